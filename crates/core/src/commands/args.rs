@@ -1,0 +1,119 @@
+//! From typed text to a command, as forgivingly as the extensions that pi-brief replaces.
+
+use clap::Parser;
+
+use crate::facts::placeholder_length;
+
+pub struct Parsed<T> {
+    pub command: T,
+    /// One for each unknown option, which is skipped with its value.
+    pub warnings: Vec<String>,
+}
+
+impl<T> Parsed<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Parsed<U> {
+        Parsed { command: convert(self.command), warnings: self.warnings }
+    }
+}
+
+/// Splits a slash command's text into words. A quote groups only at the start of a word or of an
+/// option's value, so prose like `don't` needs no escaping; a `{{…}}` placeholder is kept as typed.
+pub fn split(text: &str) -> Result<Vec<String>, String> {
+    let mut words = Vec::new();
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let (mut word, mut quote) = (String::new(), None);
+        while let Some(next) = rest.chars().next().filter(|next| quote.is_some() || !next.is_whitespace()) {
+            let length = placeholder_length(rest).unwrap_or(next.len_utf8());
+            let starts_value = word.is_empty() || (word.starts_with("--") && word.ends_with('='));
+            match next {
+                _ if quote == Some(next) => quote = None,
+                '"' | '\'' if quote.is_none() && starts_value => quote = Some(next),
+                _ => word.push_str(&rest[..length]),
+            }
+            rest = &rest[length..];
+        }
+        if let Some(quote) = quote {
+            return Err(format!("a {quote} is not closed"));
+        }
+        words.push(word);
+        rest = rest.trim_start();
+    }
+    Ok(words)
+}
+
+/// Only `--name` is an option, so content and values may begin with a dash, as in `--priority -5`.
+pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parsed<T>, clap::Error> {
+    let mut root = T::command();
+    root.build();
+    let mut grammar = &root;
+    let (mut ordered, mut values, mut warnings) = (vec![root.get_name().to_owned()], Vec::new(), Vec::new());
+    let mut words = words.into_iter();
+    while let Some(word) = words.next() {
+        let option = word.strip_prefix("--").filter(|name| name.starts_with(char::is_alphabetic));
+        if word == "--" {
+            values.extend(words.by_ref());
+        } else if let Some(option) =
+            option.filter(|option| !option.split('=').next().unwrap_or("").contains(' '))
+        {
+            let (name, joined) =
+                option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
+            let known = grammar.get_arguments().find(|argument| argument.get_long() == Some(name));
+            let takes_value = known.is_none_or(|argument| argument.get_action().takes_values());
+            let value = joined.map(str::to_owned).or_else(|| takes_value.then(|| words.next())?);
+            match (known, value) {
+                (None, Some(value)) => warnings.push(format!("unknown option --{name} {value} is ignored")),
+                (_, Some(value)) => ordered.push(format!("--{name}={value}")),
+                (_, None) => ordered.push(word),
+            }
+        } else if grammar.has_subcommands() || word == "-h" {
+            grammar = grammar.find_subcommand(&word).unwrap_or(grammar);
+            ordered.push(word);
+        } else {
+            values.push(word);
+        }
+    }
+    if !values.is_empty() {
+        ordered.push("--".to_owned());
+    }
+    Ok(Parsed { command: T::try_parse_from(ordered.into_iter().chain(values))?, warnings })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn quotes_group_but_prose_and_placeholders_stay_as_typed() {
+        assert_eq!(
+            split(
+                r#" add 'a  b' don't #1 C:\x --m="x *" {{exec:awk '{print $1}' f}} '{{exec:echo 'hi'}}' """#
+            )
+            .unwrap(),
+            [
+                "add",
+                "a  b",
+                "don't",
+                "#1",
+                r"C:\x",
+                "--m=x *",
+                "{{exec:awk '{print $1}' f}}",
+                "{{exec:echo 'hi'}}",
+                ""
+            ]
+        );
+        assert_eq!(split("add 'a").unwrap_err(), "a ' is not closed");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+
+        #[test]
+        fn quoted_words_come_back(words in prop::collection::vec(r"[ a'é\\=\-\n]{0,8}", 0..5)) {
+            let text: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
+            prop_assert_eq!(split(&text.join(" ")).unwrap(), words);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Our part of the system prompt, frozen when the conversation begins.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{Key, Lifetime, Text, Value};
+use crate::store::Version;
+
+pub const ENTRY_TYPE: &str = "pi-brief.head";
+
+/// Stored as a session entry. Pi saves these same sections in the session, so nothing new is exposed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Head {
+    version: Version<1>,
+    pub mark: String,
+    /// Names the vault that holds this conversation's ledger texts. Forks share it.
+    pub vault: String,
+    values: Vec<Frozen>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Frozen {
+    #[serde(flatten)]
+    key: Key,
+    #[serde(flatten)]
+    value: Value,
+}
+
+/// The system prompt as the extensions have left it so far.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Prompt {
+    /// Sections that extensions set.
+    pub sections: BTreeMap<String, String>,
+    /// Set when an extension returned a whole prompt. Pi then ignores the sections.
+    pub forced: Option<String>,
+}
+
+/// What to add to the system prompt for one run.
+#[derive(Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct HeadEdit {
+    pub sections: Vec<(String, String)>,
+    pub forced: Option<String>,
+}
+
+impl Prompt {
+    fn shows(&self, name: &str, body: &str) -> bool {
+        match &self.forced {
+            Some(forced) => forced.contains(body),
+            None => self.sections.get(name).is_some_and(|section| section.contains(body)),
+        }
+    }
+}
+
+impl Head {
+    pub fn freeze<'a>(mark: String, vault: String, texts: impl IntoIterator<Item = &'a Text>) -> Self {
+        let values = (texts.into_iter())
+            .filter(|text| text.key.section.is_some() && text.lifetime != Lifetime::Unsaved)
+            .filter_map(|text| Some(Frozen { key: text.key.clone(), value: text.value.clone()? }))
+            .collect();
+        Self { version: Version, mark, vault, values }
+    }
+
+    /// Both end up in a prompt tag or a file name, and a session may come from anyone.
+    pub fn is_well_formed(&self) -> bool {
+        [&self.mark, &self.vault]
+            .iter()
+            .all(|id| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    }
+
+    fn sections(&self) -> impl Iterator<Item = (&str, String, &[Frozen])> {
+        self.values.chunk_by(|a, b| a.key.section == b.key.section).filter_map(|group| {
+            let lines: Vec<&str> = group.iter().map(|frozen| frozen.value.markup.as_str()).collect();
+            Some((group[0].key.section.as_deref()?, lines.join("\n"), group))
+        })
+    }
+
+    /// Leaves alone a section that another extension has set.
+    pub fn edit(&self, prompt: &Prompt) -> HeadEdit {
+        let sections: Vec<(String, String)> = (self.sections())
+            .filter(|(name, ..)| !prompt.sections.contains_key(*name))
+            .map(|(name, body, _)| (name.to_owned(), body))
+            .collect();
+        let append =
+            |forced, (name, body): &(String, String)| format!("{forced}\n\n<{name}>\n{body}\n</{name}>");
+        let forced = prompt.forced.clone().map(|forced| sections.iter().fold(forced, append));
+        HeadEdit { sections, forced }
+    }
+
+    /// Whether the section holds another extension's text in place of ours.
+    pub fn is_taken(&self, name: &str, prompt: &Prompt) -> bool {
+        let ours = self.sections().find(|section| section.0 == name).map(|section| section.1);
+        prompt.sections.get(name).is_some_and(|section| ours.is_none_or(|ours| !section.contains(&ours)))
+    }
+
+    /// The frozen values that the final prompt shows, and the sections that it lost.
+    pub fn in_prompt(&self, prompt: &Prompt) -> (Vec<(&Key, &Value)>, Vec<&str>) {
+        let (mut shown, mut lost) = (Vec::new(), Vec::new());
+        for (name, body, group) in self.sections() {
+            if prompt.shows(name, &body) {
+                shown.extend(group.iter().map(|frozen| (&frozen.key, &frozen.value)));
+            } else {
+                lost.push(name);
+            }
+        }
+        (shown, lost)
+    }
+}

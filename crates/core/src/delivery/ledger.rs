@@ -1,0 +1,73 @@
+//! The records that every later request replays on their anchors.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::outline::Anchor;
+use super::text::Key;
+use crate::store::Version;
+
+pub const ENTRY_TYPE: &str = "pi-brief.record";
+
+/// The part of a record that goes into Pi's session. Exports and shares embed it, so it has no text.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Pointer {
+    pub version: Version<1>,
+    pub id: String,
+    pub anchor: Anchor,
+    pub keys: Vec<String>,
+}
+
+/// The part of a record that stays in the vault.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    pub version: Version<1>,
+    pub id: String,
+    pub text: Arc<str>,
+    pub changes: Vec<Change>,
+    /// Carries sections that another extension removed from the prompt, and lapses when they return.
+    pub stand_in: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Change {
+    #[serde(flatten)]
+    pub key: Key,
+    pub state: State,
+    /// Its bytes in the record's text.
+    pub span: Range<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum State {
+    /// Holds the value's fingerprint.
+    Value(String),
+    /// The model knows that its value is stale.
+    Outdated,
+    Withdrawn,
+}
+
+#[derive(Default)]
+pub struct Ledger(Vec<(Anchor, Arc<Record>)>);
+
+impl Ledger {
+    pub fn push(&mut self, anchor: Anchor, record: Arc<Record>) {
+        self.0.push((anchor, record));
+    }
+
+    /// The records whose anchors are in this request, with their message's index, in reading order.
+    pub fn replay(&self, anchors: &[Anchor], with_stand_ins: bool) -> Vec<(usize, Arc<Record>)> {
+        let indices: FxHashMap<&Anchor, usize> = anchors.iter().zip(0..).collect();
+        let mut visible: Vec<_> = (self.0.iter())
+            .filter(|(_, record)| with_stand_ins || !record.stand_in)
+            .filter_map(|(anchor, record)| Some((*indices.get(anchor)?, Arc::clone(record))))
+            .collect();
+        visible.sort_by_key(|(index, _)| *index);
+        visible
+    }
+}

@@ -1,0 +1,292 @@
+//! Decides where each text goes, so that every request extends the one before.
+//!
+//! Section texts are frozen into the system prompt when a conversation begins. Everything else, and
+//! every later change, is a ledger record: attached to a message that was not sent yet, and replayed
+//! there byte for byte from then on.
+
+mod block;
+mod head;
+mod ledger;
+mod mark;
+mod outline;
+mod planner;
+#[cfg(test)]
+mod properties;
+mod tail;
+mod text;
+mod trace;
+mod vault;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use block::{ENVELOPE_TAG, LEGEND_SECTION};
+pub use head::{HeadEdit, Prompt};
+pub use outline::Outline;
+pub use planner::RECENT_TOKENS;
+pub use tail::{PayloadEdit, PayloadShape};
+pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
+pub use trace::{Place, Placed, Trace};
+pub use vault::prune;
+
+use crate::host::{Entry, Level, Model};
+use crate::notices::Notices;
+use crate::store::{Version, Workspace};
+use crate::text::random_hex;
+use block::Block;
+use head::Head;
+use ledger::{Change, Ledger, Pointer, Record, State};
+use outline::{Anchor, Opening};
+use planner::{Planner, SHARE_TOKENS, Sight, Update};
+use vault::Vault;
+
+pub const ENTRY_TYPES: [&str; 2] = [head::ENTRY_TYPE, ledger::ENTRY_TYPE];
+
+/// What to add to one request's list of messages.
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    /// Texts in order, each with the index of its message.
+    pub records: Vec<(usize, Arc<str>)>,
+    /// Whether a record is a system message after its message, or a text block inside it.
+    pub as_system: bool,
+    /// Unsaved text to add inside the message with this index.
+    pub tail: Option<(usize, String)>,
+    /// Whether unsaved text waits for the provider's payload.
+    pub edits_payload: bool,
+}
+
+/// Delivery for one branch of one session.
+pub struct Delivery {
+    workspace: Workspace,
+    session_is_saved: bool,
+    notices: Arc<Notices>,
+    head: Option<Head>,
+    ledger: Ledger,
+    planner: Planner,
+    /// The last request's unsaved block and model, for its payload and its retries.
+    tail: Option<(String, Model)>,
+    trace: Option<Trace>,
+}
+
+impl Delivery {
+    /// Picks up where the branch's `entries` left off.
+    pub(crate) fn new(
+        workspace: Workspace,
+        session_is_saved: bool,
+        notices: Arc<Notices>,
+        entries: &[Entry],
+    ) -> Self {
+        let (ledger, planner) = Default::default();
+        let mut delivery = Self {
+            workspace,
+            session_is_saved,
+            notices,
+            head: None,
+            ledger,
+            planner,
+            tail: None,
+            trace: None,
+        };
+        let heads = delivery.read_entries::<Head>(entries, head::ENTRY_TYPE);
+        delivery.head = heads.into_iter().rfind(Head::is_well_formed);
+        if let Some(head) = &delivery.head {
+            let mut records = delivery.vault(head).load();
+            for pointer in delivery.read_entries::<Pointer>(entries, ledger::ENTRY_TYPE) {
+                if let Some(record) = records.remove(&pointer.id) {
+                    delivery.ledger.push(pointer.anchor, record);
+                }
+            }
+        }
+        delivery
+    }
+
+    fn read_entries<T: serde::de::DeserializeOwned>(&self, entries: &[Entry], custom_type: &str) -> Vec<T> {
+        let unreadable = |error| {
+            let text =
+                format!("a record in this session cannot be read ({error}); current values are sent again");
+            self.notices.once(Level::Warning, "unreadable entry", text);
+        };
+        (entries.iter().filter(|entry| entry.custom_type == custom_type))
+            .filter_map(|entry| T::deserialize(&entry.data).map_err(unreadable).ok())
+            .collect()
+    }
+
+    fn vault(&self, head: &Head) -> Vault {
+        Vault::new(&self.workspace, &head.vault, self.session_is_saved)
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.head.is_some()
+    }
+
+    /// Fixes our prompt sections for the rest of the conversation.
+    pub fn freeze(&mut self, texts: &[Text]) {
+        let mark = mark::of_installation(&self.workspace).unwrap_or_else(|problem| {
+            self.notices.once(
+                Level::Warning,
+                "mark",
+                format_args!("{problem}; this session gets a mark of its own"),
+            );
+            mark::random()
+        });
+        let legend = (!texts.is_empty()).then(|| block::legend(&mark));
+        let head = Head::freeze(mark, random_hex::<16>(), texts.iter().chain(&legend));
+        self.notices.host().append_entry(head::ENTRY_TYPE, &head);
+        self.head = Some(head);
+    }
+
+    pub fn head_edit(&self, prompt: &Prompt) -> HeadEdit {
+        self.head.as_ref().map(|head| head.edit(prompt)).unwrap_or_default()
+    }
+
+    /// Whether another extension writes this section.
+    pub fn section_is_taken(&self, name: &str, prompt: &Prompt) -> bool {
+        self.head.as_ref().map_or(prompt.sections.contains_key(name), |head| head.is_taken(name, prompt))
+    }
+
+    pub fn plan(&mut self, brief: Brief, outline: &Outline, prompt: &Prompt, model: &Model) -> Plan {
+        let Some(head) = self.head.take() else { return Plan::default() };
+        let plan = self.plan_under(&head, brief, outline, prompt, model);
+        self.head = Some(head);
+        plan
+    }
+
+    fn plan_under(
+        &mut self,
+        head: &Head,
+        brief: Brief,
+        outline: &Outline,
+        prompt: &Prompt,
+        model: &Model,
+    ) -> Plan {
+        let Brief { mut texts, skipped } = brief;
+        if !texts.is_empty() {
+            texts.insert(0, block::legend(&head.mark));
+        }
+        let (frozen, lost_sections) = head.in_prompt(prompt);
+        let anchors = outline.anchors();
+        let mut records = self.ledger.replay(&anchors, !lost_sections.is_empty());
+
+        let opening = outline.opening();
+        let mut updates = Vec::new();
+        if opening != Opening::Retry {
+            let sight = Sight::new(&frozen, &records, outline.recent_from);
+            updates = self.planner.updates(&sight, &texts, outline.recent_from, outline.begins_prompt());
+            self.announce(&updates, &opening);
+        }
+        if let Opening::At(index) = opening {
+            let is_lost =
+                |update: &Update| update.key.section.as_deref().is_some_and(|s| lost_sections.contains(&s));
+            let (stand_ins, others): (Vec<_>, Vec<_>) = updates.drain(..).partition(is_lost);
+            for (updates, stand_in) in [(stand_ins, true), (others, false)] {
+                if !updates.is_empty() {
+                    records.push((index, self.record(head, anchors[index], updates, stand_in)));
+                }
+            }
+        }
+
+        let unsaved = texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved);
+        let tail: Vec<(&Key, &str)> = (updates.iter().map(|update| (&update.key, update.markup.as_str())))
+            .chain(unsaved.filter_map(|text| Some((&text.key, text.value.as_ref()?.markup.as_str()))))
+            .collect();
+        let as_system = takes_system_messages(model, prompt);
+        if opening != Opening::Retry || self.tail.is_none() {
+            self.tail =
+                (!tail.is_empty()).then(|| (Block::new(&head.mark, tail.clone()).text, model.clone()));
+            let sight = Sight::new(&frozen, &records, outline.recent_from);
+            self.trace = Some(Trace::new(&texts, skipped, &sight, &tail, as_system));
+        }
+
+        let edits_payload = self.tail.is_some() && tail::goes_in_payload(model);
+        let inline_tail = self.tail.as_ref().filter(|_| !edits_payload).map(|(text, _)| text.clone());
+        Plan {
+            records: records.iter().map(|(index, record)| (*index, Arc::clone(&record.text))).collect(),
+            as_system,
+            tail: outline.last_with_content().zip(inline_tail),
+            edits_payload,
+        }
+    }
+
+    fn announce(&self, updates: &[Update], opening: &Opening) {
+        for Update { key: Key { tag, .. }, .. } in
+            updates.iter().filter(|update| update.state == State::Outdated)
+        {
+            let text = format!(
+                "\"{tag}\" is large and keeps changing, so its copies are held to {SHARE_TOKENS} tokens in every \
+                 {RECENT_TOKENS}. Shorten it, or give it \"refresh\": \"prompt\""
+            );
+            self.notices.once(Level::Warning, &format!("flood {tag}"), text);
+        }
+        if *opening == Opening::Missing && !updates.is_empty() {
+            let text = "another extension replaces the newest messages, so changed values are sent as an unsaved tail";
+            self.notices.once(Level::Warning, "no anchor", text);
+        }
+    }
+
+    fn record(&mut self, head: &Head, anchor: Anchor, updates: Vec<Update>, stand_in: bool) -> Arc<Record> {
+        let Block { text, spans } =
+            Block::new(&head.mark, updates.iter().map(|u| (&u.key, u.markup.as_str())));
+        let keys = updates.iter().map(|update| update.key.tag.clone()).collect();
+        let changes = updates.into_iter().zip(spans).map(|(Update { key, state, .. }, span)| Change {
+            key,
+            state,
+            span,
+        });
+        let id = random_hex::<8>();
+        let record = Arc::new(Record {
+            version: Version,
+            id: id.clone(),
+            text: text.into(),
+            changes: changes.collect(),
+            stand_in,
+        });
+        if let Err(problem) = self.vault(head).add(&record) {
+            self.notices.once(
+                Level::Warning,
+                "vault",
+                format_args!("{problem}; resuming will cost one cache miss"),
+            );
+        }
+        self.notices.host().append_entry(ledger::ENTRY_TYPE, Pointer { version: Version, id, anchor, keys });
+        self.ledger.push(anchor, Arc::clone(&record));
+        record
+    }
+
+    /// Has no side effect but a notice: Pi's cache warmer builds the same payload again.
+    pub fn payload_edit(&self, shape: Option<&PayloadShape>) -> Option<PayloadEdit> {
+        let (text, model) = self.tail.as_ref()?;
+        let edit = shape.and_then(|shape| tail::payload_edit(text, model, shape));
+        if edit.is_none() {
+            self.notices.once(
+                Level::Warning,
+                "payload",
+                "unsaved items were not sent: the payload's layout is unknown",
+            );
+        }
+        edit
+    }
+
+    pub fn trace(&self) -> Option<&Trace> {
+        self.trace.as_ref()
+    }
+
+    /// Forgets the texts of a session that has no file.
+    pub fn release(&self) {
+        if let Some(head) = &self.head {
+            self.vault(head).release();
+        }
+    }
+}
+
+fn takes_system_messages(model: &Model, prompt: &Prompt) -> bool {
+    model.supports_mid_convo_system_messages == Some(true)
+        // Pi drops every later system message under a forced prompt.
+        && prompt.forced.is_none()
+        // Copilot bills by the role of the last message.
+        && model.provider != "github-copilot"
+        // These adapters ignore the flag and fold system messages into the head.
+        && !["bedrock", "google"].iter().any(|family| model.api.starts_with(family))
+}

@@ -1,0 +1,100 @@
+//! A request's messages without their text, and the anchors that name them.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Role {
+    User,
+    Custom,
+    ToolResult,
+    Assistant,
+    CompactionSummary,
+    #[serde(other)]
+    Other,
+}
+
+impl Role {
+    /// Whether such a message has content blocks that ours can join.
+    fn can_anchor(self) -> bool {
+        matches!(self, Self::User | Self::Custom | Self::ToolResult)
+    }
+}
+
+/// A message's role and timestamp.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Stamp(#[cfg_attr(test, ts(type = "string"))] pub Role, pub i64);
+
+/// Names one message in every later request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Anchor {
+    role: Role,
+    timestamp: i64,
+    /// Counts messages that share a role and a millisecond.
+    nth: u32,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Outline {
+    /// The request's own list, which other extensions may have changed.
+    pub messages: Vec<Stamp>,
+    /// What the session gained since the model's last reply or error, oldest first.
+    pub unsent: Vec<Stamp>,
+    /// The index from which the messages lie within [`super::RECENT_TOKENS`] of the end.
+    pub recent_from: usize,
+}
+
+/// Where this request may carry something new.
+#[derive(Debug, PartialEq)]
+pub enum Opening {
+    At(usize),
+    /// Every message was sent before, so the request must go out as it did then.
+    Retry,
+    /// Another extension replaced the new messages.
+    Missing,
+}
+
+impl Outline {
+    pub fn anchors(&self) -> Vec<Anchor> {
+        let mut counts =
+            FxHashMap::<Stamp, u32>::with_capacity_and_hasher(self.messages.len(), Default::default());
+        let anchor = |&stamp: &Stamp| {
+            let nth = *counts.entry(stamp).and_modify(|count| *count += 1).or_default();
+            Anchor { role: stamp.0, timestamp: stamp.1, nth }
+        };
+        self.messages.iter().map(anchor).collect()
+    }
+
+    pub fn begins_prompt(&self) -> bool {
+        self.unsent.iter().any(|stamp| stamp.0 == Role::User)
+    }
+
+    pub fn last_with_content(&self) -> Option<usize> {
+        self.messages.iter().rposition(|stamp| stamp.0.can_anchor())
+    }
+
+    /// The list's last message will not do: it may be another extension's throwaway, or already sent.
+    pub fn opening(&self) -> Opening {
+        let after_reply =
+            self.messages.iter().rposition(|stamp| stamp.0 == Role::Assistant).map_or(0, |at| at + 1);
+        let (mut from, mut newest, mut any_unsent) = (after_reply, None, false);
+        for unsent in self.unsent.iter().filter(|stamp| stamp.0.can_anchor()) {
+            any_unsent = true;
+            if let Some(offset) = self.messages[from..].iter().position(|stamp| stamp == unsent) {
+                newest = Some(from + offset);
+                from += offset + 1;
+            }
+        }
+        // After a compaction the head is new, so no message counts as sent.
+        let compacted = self.unsent.iter().any(|stamp| stamp.0 == Role::CompactionSummary);
+        match newest.or_else(|| self.last_with_content().filter(|_| compacted)) {
+            Some(index) => Opening::At(index),
+            None if any_unsent || compacted => Opening::Missing,
+            None => Opening::Retry,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The ledger's texts, kept apart from Pi's session so that no export or share holds them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
+
+use super::ledger::Record;
+use crate::error::{Location, Problem};
+use crate::store::Workspace;
+
+const FOLDER: &str = "ledger";
+const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// The vaults of sessions that have no file. A static, because `/reload` discards everything else.
+static IN_MEMORY: Mutex<BTreeMap<String, Vec<Arc<Record>>>> = Mutex::new(BTreeMap::new());
+
+pub enum Vault {
+    File(PathBuf),
+    Memory(String),
+}
+
+impl Vault {
+    pub fn new(workspace: &Workspace, id: &str, session_is_saved: bool) -> Self {
+        match session_is_saved {
+            true => Self::File(workspace.state_path(FOLDER).join(format!("{id}.jsonl"))),
+            false => Self::Memory(id.to_owned()),
+        }
+    }
+
+    /// By id. A record that cannot be read is merely lost: its current value is sent again.
+    pub fn load(&self) -> HashMap<String, Arc<Record>> {
+        let records = match self {
+            Self::File(path) => read(path).unwrap_or_default(),
+            Self::Memory(id) => IN_MEMORY.lock().get(id).cloned().unwrap_or_default(),
+        };
+        records.into_iter().map(|record| (record.id.clone(), record)).collect()
+    }
+
+    pub fn add(&self, record: &Arc<Record>) -> Result<(), Problem> {
+        match self {
+            Self::File(path) => append(path, record).map_err(|error| Location::file(path).problem(error))?,
+            Self::Memory(id) => IN_MEMORY.lock().entry(id.clone()).or_default().push(Arc::clone(record)),
+        }
+        Ok(())
+    }
+
+    /// The conversation is over, unless a file lets it be resumed.
+    pub fn release(&self) {
+        if let Self::Memory(id) = self {
+            IN_MEMORY.lock().remove(id);
+        }
+    }
+}
+
+fn read(path: &Path) -> io::Result<Vec<Arc<Record>>> {
+    // Reading counts as use. On a read-only disk nothing is pruned either.
+    let _ = File::options().append(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    let lines = BufReader::new(File::open(path)?).split(b'\n').map_while(Result::ok);
+    Ok(lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect())
+}
+
+fn append(path: &Path, record: &Record) -> io::Result<()> {
+    let mut options = File::options();
+    options.create(true).append(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    path.parent().map(fs::create_dir_all).transpose()?;
+    // One write keeps forks from interleaving. The break goes first, to end a line that a kill tore.
+    options.open(path)?.write_all(format!("\n{}", serde_json::to_string(record)?).as_bytes())
+}
+
+/// Removes the vaults that no session has opened or added to for 30 days.
+pub fn prune(workspace: &Workspace) {
+    for file in fs::read_dir(workspace.state_path(FOLDER)).into_iter().flatten().flatten() {
+        let unused_for =
+            file.metadata().and_then(|data| data.modified()).ok().and_then(|at| at.elapsed().ok());
+        if unused_for.is_some_and(|unused_for| unused_for > KEPT_UNUSED) {
+            // Another Pi may be pruning too.
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}

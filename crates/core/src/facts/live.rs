@@ -1,0 +1,261 @@
+//! The facts of a running session: which apply to a request, and their values at that moment.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::clock::Clock;
+use super::contributions::{Evaluations, Registries};
+use super::environment::{self, Machine};
+use super::expand::{Gap, expand, jobs};
+use super::item::{Channel, Policy, Settings, Spec};
+use super::library::{Item, Library};
+use super::round::Round;
+use super::runner::{OnFailure, Runner};
+use super::shell::Shell;
+use super::{FEATURE, SECTION, markup};
+use crate::delivery::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
+use crate::host::Level;
+use crate::notices::Notices;
+use crate::store::{Reader, Scope};
+
+/// Who the next request is for.
+pub struct Audience<'a> {
+    pub provider: Option<&'a str>,
+    pub active_tools: &'a [String],
+    pub at_terminal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    /// Only what goes into the system prompt.
+    Section,
+    Everything,
+}
+
+pub struct Facts {
+    notices: Arc<Notices>,
+    machine: Machine,
+    settings: Settings,
+    library: Library,
+    runner: Runner,
+    evaluations: Evaluations,
+    round: Round,
+    clock: Clock,
+}
+
+/// A file's item, or a contribution when `item` is `None`.
+struct Candidate<'a> {
+    spec: &'a Spec,
+    item: Option<&'a Item>,
+    policy: Policy,
+}
+
+impl Facts {
+    pub fn new(
+        notices: Arc<Notices>,
+        machine: Machine,
+        shell: Shell,
+        cwd: std::path::PathBuf,
+        cancel: tokio_util::sync::CancellationToken,
+    ) -> Self {
+        let (settings, library, evaluations, round) = Default::default();
+        let (runner, clock) = (Runner::new(shell, cwd, cancel), Clock::new(Timestamp::now()));
+        Self { notices, machine, settings, library, runner, evaluations, round, clock }
+    }
+
+    pub fn set_shell(&mut self, shell: Shell) {
+        self.runner.shell = shell;
+    }
+
+    pub fn load(&mut self, reader: &mut Reader, settings: Settings) {
+        self.library = if settings.is_enabled() { Library::load(reader) } else { Library::default() };
+        self.settings = settings;
+        let items = self.library.items.iter();
+        let wanted: HashSet<_> =
+            items.flat_map(|item| jobs(&item.template, item.spec.policy(&self.settings))).collect();
+        self.runner.retain(|job| wanted.contains(job));
+
+        let from_project = || self.library.items.iter().filter(|item| item.scope == Scope::Project);
+        let loaded = from_project().next().map(|first| {
+            format!("loaded {} project item(s) from {}", from_project().count(), first.at.path.display())
+        });
+        self.notices.condition(Level::Info, "project items", loaded);
+    }
+
+    pub fn next_round(&mut self, begins_prompt: bool) {
+        self.round = self.round.next(begins_prompt);
+        self.clock.advance(Timestamp::now(), begins_prompt);
+    }
+
+    /// Starts the commands that are due, without waiting for any.
+    pub fn start_commands(&mut self, audience: &Audience) {
+        for item in &self.library.items {
+            if item.spec.obstacle(audience.provider, audience.active_tools).is_none() {
+                for job in jobs(&item.template, item.spec.policy(&self.settings)) {
+                    self.runner.refresh(&job, self.round, announce_failure(&self.notices, item, &job.line));
+                }
+            }
+        }
+    }
+
+    /// Asking twice in one round neither runs nor waits twice.
+    pub async fn gather(&mut self, need: Need, audience: &Audience<'_>, registries: &Registries) -> Brief {
+        let mut brief = Brief::default();
+        if !self.settings.is_enabled() {
+            return brief;
+        }
+        self.start_commands(audience);
+        let contributed = registries.specs(&self.notices);
+        self.evaluations.retain(&contributed);
+
+        let mut candidates = candidates(&self.library, &contributed, &self.settings);
+        candidates.retain(|candidate| {
+            let obstacle = candidate.spec.obstacle(audience.provider, audience.active_tools);
+            brief.skipped.extend(obstacle.clone().map(|obstacle| candidate.skipped(obstacle)));
+            let is_frozen = candidate.spec.channel == Channel::Section && candidate.policy.saved;
+            obstacle.is_none() && (need == Need::Everything || is_frozen)
+        });
+        let callbacks = candidates.iter().filter(|candidate| candidate.item.is_none());
+        let callbacks: Vec<_> =
+            callbacks.map(|candidate| (candidate.spec, candidate.policy.refresh)).collect();
+        self.evaluations.refresh(&callbacks, self.round, &self.notices).await;
+        for (item, policy) in
+            candidates.iter().filter_map(|candidate| Some((candidate.item?, candidate.policy)))
+        {
+            for job in jobs(&item.template, policy) {
+                self.runner.settle(&job, self.round, audience.at_terminal).await;
+            }
+        }
+
+        brief.texts.extend(self.built_in(&candidates));
+        let mut keys = HashSet::new();
+        for candidate in &candidates {
+            let key = candidate.unique_key(&mut keys);
+            match self.value(candidate, &key.tag) {
+                Ok(value) => brief.texts.push(candidate.text(key, value)),
+                Err(reason) => brief.skipped.push(candidate.skipped(reason)),
+            }
+        }
+        brief.skipped.extend(self.library.unapproved.iter().map(|item| Skipped {
+            name: item.spec.id.clone(),
+            origin: Origin {
+                feature: FEATURE,
+                source: item.at.to_string(),
+                reason: "its command is not approved".into(),
+            },
+        }));
+        brief
+    }
+
+    /// A section item named like a built-in field takes its place.
+    fn built_in(&self, candidates: &[Candidate]) -> impl Iterator<Item = Text> {
+        let replaced =
+            |tag| candidates.iter().any(|c| c.spec.channel == Channel::Section && c.spec.id == tag);
+        let fields = environment::fields(&self.machine, &self.runner.shell, &self.settings.omit);
+        fields.filter(move |(tag, _)| !replaced(*tag)).map(|(tag, value)| Text {
+            key: Key { section: Some(SECTION.to_owned()), tag: tag.to_owned() },
+            value: Some(Value::new(markup::element(tag, &value, false))),
+            lifetime: Lifetime::Standing,
+            origin: Origin { feature: FEATURE, source: "built in".into(), reason: "always".into() },
+        })
+    }
+
+    /// `Ok(None)` while a first value is on its way; `Err` says why there will be none.
+    fn value(&self, candidate: &Candidate, tag: &str) -> Result<Option<Value>, String> {
+        let Some(Item { template, .. }) = candidate.item else {
+            return Ok(Some(Value::new(markup::element(
+                tag,
+                self.evaluations.value(candidate.spec)?,
+                false,
+            ))));
+        };
+        let refresh = candidate.policy.refresh;
+        let times = [self.clock.shown(refresh), self.clock.minute(refresh)];
+        match expand(template, candidate.policy, &self.runner, times) {
+            Ok(texts) => {
+                let [shown, essence] =
+                    texts.map(|text| markup::element(tag, &text, template.commands().next().is_some()));
+                Ok(Some(Value::with_essence(shown, &essence)))
+            }
+            Err(Gap::Pending) => Ok(None),
+            Err(Gap::Failed { line, failure }) => Err(format!("`{line}` {failure}")),
+        }
+    }
+
+    pub async fn drained(&self) {
+        self.runner.drained().await;
+    }
+}
+
+/// In reading order. A file's item wins over a contribution with the same channel and id.
+fn candidates<'a>(library: &'a Library, contributed: &'a [Spec], settings: &Settings) -> Vec<Candidate<'a>> {
+    let from_files = library.items.iter().map(|item| (&item.spec, Some(item)));
+    let mut taken = HashSet::new();
+    let mut all: Vec<_> = (from_files.chain(contributed.iter().map(|spec| (spec, None))))
+        .filter(|(spec, _)| taken.insert((spec.channel, &spec.id)))
+        .map(|(spec, item)| Candidate { spec, item, policy: spec.policy(settings) })
+        .collect();
+    let alphabet =
+        |spec: &'a Spec| spec.id.chars().flat_map(char::to_lowercase).map(|c| (c.is_alphanumeric(), c));
+    all.sort_by(|Candidate { spec: a, .. }, Candidate { spec: b, .. }| {
+        ((a.channel == Channel::Trailing).cmp(&(b.channel == Channel::Trailing)))
+            .then(a.priority().total_cmp(&b.priority()))
+            .then_with(|| alphabet(a).cmp(alphabet(b)))
+            .then_with(|| b.id.cmp(&a.id))
+    });
+    all
+}
+
+impl Candidate<'_> {
+    /// Two ids can normalise to one tag, and the model would take the second for an update of the first.
+    fn unique_key(&self, taken: &mut HashSet<Key>) -> Key {
+        let section = (self.spec.channel == Channel::Section).then(|| SECTION.to_owned());
+        let base = markup::tag(&self.spec.id, self.spec.channel);
+        let mut key = Key { section, tag: base.clone() };
+        for number in 2.. {
+            if taken.insert(key.clone()) {
+                break;
+            }
+            key.tag = format!("{base}-{number}");
+        }
+        key
+    }
+
+    fn origin(&self, reason: String) -> Origin {
+        let source = self.item.map_or_else(|| "an extension".to_owned(), |item| item.at.to_string());
+        Origin { feature: FEATURE, source, reason }
+    }
+
+    fn skipped(&self, reason: String) -> Skipped {
+        Skipped { name: self.spec.id.clone(), origin: self.origin(reason) }
+    }
+
+    fn text(&self, key: Key, value: Option<Value>) -> Text {
+        let lifetime = match (self.policy.saved, self.spec.channel) {
+            (false, _) => Lifetime::Unsaved,
+            (true, Channel::Trailing) => Lifetime::Recent,
+            (true, Channel::Section) => Lifetime::Standing,
+        };
+        let reason = match (&self.spec.providers[..], &self.spec.active_tools[..]) {
+            ([], []) => "always",
+            (_, []) => "its provider is active",
+            ([], _) => "its tools are active",
+            _ => "its provider and tools are active",
+        };
+        Text { key, value, lifetime, origin: self.origin(reason.to_owned()) }
+    }
+}
+
+fn announce_failure(notices: &Arc<Notices>, item: &Item, line: &str) -> OnFailure {
+    let notices = Arc::clone(notices);
+    let subject = format!("\"{}\" ({}) is not sent: `{line}`", item.spec.id, item.at);
+    Box::new(move |failure, pause| match pause {
+        None => notices.once(Level::Warning, &subject, format_args!("{subject} {failure}")),
+        Some(pause) => {
+            let text = format!("{subject} keeps timing out, and backs off for {} s or more", pause.as_secs());
+            notices.once(Level::Warning, &format!("{subject} pause"), text);
+        }
+    })
+}

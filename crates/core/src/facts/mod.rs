@@ -1,0 +1,27 @@
+//! Facts: values from `pi-persist.json` and from other extensions that the model should keep in view.
+
+mod clock;
+mod contributions;
+mod environment;
+mod expand;
+mod item;
+mod library;
+mod live;
+mod markup;
+mod process;
+mod round;
+mod runner;
+mod shell;
+mod template;
+pub mod verbs;
+
+pub use contributions::Registries;
+pub use environment::Machine;
+pub use item::Settings;
+pub use library::Library;
+pub(crate) use live::{Audience, Facts, Need};
+pub use shell::Shell;
+pub use template::placeholder_length;
+
+pub const FEATURE: &str = "facts";
+pub const SECTION: &str = "environment_context";

@@ -1,0 +1,138 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::commands::{Context, approval};
+use crate::error::{Location, Problem};
+use crate::facts::expand::{Gap, expand, jobs};
+use crate::facts::item::Spec;
+use crate::facts::library::{FILE, Item, Library};
+use crate::facts::markup::tidy;
+use crate::facts::round::Round;
+use crate::facts::runner::Runner;
+use crate::report::Table;
+use crate::settings::Settings;
+use crate::store::{Reader, Scope};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listing {
+    items_file: PathBuf,
+    project_file: Option<PathBuf>,
+    overridden: Vec<String>,
+    items: Vec<Row>,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    spec: Spec,
+    source: Scope,
+    #[serde(flatten)]
+    state: State,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "state", content = "value", rename_all = "camelCase")]
+enum State {
+    Ok(String),
+    Failed,
+    NotApproved,
+}
+
+pub async fn run(context: &Context) -> Listing {
+    let workspace = &context.workspace;
+    let mut reader = Reader::new(workspace);
+    let settings = Settings::load(&mut reader).facts;
+    let library = Library::load(&mut reader);
+    let findings = reader.finish();
+    let mut problems = findings.problems.clone();
+    problems.extend(findings.refused.iter().map(|path| Location::file(path).problem(approval::REFUSED)));
+    problems.extend(
+        findings.unapproved().map(|claim| approval::reminder(workspace, claim, context.session.is_some())),
+    );
+    if !settings.is_enabled() {
+        problems.push(
+            Location::file(crate::settings::FILE).problem("facts are switched off, so no item is sent"),
+        );
+    }
+
+    let mut runner = Runner::new(context.shell.clone(), workspace.cwd.clone(), context.cancel.clone());
+    let round = Round::default();
+    let all_jobs: Vec<_> =
+        library.items.iter().flat_map(|item| jobs(&item.template, item.spec.policy(&settings))).collect();
+    for job in &all_jobs {
+        runner.refresh(job, round, Box::new(|_, _| {}));
+    }
+    runner.drained().await;
+
+    let row = |item: &Item, state| Row { spec: item.spec.clone(), source: item.scope, state };
+    let mut items = Vec::new();
+    for item in &library.items {
+        items.push(match expand(&item.template, item.spec.policy(&settings), &runner, [Timestamp::now()]) {
+            Ok([value]) => row(item, State::Ok(tidy(&value))),
+            Err(gap) => {
+                if let Gap::Failed { line, failure } = gap {
+                    problems.push(item.at.problem(format_args!("`{line}` {failure}")));
+                }
+                row(item, State::Failed)
+            }
+        });
+    }
+    items.extend(library.unapproved.iter().map(|item| row(item, State::NotApproved)));
+    Listing {
+        items_file: workspace.path(Scope::Global, FILE),
+        project_file: Some(workspace.path(Scope::Project, FILE)).filter(|path| path.exists()),
+        overridden: library.overridden,
+        items,
+        problems,
+    }
+}
+
+impl Row {
+    fn cells(&self) -> [String; 5] {
+        let Spec { id, channel, content, priority, providers, active_tools, refresh, saved, .. } = &self.spec;
+        let list =
+            |name, values: &[String]| (!values.is_empty()).then(|| format!("{name}={}", values.join(",")));
+        let policy = [
+            priority.as_ref().map(|priority| format!("priority={priority}")),
+            list("providers", providers),
+            list("tools", active_tools),
+            refresh.map(|refresh| format!("refresh={refresh:?}").to_lowercase()),
+            saved.map(|saved| format!("saved={saved}")),
+        ];
+        let policy =
+            policy.into_iter().flatten().reduce(|all, next| format!("{all} {next}")).unwrap_or("-".into());
+        let shown = match &self.state {
+            State::Ok(value) => value.clone(),
+            State::Failed => "(failed)".to_owned(),
+            State::NotApproved => format!("(not approved) {content}"),
+        };
+        [id.clone(), channel.to_string(), self.source.to_string(), policy, shown]
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "items file: {}", self.items_file.display())?;
+        if let Some(path) = &self.project_file {
+            writeln!(f, "project file: {}", path.display())?;
+        }
+        if !self.overridden.is_empty() {
+            writeln!(f, "overriding global: {}", self.overridden.join(", "))?;
+        }
+        if self.items.is_empty() {
+            writeln!(f, "\nno declarative items")?;
+        } else {
+            let heading = ["ID", "CHANNEL", "SOURCE", "POLICY", "CONTENT"];
+            write!(f, "\n{}", Table::new(heading, self.items.iter().map(Row::cells)))?;
+        }
+        if !self.problems.is_empty() {
+            writeln!(f, "\n{} problem(s) in the items files:", self.problems.len())?;
+        }
+        self.problems.iter().try_for_each(|problem| writeln!(f, "  {problem}"))
+    }
+}

@@ -1,0 +1,29 @@
+//! All of pi-brief's logic, free of Node and of Pi's hooks.
+//!
+//! Features ([`facts`]) read their files through [`store`] and say what the model should know.
+//! [`delivery`] alone decides where that goes. [`session`] joins them for one Pi session, and
+//! [`commands`] serves both the slash commands and the CLI.
+
+pub mod commands;
+pub mod delivery;
+pub mod error;
+pub mod facts;
+pub mod host;
+pub mod report;
+pub mod session;
+pub mod settings;
+pub mod store;
+
+mod notices;
+mod text;
+#[cfg(test)]
+mod typings;
+
+pub use error::{Error, Problem, Result};
+
+/// Property tests run the same cases everywhere.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

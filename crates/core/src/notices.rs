@@ -1,0 +1,64 @@
+//! Tells the user each thing once, however often it is noticed.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::Problem;
+use crate::host::{Host, Level};
+
+const MOST_PROBLEMS_SHOWN: usize = 10;
+
+pub struct Notices {
+    host: Arc<dyn Host>,
+    told: Mutex<HashSet<String>>,
+    standing: Mutex<HashMap<&'static str, HashSet<String>>>,
+}
+
+impl Notices {
+    pub fn new(host: Arc<dyn Host>) -> Self {
+        Self { host, told: Mutex::default(), standing: Mutex::default() }
+    }
+
+    pub fn host(&self) -> &dyn Host {
+        &*self.host
+    }
+
+    /// Once a session for each `topic`, whatever the wording.
+    pub fn once(&self, level: Level, topic: &str, text: impl Display) {
+        if self.told.lock().insert(topic.to_owned()) {
+            self.say(level, text);
+        }
+    }
+
+    /// Announces a condition when it begins. If it ends and returns, that is news again.
+    pub fn condition(&self, level: Level, topic: &'static str, text: Option<String>) {
+        if let Some(text) = self.news(topic, text.into_iter().collect()).pop() {
+            self.say(level, text);
+        }
+    }
+
+    /// Like [`Self::condition`], for everything that is wrong in a set of files.
+    pub fn problems(&self, topic: &'static str, problems: &[Problem]) {
+        let mut news = self.news(topic, problems.iter().map(Problem::to_string).collect());
+        if news.len() > MOST_PROBLEMS_SHOWN {
+            let hidden = news.split_off(MOST_PROBLEMS_SHOWN).len();
+            news.push(format!("and {hidden} more"));
+        }
+        if !news.is_empty() {
+            self.say(Level::Warning, news.join("\n"));
+        }
+    }
+
+    fn news(&self, topic: &'static str, mut texts: Vec<String>) -> Vec<String> {
+        let before = self.standing.lock().insert(topic, texts.iter().cloned().collect()).unwrap_or_default();
+        texts.retain(|text| !before.contains(text));
+        texts
+    }
+
+    fn say(&self, level: Level, text: impl Display) {
+        self.host.notify(level, &format!("pi-brief: {text}"));
+    }
+}

@@ -1,0 +1,82 @@
+//! What the adapter sends. `extension/protocol.d.ts` is generated from these types.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::delivery::{self, Outline, PayloadShape, Prompt};
+use crate::facts::{Machine, Registries, Shell};
+use crate::host::{Entry, Mode, Model};
+
+/// What the adapter needs before any session exists.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Manifest {
+    /// Each slash command's name and description.
+    commands: Vec<(String, String)>,
+    /// The custom entries to pass when a branch is opened.
+    entry_types: Vec<&'static str>,
+    recent_tokens: usize,
+}
+
+impl Default for Manifest {
+    fn default() -> Self {
+        let describe = |grammar: &clap::Command| {
+            (grammar.get_name().to_owned(), grammar.get_about().map(ToString::to_string).unwrap_or_default())
+        };
+        Self {
+            commands: crate::commands::slash_commands().iter().map(describe).collect(),
+            entry_types: delivery::ENTRY_TYPES.to_vec(),
+            recent_tokens: delivery::RECENT_TOKENS,
+        }
+    }
+}
+
+/// What holds for a whole session.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub struct Opening {
+    pub agent_dir: PathBuf,
+    pub cwd: PathBuf,
+    pub project_dir: PathBuf,
+    pub mode: Mode,
+    /// Whether Pi keeps this session in a file.
+    pub saved: bool,
+    pub default_project_trust: Option<String>,
+    pub machine: Machine,
+    pub shell: Shell,
+}
+
+/// What may differ from one hook to the next.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub struct Situation {
+    pub model: Option<Model>,
+    pub active_tools: Vec<String>,
+    pub trusted: bool,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Call {
+    /// The session began.
+    Start { situation: Situation, entries: Vec<Entry>, is_reload: bool },
+    /// The user moved to another point of the session's tree.
+    Move { entries: Vec<Entry> },
+    /// A run is about to begin. Returns a `HeadEdit`.
+    Run { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt },
+    /// A request is about to leave. Returns a `Plan`.
+    Request { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline },
+    /// The plan asked to edit the payload. Returns a `PayloadEdit` or null.
+    Payload { shape: Option<PayloadShape> },
+    /// The user ran a slash command.
+    Command { situation: Situation, name: String, text: String },
+    /// Returns `Completion`s for a slash command's arguments.
+    Complete { name: String, text: String },
+    /// With `continues`, a reload or a fork takes over the conversation.
+    Shutdown { continues: bool },
+}

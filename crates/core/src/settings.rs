@@ -1,0 +1,46 @@
+//! `pi-brief.json`: the agent directory's file, then the project's over it, key by key.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
+
+use crate::facts;
+use crate::store::{Reader, Scope};
+
+pub const FILE: &str = "pi-brief.json";
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    #[serde(rename = "$schema")]
+    _schema: IgnoredAny,
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
+    pub facts: facts::Settings,
+}
+
+impl Settings {
+    pub fn load(reader: &mut Reader) -> Self {
+        let mut merged = Value::Object(Map::new());
+        for scope in Scope::BOTH {
+            let Some((source, root)) = reader.json(scope, FILE) else { continue };
+            let decoded = root.decode::<Self>();
+            for fault in &decoded.faults {
+                reader.report(source.at(fault.line).problem(format_args!("{fault}; it is ignored")));
+            }
+            overlay(&mut merged, decoded.accepted);
+        }
+        Self::deserialize(merged).unwrap_or_default()
+    }
+}
+
+fn overlay(base: &mut Value, over: Value) {
+    match (base, over) {
+        (Value::Object(base), Value::Object(over)) => {
+            for (key, value) in over {
+                overlay(base.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (base, over) => *base = over,
+    }
+}

@@ -1,0 +1,247 @@
+//! JSON as people write it, with the line of every value.
+
+use std::fmt;
+use std::path::Path;
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use super::read::read_text;
+use crate::error::{Location, Problem};
+
+const MAX_DEPTH: usize = 64;
+/// Each dropped field costs another pass over the value.
+const MAX_DROPPED_FIELDS: usize = 32;
+
+#[derive(Debug)]
+pub struct Node {
+    pub line: usize,
+    shape: Shape,
+}
+
+#[derive(Debug)]
+enum Shape {
+    Leaf(Value),
+    List(Vec<Node>),
+    Object(Vec<(String, Node)>),
+}
+
+pub(super) fn options() -> ParseOptions {
+    // A missing comma is more often a slip that joins two things than a style.
+    ParseOptions { allow_missing_commas: false, ..ParseOptions::default() }
+}
+
+/// Every token with its offset, up to the first that is malformed.
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, std::ops::Range<usize>)> {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    std::iter::from_fn(move || Some((scanner.scan().ok()??, scanner.token_start()..scanner.token_end())))
+}
+
+/// Parses a file whose root is an object. A file with no value at all counts as an empty one.
+pub fn parse(path: &Path, text: &str) -> Result<Node, Problem> {
+    let breaks: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line_of = |offset: usize| breaks.partition_point(|&end| end < offset) + 1;
+    let at = |offset: usize| Location::line(path, line_of(offset));
+
+    let mut depth = 0usize;
+    for (token, range) in tokens(text) {
+        match token {
+            Token::OpenBrace | Token::OpenBracket => depth += 1,
+            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(
+                at(range.start).problem(format_args!("nesting is over the limit of {MAX_DEPTH} levels"))
+            );
+        }
+    }
+    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options()).map(|parsed| parsed.value)
+    {
+        Ok(Some(root @ ast::Value::Object(_))) => Ok(Node::from_ast(root, &line_of)),
+        Ok(Some(other)) => Err(at(other.start()).problem("the file must hold a JSON object")),
+        Ok(None) => Ok(Node { line: 1, shape: Shape::Object(Vec::new()) }),
+        Err(error) => Err(at(error.range().start).problem(format_args!("invalid JSON: {}", error.kind()))),
+    }
+}
+
+/// Reads a file that a program wrote, where any fault voids the whole.
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Problem> {
+    let Some(text) = read_text(path)? else { return Ok(None) };
+    serde_json::from_value(parse(path, &text)?.to_value())
+        .map_err(|error| Location::file(path).problem(error))
+}
+
+impl Node {
+    fn from_ast(value: ast::Value, line_of: &impl Fn(usize) -> usize) -> Self {
+        let line = line_of(value.start());
+        let shape = match value {
+            ast::Value::Array(array) => Shape::List(
+                array.elements.into_iter().map(|element| Self::from_ast(element, line_of)).collect(),
+            ),
+            ast::Value::Object(object) => Shape::Object(
+                (object.properties.into_iter())
+                    .map(|property| (property.name.into_string(), Self::from_ast(property.value, line_of)))
+                    .collect(),
+            ),
+            leaf => Shape::Leaf(leaf.into()),
+        };
+        Self { line, shape }
+    }
+
+    /// Of repeated keys the last counts, as in JavaScript.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.fields()?.iter().rev().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    pub fn fields(&self) -> Option<&[(String, Self)]> {
+        if let Shape::Object(fields) = &self.shape { Some(fields) } else { None }
+    }
+
+    pub fn list(&self) -> Option<&[Self]> {
+        if let Shape::List(elements) = &self.shape { Some(elements) } else { None }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Shape::Leaf(value) = &self.shape { value.as_str() } else { None }
+    }
+
+    pub fn to_value(&self) -> Value {
+        match &self.shape {
+            Shape::Leaf(value) => value.clone(),
+            Shape::List(elements) => elements.iter().map(Self::to_value).collect(),
+            Shape::Object(fields) => {
+                fields.iter().map(|(name, node)| (name.clone(), node.to_value())).collect()
+            }
+        }
+    }
+
+    /// [`decode`], with a line on each fault.
+    pub fn decode<T: DeserializeOwned>(&self) -> Decoded<T> {
+        let mut decoded = decode::<T>(self.to_value());
+        for fault in &mut decoded.faults {
+            let step = |node: &mut &Self, key: &String| {
+                *node = node.get(key).or_else(|| node.list()?.get(key.parse::<usize>().ok()?))?;
+                Some(node.line)
+            };
+            fault.line = fault.path.iter().scan(self, step).last().unwrap_or(self.line);
+        }
+        decoded
+    }
+}
+
+pub struct Decoded<T> {
+    /// `None` when a required field is missing or wrong.
+    pub value: Option<T>,
+    /// The input without the fields that were wrong.
+    pub accepted: Value,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    pub path: Vec<String>,
+    pub line: usize,
+    /// `None` for a key that the type does not have.
+    pub cause: Option<String>,
+}
+
+impl Fault {
+    pub fn key(&self) -> &str {
+        self.path.first().map_or("", String::as_str)
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.cause, self.path.join(".")) {
+            (Some(cause), path) if path.is_empty() => f.write_str(cause),
+            (Some(cause), path) => write!(f, "\"{path}\": {cause}"),
+            (None, path) => write!(f, "unknown key \"{path}\""),
+        }
+    }
+}
+
+/// Reads as much of `input` as fits `T`. Each field that does not fit is dropped and listed, and the
+/// caller decides which faults are fatal.
+pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
+    let mut faults = Vec::new();
+    while faults.len() < MAX_DROPPED_FIELDS {
+        let mut unknown = Vec::new();
+        let mut note_unknown = |path: serde_ignored::Path| {
+            // `?` is the library's step into an `Option`.
+            let path = path.to_string().split('.').filter(|step| *step != "?").map(str::to_owned).collect();
+            unknown.push(Fault { path, line: 0, cause: None });
+        };
+        let error = match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
+            &input,
+            &mut note_unknown,
+        )) {
+            Ok(value) => {
+                faults.append(&mut unknown);
+                return Decoded { value: Some(value), accepted: input, faults };
+            }
+            Err(error) => error,
+        };
+        let steps: Vec<&Segment> = error.path().iter().collect();
+        let name = |step: &&Segment| step.to_string().trim_matches(['[', ']']).to_owned();
+        let path: Vec<String> = steps.iter().map(name).collect();
+        let field = steps.iter().rposition(|step| matches!(step, Segment::Map { .. }));
+        let dropped = field.and_then(|field| drop_field(&mut input, &path[..field], &path[field]));
+        faults.push(Fault { path, line: 0, cause: Some(error.inner().to_string()) });
+        if dropped.is_none() {
+            break;
+        }
+    }
+    Decoded { value: None, accepted: Value::Object(serde_json::Map::new()), faults }
+}
+
+fn drop_field(root: &mut Value, parents: &[String], key: &str) -> Option<Value> {
+    let parent = parents.iter().try_fold(root, |value, step| match value {
+        Value::Array(elements) => elements.get_mut(step.parse::<usize>().ok()?),
+        object => object.get_mut(step),
+    })?;
+    parent.as_object_mut()?.shift_remove(key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, PartialEq, serde::Deserialize)]
+    struct Sample {
+        id: String,
+        #[serde(default)]
+        tags: Vec<String>,
+    }
+
+    fn read(text: &str) -> Result<Node, String> {
+        parse(Path::new("f"), text).map_err(|problem| problem.to_string())
+    }
+
+    #[test]
+    fn a_wrong_field_is_dropped_and_named_with_its_line() {
+        let decoded =
+            read("{\n\"id\": \"a\", // note\n\"tags\": [\n1],\n\"extra\": 0,\n}").unwrap().decode::<Sample>();
+        assert_eq!(decoded.value, Some(Sample { id: "a".into(), tags: vec![] }));
+        let faults: Vec<_> = decoded.faults.iter().map(|fault| (fault.line, fault.to_string())).collect();
+        assert_eq!(
+            faults,
+            [
+                (4, "\"tags.0\": invalid type: integer `1`, expected a string".into()),
+                (5, "unknown key \"extra\"".into())
+            ]
+        );
+    }
+
+    #[test]
+    fn nesting_stops_at_the_limit() {
+        let nested = |depth: usize| format!("{{\"a\":{}{}}}", "[".repeat(depth - 1), "]".repeat(depth - 1));
+        assert!(read(&nested(64)).is_ok());
+        assert_eq!(read(&nested(65)).unwrap_err(), "f:1: nesting is over the limit of 64 levels");
+    }
+}

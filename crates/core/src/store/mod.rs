@@ -1,0 +1,111 @@
+//! Users' files: where they are, how they are read and edited, and when a project's are believed.
+
+pub mod approval;
+mod edit;
+pub mod json;
+pub mod pi_settings;
+mod read;
+mod reader;
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use edit::{Editor, last_property, set_property, to_cst};
+pub use reader::{Findings, Reader, Source};
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Global,
+    Project,
+}
+
+impl Scope {
+    /// In the order in which they override each other.
+    pub const BOTH: [Self; 2] = [Self::Global, Self::Project];
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    /// Text loads. Commands still need approval.
+    Trusted,
+    /// `defaultProjectTrust: "never"`: even text needs approval.
+    OnApproval,
+    /// Pi does not trust the project, so nothing of it loads.
+    Refused,
+}
+
+impl Trust {
+    /// Pi calls a folder that holds only our files trusted without asking, even under `"never"`.
+    pub fn new(trusted_by_pi: bool, default_project_trust: Option<&str>) -> Self {
+        match (trusted_by_pi, default_project_trust) {
+            (false, _) => Self::Refused,
+            (true, Some("never")) => Self::OnApproval,
+            (true, _) => Self::Trusted,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    pub agent_dir: PathBuf,
+    pub cwd: PathBuf,
+    /// Pi's folder in the project, normally `<cwd>/.pi`.
+    pub project_dir: PathBuf,
+    pub trust: Trust,
+}
+
+impl Workspace {
+    pub fn path(&self, scope: Scope, name: &str) -> PathBuf {
+        match scope {
+            Scope::Global => self.agent_dir.join(name),
+            Scope::Project => self.project_dir.join(name),
+        }
+    }
+
+    /// Generated state, which never lands in a project.
+    pub fn state_path(&self, name: &str) -> PathBuf {
+        self.agent_dir.join("pi-brief").join(name)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn scratch() -> (tempfile::TempDir, Self) {
+        let root = tempfile::tempdir().unwrap();
+        let (agent_dir, cwd) = (root.path().join("agent"), root.path().join("work"));
+        let workspace = Self { agent_dir, project_dir: cwd.join(".pi"), cwd, trust: Trust::Trusted };
+        std::fs::create_dir_all(&workspace.agent_dir).unwrap();
+        std::fs::create_dir_all(&workspace.project_dir).unwrap();
+        (root, workspace)
+    }
+}
+
+/// The `version` field of a format that pi-brief stores. Any other number fails to load.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct Version<const N: u32>;
+
+impl<const N: u32> TryFrom<u32> for Version<N> {
+    type Error = String;
+
+    fn try_from(found: u32) -> Result<Self, String> {
+        (found == N)
+            .then_some(Self)
+            .ok_or_else(|| format!("version {found} needs another release of pi-brief"))
+    }
+}
+
+impl<const N: u32> From<Version<N>> for u32 {
+    fn from(_: Version<N>) -> Self {
+        N
+    }
+}

@@ -1,0 +1,56 @@
+//! Pi's own directories and settings, for the CLI. Inside Pi, Pi supplies them.
+
+use std::collections::HashMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::read::real_path;
+use super::{Scope, Trust, Workspace, json};
+use crate::error::{Location, Problem};
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PiSettings {
+    shell_path: Option<String>,
+    default_project_trust: Option<String>,
+}
+
+pub struct Discovered {
+    pub workspace: Workspace,
+    pub shell_path: Option<PathBuf>,
+}
+
+/// What a Pi started in the current directory would use.
+pub fn discover() -> Result<Discovered, Problem> {
+    let cwd = env::current_dir().map_err(|error| Location::file(".").problem(error))?;
+    let configured = env::var("PI_CODING_AGENT_DIR").ok().filter(|dir| !dir.is_empty());
+    let agent_dir = cwd.join(expand_home(configured.as_deref().unwrap_or("~/.pi/agent")));
+    let mut workspace = Workspace { agent_dir, project_dir: cwd.join(".pi"), cwd, trust: Trust::Trusted };
+
+    // Pi reports its own broken settings, and falls back to the defaults.
+    let settings = |scope| json::load::<PiSettings>(&workspace.path(scope, "settings.json")).ok().flatten();
+    let global = settings(Scope::Global).unwrap_or_default();
+    let decision = trust_decision(&workspace)?;
+    let project = (decision == Some(true)).then(|| settings(Scope::Project)).flatten().unwrap_or_default();
+    workspace.trust = Trust::new(decision != Some(false), global.default_project_trust.as_deref());
+    Ok(Discovered {
+        workspace,
+        shell_path: project.shell_path.or(global.shell_path).as_deref().map(expand_home),
+    })
+}
+
+/// The answer that the user gave Pi for this folder or the nearest one above it.
+fn trust_decision(workspace: &Workspace) -> Result<Option<bool>, Problem> {
+    let decisions: HashMap<PathBuf, Option<bool>> =
+        json::load(&workspace.path(Scope::Global, "trust.json"))?.unwrap_or_default();
+    Ok(real_path(&workspace.cwd).ancestors().find_map(|folder| *decisions.get(folder)?))
+}
+
+pub fn expand_home(path: &str) -> PathBuf {
+    match (Path::new(path).strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}

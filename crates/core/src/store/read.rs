@@ -1,0 +1,53 @@
+//! From a path to text.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Location, Problem};
+
+pub const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// `None` when there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>, Problem> {
+    let bytes = match read_bounded(path) {
+        Ok(bytes) => bytes,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        Err(error) => return Err(Location::file(path).problem(error)),
+    };
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if let Some(offset) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        let line = text[..offset].matches('\n').count() + 1;
+        return Err(Location::line(path, line).problem("this is not UTF-8 text; save the file as UTF-8"));
+    }
+    Ok(Some(text.into_owned()))
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a named pipe would block for good.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("this is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other("the file is over the limit of 1 MiB"));
+    }
+    Ok(bytes)
+}
+
+/// Where a read or write of `path` really lands, whether or not the file exists yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    match (fs::canonicalize(path), path.parent(), path.file_name()) {
+        (Ok(real), ..) => real,
+        // A cycle of links is a different error, so this ends.
+        (Err(error), Some(parent), Some(name)) if error.kind() == ErrorKind::NotFound => {
+            match fs::read_link(path) {
+                Ok(target) => real_path(&parent.join(target)),
+                Err(_) => real_path(parent).join(name),
+            }
+        }
+        _ => path.to_owned(),
+    }
+}

@@ -1,0 +1,137 @@
+//! The one way in which features read users' files, so the trust rules hold for all of them.
+
+use std::path::PathBuf;
+
+use super::approval::{Approvals, Claim, Consent, link_outside};
+use super::json::{self, Node};
+use super::read::{read_text, real_path};
+use super::{Scope, Trust, Workspace};
+use crate::error::{Location, Problem};
+use crate::text::sha256;
+
+pub struct Reader<'a> {
+    pub workspace: &'a Workspace,
+    /// Looks into unapproved files too, to list all that approving them would permit.
+    surveying: bool,
+    consent: Option<Consent>,
+    findings: Findings,
+}
+
+/// What reading turned up besides the content.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub problems: Vec<Problem>,
+    pub claims: Vec<Claim>,
+    /// The user denied this project, and wants no reminder.
+    pub denied: bool,
+    /// Project files left unread because Pi does not trust the project.
+    pub refused: Vec<PathBuf>,
+}
+
+impl Findings {
+    pub fn unapproved(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| !claim.approved)
+    }
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub scope: Scope,
+    pub path: PathBuf,
+    pub text: String,
+    name: String,
+}
+
+impl Source {
+    pub fn at(&self, line: usize) -> Location {
+        Location::line(&self.path, line)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, surveying: false, consent: None, findings: Findings::default() }
+    }
+
+    /// For listing claims only: what it loads must be neither run nor sent.
+    pub fn surveying(workspace: &'a Workspace) -> Self {
+        Self { surveying: true, ..Self::new(workspace) }
+    }
+
+    pub fn finish(self) -> Findings {
+        self.findings
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        self.findings.problems.push(problem);
+    }
+
+    /// `None` when the file is absent, unreadable (which is reported) or not to be believed.
+    pub fn text(&mut self, scope: Scope, name: &str) -> Option<Source> {
+        let path = self.workspace.path(scope, name);
+        let obstacle = match scope {
+            Scope::Global => None,
+            Scope::Project if !path.exists() => return None,
+            Scope::Project if self.workspace.trust == Trust::Refused => {
+                self.findings.refused.push(path);
+                return None;
+            }
+            Scope::Project => match link_outside(self.workspace, &path) {
+                Some(target) => Some(format!("reads: {}, which is outside the project", target.display())),
+                None => (self.workspace.trust == Trust::OnApproval).then(|| "loads this file".to_owned()),
+            },
+        };
+        if let Some(permit) = &obstacle
+            && !self.surveying
+            && !self.consent().files.contains_key(name)
+        {
+            self.claim(name, String::new(), [permit.clone()]);
+            return None;
+        }
+        let text = read_text(&path).map_err(|problem| self.report(problem)).ok()??;
+        let source = Source { scope, path, text, name: name.to_owned() };
+        if obstacle.is_some() && !self.permits(&source, obstacle) && !self.surveying {
+            return None;
+        }
+        Some(source)
+    }
+
+    pub fn json(&mut self, scope: Scope, name: &str) -> Option<(Source, Node)> {
+        let source = self.text(scope, name)?;
+        let root = json::parse(&source.path, &source.text).map_err(|problem| self.report(problem)).ok()?;
+        Some((source, root))
+    }
+
+    /// Whether the file may do things that run or spend. Global files are the user's own.
+    pub fn permits(&mut self, source: &Source, acts: impl IntoIterator<Item = String>) -> bool {
+        let mut acts = acts.into_iter().peekable();
+        if source.scope == Scope::Global || acts.peek().is_none() {
+            return true;
+        }
+        let digest = sha256(format!("{}\n{}", real_path(&source.path).display(), source.text));
+        self.claim(&source.name, digest, acts)
+    }
+
+    fn claim(&mut self, name: &str, digest: String, acts: impl IntoIterator<Item = String>) -> bool {
+        let approved = self.consent().files.get(name) == Some(&digest);
+        match self.findings.claims.iter_mut().find(|claim| claim.name == name) {
+            Some(claim) => claim.permits.extend(acts),
+            None => {
+                let permits = acts.into_iter().collect();
+                self.findings.claims.push(Claim { name: name.to_owned(), permits, approved, digest });
+            }
+        }
+        approved
+    }
+
+    fn consent(&mut self) -> &Consent {
+        self.consent.get_or_insert_with(|| {
+            let consent = Approvals::read(self.workspace).unwrap_or_else(|problem| {
+                self.findings.problems.push(problem);
+                Consent::default()
+            });
+            self.findings.denied = consent.denied;
+            consent
+        })
+    }
+}

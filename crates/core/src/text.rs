@@ -1,0 +1,59 @@
+//! Keeps users' text inert in a prompt tag or a terminal, and measures it.
+
+use sha2::{Digest, Sha256};
+
+pub fn escape_xml(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&apos;")
+}
+
+/// Spells out every character that a terminal would act on, except tabs and line feeds.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if moves_text(c) || (c.is_control() && !matches!(c, '\n' | '\t')) {
+            shown.push_str(&format!("\\u{:04X}", u32::from(c)));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Unicode's line separators and `Bidi_Control` characters.
+fn moves_text(c: char) -> bool {
+    matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Fits text into one row of a table or list.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n").replace('\t', " ")
+}
+
+/// Pi's own estimate: four characters a token.
+pub fn estimate_tokens(text: &str) -> usize {
+    text.len().div_ceil(4)
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+pub fn random_hex<const BYTES: usize>() -> String {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).expect("the operating system supplies random bytes");
+    hex::encode(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_sequences_become_text() {
+        assert_eq!(printable("\x1b]0;x\x07\u{202E}é\n"), "\\u001B]0;x\\u0007\\u202Eé\n");
+    }
+}

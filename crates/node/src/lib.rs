@@ -1,0 +1,54 @@
+//! The Node binding: JSON in, JSON out. `extension/native.ts` declares its types.
+
+mod host;
+
+use std::sync::Arc;
+
+use napi::bindgen_prelude::*;
+use napi_derive::napi;
+use pi_brief_core::session;
+use serde::de::DeserializeOwned;
+
+use host::{Callback, JsHost};
+
+fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| Error::from_reason(error.to_string()))
+}
+
+fn to_json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| Error::from_reason(error.to_string()))
+}
+
+#[napi(catch_unwind)]
+pub fn manifest() -> Result<String> {
+    // A panic reaches JavaScript as an error. The default hook would also write over the TUI.
+    std::panic::set_hook(Box::new(|_| {}));
+    to_json(&session::Manifest::default())
+}
+
+#[napi]
+pub struct Session {
+    session: Arc<session::Session>,
+    host: Arc<JsHost>,
+}
+
+#[napi]
+impl Session {
+    /// `answer` gets each question, and `null` whenever effects are waiting.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(opening: String, answer: Callback) -> Result<Self> {
+        let host = Arc::new(JsHost::new(answer));
+        Ok(Self { session: Arc::new(session::Session::new(from_json(&opening)?, host.clone())), host })
+    }
+
+    /// Runs on a worker thread, parsing included.
+    #[napi]
+    pub async fn call(&self, call: String) -> Result<String> {
+        to_json(&self.session.handle(from_json(&call)?).await)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn take_effects(&self) -> Result<String> {
+        to_json(&self.host.take_effects())
+    }
+}
