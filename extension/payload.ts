@@ -1,0 +1,40 @@
+// Looks into a provider's payload for the core, and applies its edit.
+import type { PayloadEdit, PayloadShape } from "./protocol.js";
+
+type Item = Record<string, unknown> & { role?: string };
+type Payload = Record<string, Item[]>;
+
+function locate(payload: Payload) {
+  const list = ["messages", "input", "contents"].find((key) => Array.isArray(payload?.[key]));
+  if (!list) return undefined;
+  const items = payload[list] ?? [];
+  const fieldOf = (item?: Item) => ["content", "parts", "output"].find((key) => (item?.[key] as unknown[])?.length);
+  const index = items.findLastIndex(fieldOf);
+  return { list, items, index, last: items[index] ?? {}, field: fieldOf(items[index]) ?? "content" };
+}
+
+export function shapeOf(payload: unknown): PayloadShape | null {
+  const found = locate(payload as Payload);
+  if (!found) return null;
+  const { list, items, last, field } = found;
+  const isString = typeof last[field] === "string";
+  return {
+    keys: Object.keys(payload as Payload),
+    list,
+    firstRole: items[0]?.role,
+    last: { role: last.role, isString },
+  };
+}
+
+export function applyEdit(payload: unknown, { kind, value }: PayloadEdit): unknown {
+  const found = locate(payload as Payload);
+  if (!found) return payload;
+  const { list, items, index, last, field } = found;
+  const extended = () => ({ ...last, [field]: (last[field] as unknown[]).concat(value) });
+  return { ...(payload as Payload), [list]: kind === "message" ? [...items, value] : items.with(index, extended()) };
+}
+
+export function findAll(payload: unknown, texts: string[]): boolean[] {
+  const json = JSON.stringify(payload);
+  return texts.map((text) => json.includes(JSON.stringify(text).slice(1, -1)));
+}

@@ -1,0 +1,135 @@
+// Wires Pi's hooks to the core. Pi's modules are imported here only: a second copy of Pi is slow to load.
+import { join } from "node:path";
+import {
+  type BeforeAgentStartEvent,
+  CONFIG_DIR_NAME,
+  type ExtensionAPI,
+  type ExtensionContext,
+  estimateTokens,
+  getAgentDir,
+  getShellConfig,
+  SettingsManager,
+  VERSION,
+} from "@earendil-works/pi-coding-agent";
+import { notify, PiHost } from "./host.ts";
+import { applyPlan, outline } from "./messages.ts";
+import { Core, Native, packageDir } from "./native.ts";
+import { applyEdit, shapeOf } from "./payload.ts";
+import type { Entry, Prompt, Shell } from "./protocol.js";
+
+const OLDEST_PI = "1.9.0";
+
+export default function piBrief(pi: ExtensionAPI): void {
+  const disable = (why: string) =>
+    void pi.on("session_start", (_, ctx) => notify(ctx, "error", `pi-brief is off: ${why}`));
+  if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) {
+    disable(`it needs Pi ${OLDEST_PI} or later, and this is ${VERSION}. Run \`pi update\`.`);
+    return;
+  }
+  // One session can load the package twice, say from npm and from a checkout.
+  const earlier: unknown[] = [];
+  pi.events.emit("pi-brief:loading", earlier);
+  if (earlier.length > 0) return;
+  try {
+    wire(pi, new Native());
+    pi.events.on("pi-brief:loading", (copies) => (copies as unknown[]).push(packageDir));
+  } catch (error) {
+    const cause = String(error).split("\n")[0];
+    disable(`its addon did not load. Run \`npm run build\` in ${packageDir} and restart Pi. (${cause})`);
+  }
+}
+
+function piShell(pi: ExtensionAPI): Shell {
+  const shellPath = SettingsManager.inMemory(pi.getSettings()).getShellPath();
+  try {
+    return getShellConfig(shellPath);
+  } catch {
+    // Each command then fails, and its notice names the missing shell.
+    return { shell: shellPath ?? "bash", args: ["-c"] };
+  }
+}
+
+function wire(pi: ExtensionAPI, native: Native): void {
+  const { commands, entryTypes, recentTokens } = native.manifest;
+  let session: { core: Core; host: PiHost; shell: () => Shell } | undefined;
+  /** Handlers that run after ours go on editing this object, so at a request it is the final prompt. */
+  let options: BeforeAgentStartEvent["systemPromptOptions"] | undefined;
+  let editsPayload = false;
+
+  const prompt = (): Prompt => ({ sections: options?.sections ?? {}, forced: options?.forceSystemPrompt });
+  const entries = (ctx: ExtensionContext) =>
+    ctx.sessionManager
+      .getBranch()
+      .filter((it) => it.type === "custom" && entryTypes.includes(it.customType)) as Entry[];
+
+  pi.on("session_start", async ({ reason }, ctx) => {
+    await session?.core.close(true);
+    const [host, config] = [new PiHost(pi, ctx), piShell(pi)];
+    const shell = () => ({ ...config, env: process.env as Record<string, string> });
+    const opening = {
+      agentDir: getAgentDir(),
+      cwd: ctx.cwd,
+      projectDir: join(ctx.cwd, CONFIG_DIR_NAME),
+      mode: ctx.mode,
+      saved: ctx.sessionManager.getSessionFile() !== undefined,
+      defaultProjectTrust: pi.getSettings().defaultProjectTrust,
+      machine: { platform: process.platform, arch: process.arch },
+      shell: shell(),
+    };
+    session = { core: new Core(native, opening, host), host, shell };
+    await session.core.call("start", {
+      situation: host.situation(),
+      entries: entries(ctx),
+      isReload: reason === "reload",
+    });
+  });
+
+  pi.on("session_tree", async (_, ctx) => void (await session?.core.call("move", { entries: entries(ctx) })));
+
+  pi.on("before_agent_start", async ({ systemPromptOptions }) => {
+    if (!session) return;
+    const { core, host, shell } = session;
+    options = systemPromptOptions;
+    const registries = host.contributions.read();
+    const edit = await core.call("run", { situation: host.situation(), shell: shell(), registries, prompt: prompt() });
+    Object.assign(options.sections, Object.fromEntries(edit?.sections ?? []));
+    if (edit?.forced) options.forceSystemPrompt = edit.forced;
+  });
+
+  pi.on("context_with_system", async ({ messages }, ctx) => {
+    if (!session) return undefined;
+    const { core, host } = session;
+    host.payload = undefined;
+    const plan = await core.call("request", {
+      situation: host.situation(),
+      registries: host.contributions.read(),
+      prompt: prompt(),
+      outline: outline(messages, ctx.sessionManager, recentTokens, estimateTokens),
+    });
+    editsPayload = plan?.editsPayload ?? false;
+    return plan ? { messages: applyPlan(messages, plan) } : undefined;
+  });
+
+  pi.on("before_provider_request", async ({ payload }) => {
+    if (!session) return undefined;
+    const { core, host } = session;
+    const edit = editsPayload && (await core.call("payload", { shape: shapeOf(payload) }));
+    host.payload = edit ? applyEdit(payload, edit) : payload;
+    return host.payload;
+  });
+
+  pi.on("session_shutdown", async ({ reason }) => {
+    const ending = session;
+    session = undefined;
+    await ending?.core.close(reason === "reload" || reason === "fork");
+  });
+
+  for (const [name, description] of commands) {
+    pi.registerCommand(name, {
+      description,
+      getArgumentCompletions: async (text) => (await session?.core.call("complete", { name, text })) ?? null,
+      handler: async (text) =>
+        void (await session?.core.call("command", { situation: session.host.situation(), name, text })),
+    });
+  }
+}
