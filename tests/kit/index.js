@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { sharedPrefix } from "./cache.js";
+import { Sandbox } from "./sandbox.js";
+
+export { bash, call } from "./provider.js";
+export { ROOT } from "./sandbox.js";
+export { TARGETS } from "./targets.js";
+export { Tui } from "./tui.js";
+
+/** A sandbox for one test, which fails if the provider refused a request or a hook broke. */
+export async function sandbox(t, options) {
+  const box = await Sandbox.create(options);
+  t.after(async () => {
+    await box.dispose();
+    assert.deepEqual(box.provider.refusals, []);
+    const events = box.running.flatMap((pi) => pi.events ?? []);
+    assert.deepEqual(
+      events.filter((event) => event.type === "extension_error" || /internal error/.test(event.message)),
+      [],
+    );
+  });
+  return box;
+}
+
+export const trailing = (id, content, options) => ({ id, channel: "trailing", content, ...options });
+export const section = (id, content, options) => ({ id, channel: "section", content, ...options });
+export const globalItems = (...items) => ({ "agent/pi-persist.json": { version: 1, items } });
+export const projectItems = (...items) => ({ "work/.pi/pi-persist.json": { version: 1, items } });
+
+/** An option for items whose tests must not depend on how busy the machine is. */
+export const PATIENT = { "agent/pi-brief.json": { facts: { waitMs: 30_000, timeoutMs: 30_000 } } };
+
+/** Each request starts with the whole of the one before, and no signed reasoning is lost. */
+export function assertExtends(requests) {
+  assert.ok(requests.length > 1, "there is nothing to compare");
+  for (const [index, request] of requests.slice(1).entries()) {
+    const previous = requests[index].blocks;
+    const at = sharedPrefix(previous, request.blocks);
+    assert.equal(
+      at,
+      previous.length,
+      `request ${index + 1} changed\n${previous[at]?.key}\ninto\n${request.blocks[at]?.key}`,
+    );
+    assert.ok(request.droppedThinking <= requests[0].droppedThinking, `request ${index + 1} lost reasoning`);
+  }
+}
+
+export const count = (text, part) => text.split(part).length - 1;
+
+/** Slash commands for what RPC has no message for. */
+export const CONTROLS = `export default (pi) => {
+  pi.registerCommand("do-reload", { handler: (_, ctx) => ctx.reload() });
+  pi.registerCommand("do-move", {
+    handler: (text, ctx) => ctx.navigateTree(ctx.sessionManager.getEntries().find((it) => it.message?.content?.[0]?.text === text).id),
+  });
+  pi.registerCommand("do-tools", { handler: async (names) => pi.setActiveTools(names.split(",")) });
+}`;

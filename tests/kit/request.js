@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+
+const join = (blocks) => blocks.flatMap(({ text }) => text || []).join("\n");
+const keyed = (role, blocks) => blocks.map((block) => ({ ...block, role, key: role + JSON.stringify(block.raw) }));
+
+/** One request as the model would read it, whatever its wire format. */
+export class Request {
+  constructor(fields, { tools, head, turns }) {
+    Object.assign(this, fields);
+    /** In prompt order. Equal keys are equal bytes, cache markers aside. */
+    this.blocks = [
+      ...keyed("tools", tools),
+      ...keyed("head", head),
+      ...turns.flatMap(({ role, blocks }) => keyed(role, blocks)),
+    ];
+    this.head = join(head);
+    this.turns = turns
+      .filter(({ blocks }) => blocks.length > 0)
+      .map(({ role, blocks }) => ({ role, text: join(blocks) }));
+    this.conversation = join(this.turns);
+    this.text = `${this.head}\n${this.conversation}`;
+
+    // Like recent Claude models, a thinking block is signed over everything before it.
+    const hash = createHash("sha256");
+    this.droppedThinking = 0;
+    for (const { key, signature } of this.blocks) {
+      if (signature && signature !== hash.copy().digest("base64")) this.droppedThinking++;
+      hash.update(key);
+    }
+    this.signature = hash.digest("base64");
+  }
+
+  /** Every value of a tag in reading order, with `null` where the tag was withdrawn or marked outdated. */
+  values(tag) {
+    const pattern = new RegExp(`<${tag}>([^<]*)</${tag}>|<${tag} (?:withdrawn|outdated)=`, "g");
+    return [...this.text.matchAll(pattern)].map((match) => match[1] ?? null);
+  }
+
+  latest(tag) {
+    return this.values(tag).at(-1);
+  }
+}

@@ -1,0 +1,43 @@
+// What the APIs refuse. Each wire format reduces a request to turns: { role, blocks }.
+// A block is { type, text, id, raw, marked }, with type "text", "call", "result", "thinking" or "other".
+
+export class Refusal extends Error {}
+
+export function demand(condition, message) {
+  if (!condition) throw new Refusal(message);
+}
+
+const idsOf = (turn, type) => turn.blocks.filter((block) => block.type === type).map((block) => block.id);
+const isInstruction = (turn) => ["system", "developer"].includes(turn.role);
+
+export function checkTurns(turns, { roles, laterInstructions = [] }) {
+  const open = new Set();
+  for (const [index, turn] of turns.entries()) {
+    demand(roles.includes(turn.role), `message ${index} has the unknown role "${turn.role}"`);
+    demand(
+      index === 0 || !isInstruction(turn) || laterInstructions.includes(turn.role),
+      `a ${turn.role} message must come first`,
+    );
+    const [calls, results] = [idsOf(turn, "call"), idsOf(turn, "result")];
+    demand(
+      open.size === 0 || results.length + calls.length > 0,
+      `message ${index} comes between a tool call and its result`,
+    );
+    for (const id of results) demand(open.delete(id), `tool result ${id} answers no call`);
+    for (const id of calls) open.add(id);
+    demand(
+      turn.blocks.every((block) => block.type !== "text" || block.text),
+      `message ${index} has an empty text block`,
+    );
+  }
+  demand(open.size === 0, "a tool call has no result");
+  demand(!["assistant", "model"].includes(turns.at(-1).role), "the last message is the model's own");
+}
+
+export const asList = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []));
+export const textOf = (content) =>
+  asList(content)
+    .map((part) => part.text ?? "")
+    .join("\n");
+export const sse = (events) =>
+  events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");

@@ -1,0 +1,68 @@
+// Drives Pi's real TUI under a tmux server of its own.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { promisify } from "node:util";
+
+const PATIENCE_MS = 60_000;
+
+export class Tui {
+  static async start(box, { columns = 80, rows = 24, env, ...options } = {}) {
+    const tui = new Tui();
+    box.write({ "tmux.conf": "set -g extended-keys on\nset -g status off\n" });
+    tui.base = ["-u", "-S", box.path("tmux.sock"), "-f", box.path("tmux.conf")];
+    const command = ["new-session", "-x", columns, "-y", rows, process.execPath, ...box.piArgs(options)].map(String);
+    // In control mode tmux reports each write to the screen, so waiting needs no polling.
+    tui.client = spawn("tmux", [...tui.base, "-C", ...command], {
+      cwd: box.path("work"),
+      env: { ...box.env, LANG: "C.UTF-8", ...env },
+    });
+    tui.closed = once(tui.client, "close");
+    box.running.push(tui);
+    await once(tui.client.stdout, "data");
+    tui.client.stdout.resume();
+    return tui;
+  }
+
+  async tmux(...args) {
+    return (await promisify(execFile)("tmux", [...this.base, ...args])).stdout;
+  }
+
+  screen(...flags) {
+    return this.tmux("capture-pane", "-p", ...flags);
+  }
+
+  /** Gives the screen once it matches a pattern or satisfies a function. */
+  async see(wanted) {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    for (;;) {
+      const changed = once(this.client.stdout, "data", { signal }).catch(() => {});
+      const screen = await this.screen();
+      if (wanted instanceof RegExp ? wanted.test(screen) : wanted(screen)) return screen;
+      if (signal.aborted) throw new Error(`never saw ${wanted} in:\n${screen}`);
+      await changed;
+    }
+  }
+
+  gone(pattern) {
+    return this.see((screen) => !pattern.test(screen));
+  }
+
+  type(text) {
+    return this.tmux("send-keys", "-l", "--", text);
+  }
+
+  press(...keys) {
+    return this.tmux("send-keys", ...keys);
+  }
+
+  /** The trailing space closes the completion list, which would take the Enter. */
+  async enter(text) {
+    await this.type(`${text} `);
+    await this.press("Enter");
+  }
+
+  async stop() {
+    await this.tmux("kill-server").catch(() => {});
+    await this.closed;
+  }
+}

@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { assertExtends, bash, count, globalItems, PATIENT, sandbox, section, TARGETS, trailing } from "./kit/index.js";
+
+const step = (value) => bash(`echo ${value} > step`);
+const twoCalls = (value) => ({ calls: [...bash("true").calls, ...step(value).calls] });
+
+for (const [target, { compat, continues }] of Object.entries(TARGETS)) {
+  test(`${target}: changing facts arrive, and every request extends the last`, async (t) => {
+    const items = globalItems(trailing("step", "{{exec:cat step}}"), section("phase", "{{exec:cat step}}"));
+    const box = await sandbox(t, { files: { ...PATIENT, ...items, "work/step": "0" } });
+    const pi = await box.pi({ target });
+    await pi.prompt("first words", step(1), twoCalls(2));
+    box.write({ "work/step": "3" });
+    await pi.prompt("second words", step(4));
+
+    const { requests } = box.provider;
+    assert.deepEqual(
+      requests.map((request) => request.latest("step")),
+      ["0", "1", "2", "3", "4"],
+    );
+    assert.deepEqual(
+      requests.map((request) => request.latest("phase")),
+      ["0", "0", "0", "3", "3"],
+    );
+    assertExtends(requests);
+    assert.deepEqual(
+      requests.map((request) => request.continued),
+      [false, ...Array(4).fill(Boolean(continues))],
+    );
+    assert.match(requests[3].turns.findLast(({ role }) => role === "user").text, /^second words/);
+    const isInstruction = ["system", "developer"].includes(requests[4].turns.at(-1).role);
+    assert.equal(isInstruction, Boolean(compat?.supportsMidConvoSystemMessages));
+    assert.deepEqual(pi.notices, []);
+  });
+
+  test(`${target}: an unsaved item ends every request and is stored nowhere`, async (t) => {
+    const items = globalItems(trailing("step", "secret-{{exec:cat step}}", { saved: false }));
+    const box = await sandbox(t, { files: { ...PATIENT, ...items, "work/step": "0" } });
+    const pi = await box.pi({ target });
+    await pi.prompt("first words", step(1), bash("true"));
+
+    const { requests } = box.provider;
+    assert.deepEqual(
+      requests.map((request) => request.values("step")),
+      [["secret-0"], ["secret-1"], ["secret-1"]],
+    );
+    for (const { turns, blocks } of requests) {
+      assert.match(turns.at(-1).text, /<\/pi_context>$/);
+      assert.equal(turns.at(-1).role === "developer", ["chat-mid", "responses", "codex"].includes(target));
+      assert.ok(!blocks.at(-1).marked, "the tail comes after Pi's cache marker");
+    }
+    assert.match(requests[0].turns.findLast(({ role }) => role === "user").text, /^first words/);
+    if (requests[1].usage.write) assert.ok(requests[2].usage.read >= requests[1].usage.read + requests[1].usage.write);
+    assert.equal(count(await pi.sessionText(), "secret-"), 0);
+    assert.ok(!readdirSync(box.path("agent/pi-brief")).includes("ledger"));
+  });
+}
+
+test("a virtual model gets both kinds of item on whichever API it picks", async (t) => {
+  const router = `export default (pi) => pi.registerVirtualModel({
+    provider: "router", id: "auto", name: "Auto",
+    route: ({ messages }, ctx) => {
+      const provider = messages.findLast((it) => it.role === "user").content[0].text;
+      return { model: ctx.modelRegistry.getAll().find((it) => it.provider === provider), thinkingLevel: "off" };
+    },
+  })`;
+  const box = await sandbox(t, {
+    files: globalItems(trailing("kept", "a"), trailing("unsaved", "b", { saved: false })),
+  });
+  const pi = await box.pi({ after: [router] });
+  await pi.send("set_model", { provider: "router", modelId: "auto" });
+  for (const target of Object.keys(TARGETS)) {
+    const request = await pi.prompt(target, bash("true"));
+    assert.deepEqual([request.target, request.values("kept"), request.values("unsaved")], [target, ["a"], ["b"]]);
+  }
+});
