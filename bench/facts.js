@@ -1,0 +1,86 @@
+import { costOf, sharedPrefix } from "../tests/kit/cache.js";
+import { call, globalItems, trailing } from "../tests/kit/index.js";
+import {
+  contenders,
+  enterToRequest,
+  HOOK_TIMERS,
+  interleave,
+  lastHookTimes,
+  mapValues,
+  median,
+  ms,
+  show,
+  startAll,
+  target,
+  times,
+  withBoxes,
+} from "./harness.js";
+
+const SOURCE = Array.from(
+  { length: 100 },
+  (_, line) => `export const value${line} = compute(${line}, "a line of ordinary width");`,
+).join("\n");
+
+/** Ten prompts of four requests each, with a fact that changes every time. The cache is simulated. */
+export async function factsCache() {
+  const files = { ...globalItems(trailing("step", "{{exec:echo >> steps; wc -l < steps}}")), "work/source.js": SOURCE };
+  const read = call("read", { path: "source.js" });
+  for (const api of ["claude-threads", "codex", "chat-mid", "gemini"]) {
+    const results = await withBoxes(contenders("facts.js"), { files }, async (boxes) => {
+      const pis = await startAll(boxes, { target: api });
+      await interleave(pis, { rounds: 10, warmUp: 0 }, (pi) => pi.prompt("Read it again.", read, read, read));
+      return mapValues(pis, ({ provider: { requests } }) => ({
+        informed: new Set(requests.flatMap((request) => request.latest("step") ?? [])).size,
+        extending: requests
+          .slice(1)
+          .filter(({ blocks }, at) => sharedPrefix(requests[at].blocks, blocks) === requests[at].blocks.length).length,
+        continued: requests.filter(({ continued }) => continued).length,
+        cost: costOf(requests),
+        bytes: requests.reduce((sum, { bytes }) => sum + bytes, 0),
+      }));
+    });
+    const { bare, ours, baseline } = results;
+    const summary = ({ informed, extending, continued, cost, bytes }) =>
+      cost
+        ? `[${informed} informed, ${extending} extend, ${continued} continue, ${times(cost / bare.cost)} cost, ${(bytes / 1e6).toFixed(2)} MB]`
+        : "[refused with 400]";
+    show(api, mapValues(results, summary));
+    target("requests of 40 without the new value", 40 - ours.informed, 0, String);
+    target(
+      "requests of 39 that do not extend, or lose a thread",
+      Math.max(39 - ours.extending, bare.continued - ours.continued),
+      0,
+      String,
+    );
+    target("input cost over bare Pi's", ours.cost / bare.cost, 1.03, times);
+    if (bare.continued && baseline.bytes) target("upload over the baseline's", ours.bytes / baseline.bytes, 0.1, times);
+  }
+}
+
+/** Eight commands, three of them 30 ms long, and ten times as many. */
+export async function factsCommands() {
+  for (const count of [8, 80]) {
+    const item = (_, index) => trailing(`fact${index}`, `{{exec:${index % 8 < 3 ? "sleep 0.03; " : ""}echo ${index}}}`);
+    await withBoxes(
+      contenders("facts.js"),
+      { files: globalItems(...Array.from({ length: count }, item)) },
+      async (boxes) => {
+        const pis = await startAll(boxes, { target: "responses", ...HOOK_TIMERS });
+        const measure = async (pi) => ({ delay: await enterToRequest(pi), ...lastHookTimes(pi) });
+        const samples = await interleave(pis, { rounds: count > 8 ? 7 : 31 }, measure);
+        const [delay, block] = ["delay", "block"].map((key) =>
+          mapValues(samples, (all) => median(all.map((it) => it[key]))),
+        );
+        show(`${count} commands, Enter to request`, mapValues(delay, ms));
+        show("longest block of the event loop", mapValues(block, ms));
+        target(
+          "added delay over the baseline's",
+          (delay.ours - delay.bare) / (delay.baseline - delay.bare),
+          0.4,
+          times,
+        );
+        target("longest block", block.ours, 2, ms);
+      },
+    );
+  }
+}
