@@ -1,8 +1,9 @@
 // Carries out the core's effects and questions in Pi.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Contributions } from "./contributions.ts";
-import type { Host } from "./native.ts";
-import { findAll } from "./payload.ts";
+import { isReply } from "./messages.ts";
+import type { Host, Native } from "./native.ts";
+import { contains } from "./payload.ts";
 import type { Effect, Level, Question, Situation } from "./protocol.js";
 
 export function notify(ctx: ExtensionContext, level: Level, text: string): void {
@@ -16,9 +17,11 @@ export class PiHost implements Host {
   payload: unknown;
   readonly #pi: ExtensionAPI;
   readonly #ctx: ExtensionContext;
+  readonly #native: Native;
   readonly #faults = new Set<string>();
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, native: Native) {
+    this.#native = native;
     this.#pi = pi;
     this.#ctx = ctx;
   }
@@ -26,7 +29,7 @@ export class PiHost implements Host {
   situation(): Situation {
     const { model } = this.#ctx;
     return {
-      model: model && { ...model.compat, provider: model.provider, id: model.id, api: model.api },
+      model: model && { ...model.compat, provider: model.provider, id: model.id, api: model.api, cost: model.cost },
       activeTools: this.#pi.getActiveTools(),
       trusted: this.#ctx.isProjectTrusted(),
     };
@@ -40,20 +43,37 @@ export class PiHost implements Host {
       case "appendEntry":
         this.#pi.appendEntry(effect.customType, effect.data);
         break;
+      case "setStatus":
+        this.#ctx.ui.setStatus(effect.key, effect.text ?? undefined);
+        break;
     }
   }
 
-  answer(question: Question, signal: AbortSignal): unknown {
-    const { ui, model, cwd, mode } = this.#ctx;
+  async answer(question: Question, signal: AbortSignal): Promise<unknown> {
+    const { ui, model, cwd, mode, modelRegistry, sessionManager } = this.#ctx;
     switch (question.kind) {
       case "select":
         return ui.select(question.title, question.options, { signal });
+      case "input":
+        return ui.input(question.title, question.placeholder, { signal });
+      case "editor":
+        return ui.editor(question.title, question.text);
+      case "pick": {
+        const { pick } = await import("./picker.ts");
+        return pick(ui, question, new this.#native.addon.Filter(JSON.stringify(question.choices)), signal);
+      }
+      case "models":
+        return modelRegistry
+          .getAll()
+          .map((it) => ({ provider: it.provider, id: it.id, hasCredentials: modelRegistry.hasConfiguredAuth(it) }));
+      case "conversation":
+        return { begun: sessionManager.getBranch().some(isReply), tokens: this.#ctx.getContextUsage()?.tokens };
       case "contributions": {
         const context = { provider: model?.provider, activeTools: this.#pi.getActiveTools(), cwd, mode };
         return this.contributions.evaluate(question.handles, context);
       }
       case "findInPayload":
-        return this.payload && findAll(this.payload, question.texts);
+        return this.payload && question.texts.map((text) => contains(this.payload, text));
     }
   }
 

@@ -1,6 +1,6 @@
 // Describes a request's messages to the core, and applies its plan to them.
 import type { ContextEvent, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Outline, Plan, Stamp } from "./protocol.js";
+import type { Lead, Outline, Plan, Stamp } from "./protocol.js";
 
 export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
@@ -12,6 +12,13 @@ function stampOf(entry: SessionEntry): Stamp | undefined {
   if (entry.type === "message") return stamp(entry.message);
   if (entry.type === "custom_message") return ["custom", Date.parse(entry.timestamp)];
   return entry.type === "compaction" ? ["compactionSummary", Date.parse(entry.timestamp)] : undefined;
+}
+
+/** Whether an entry is a finished reply of the model, or a summary of some. */
+export function isReply(entry: SessionEntry): boolean {
+  if (entry.type !== "message")
+    return entry.type === "compaction" || (entry.type === "branch_summary" && entry.summary !== "");
+  return entry.message.role === "assistant" && !["error", "aborted"].includes(entry.message.stopReason);
 }
 
 function unsent(sessions: Sessions): Stamp[] {
@@ -44,7 +51,40 @@ function withText(message: Message | undefined, text: string): Message {
   return { ...message, content: [...blocks, { type: "text", text }] } as Message;
 }
 
-export function applyPlan(original: Message[], { records, asSystem, tail }: Plan): Message[] {
+const ZERO = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+const EXAMPLE_REPLY = {
+  api: "example",
+  provider: "example",
+  model: "example",
+  stopReason: "stop",
+  usage: { ...ZERO, totalTokens: 0, cost: { ...ZERO, total: 0 } },
+} as const;
+
+function applyLead(original: Message[], { dropSection, top, bottom, exchanges }: Lead): Message[] {
+  const messages = original.map((message) => {
+    if (message.role !== "system" || !dropSection || message.sections?.[dropSection] === undefined) return message;
+    const { [dropSection]: _, ...sections } = message.sections;
+    return { ...message, sections };
+  });
+  const [head] = messages;
+  if (head?.role === "system") {
+    const sections = bottom ? { ...head.sections, example_note: bottom } : head.sections;
+    const own = typeof head.content === "string" ? [head.content] : head.content.map(({ text }) => text);
+    messages[0] = { ...head, sections, content: [top, ...own].filter(Boolean).join("\n\n") };
+  }
+  const examples = exchanges.flatMap(({ user, assistant }): Message[] => [
+    { role: "user", content: [{ type: "text", text: user }], timestamp: 0 },
+    { role: "assistant", content: [{ type: "text", text: assistant }], timestamp: 0, ...EXAMPLE_REPLY },
+  ]);
+  messages.splice(head?.role === "system" ? 1 : 0, 0, ...examples);
+  return messages;
+}
+
+export function applyPlan(messages: Message[], plan: Plan): Message[] {
+  return applyLead(applyRecords(messages, plan), plan.lead);
+}
+
+function applyRecords(original: Message[], { records, asSystem, tail }: Plan): Message[] {
   const messages = [...original];
   for (const [index, text] of [...(asSystem ? [] : records), ...(tail ? [tail] : [])]) {
     messages[index] = withText(messages[index], text);

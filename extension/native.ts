@@ -5,6 +5,7 @@ import type { Call, Completion, Effect, HeadEdit, Manifest, Opening, PayloadEdit
 
 interface Addon {
   manifest(): string;
+  Filter: new (choices: string) => { rank(query: string): Uint32Array };
   Session: new (
     opening: string,
     answer: (question: string | null) => Promise<string>,

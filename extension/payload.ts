@@ -34,7 +34,8 @@ export function applyEdit(payload: unknown, { kind, value }: PayloadEdit): unkno
   return { ...(payload as Payload), [list]: kind === "message" ? [...items, value] : items.with(index, extended()) };
 }
 
-export function findAll(payload: unknown, texts: string[]): boolean[] {
-  const json = JSON.stringify(payload);
-  return texts.map((text) => json.includes(JSON.stringify(text).slice(1, -1)));
+export function contains(payload: unknown, text: string): boolean {
+  if (typeof payload === "string") return payload.includes(text);
+  // From the end, where new text is.
+  return typeof payload === "object" && Object.values(payload ?? {}).findLastIndex((part) => contains(part, text)) >= 0;
 }

@@ -11,6 +11,7 @@ import {
   SettingsManager,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
+import { registerFlags } from "./flags.ts";
 import { notify, PiHost } from "./host.ts";
 import { applyPlan, outline } from "./messages.ts";
 import { Core, Native, packageDir } from "./native.ts";
@@ -62,9 +63,29 @@ function wire(pi: ExtensionAPI, native: Native): void {
       .getBranch()
       .filter((it) => it.type === "custom" && entryTypes.includes(it.customType)) as Entry[];
 
+  const flags = registerFlags(pi, native.manifest.flags);
+  const refresh = async () => void (await session?.core.call("refresh", { situation: session.host.situation() }));
+
+  // Commands are registered once all extensions are loaded, so that an original keeps its own.
+  const ours = new Set<string>();
+  const isTaken = (name: string) =>
+    !ours.has(name) && pi.getCommands().some((it) => it.source === "extension" && it.name === name);
+  function register(name: string, description: string): void {
+    const input = (text: string, host: PiHost) => ({ situation: host.situation(), name, text });
+    ours.add(name);
+    pi.registerCommand(name, {
+      description,
+      getArgumentCompletions: async (text) => (await session?.core.call("complete", input(text, session.host))) ?? null,
+      handler: async (text) => {
+        await session?.core.call("command", input(text, session.host));
+        await refresh();
+      },
+    });
+  }
+
   pi.on("session_start", async ({ reason }, ctx) => {
     await session?.core.close(true);
-    const [host, config] = [new PiHost(pi, ctx), piShell(pi)];
+    const [host, config] = [new PiHost(pi, ctx, native), piShell(pi)];
     const shell = () => ({ ...config, env: process.env as Record<string, string> });
     const opening = {
       agentDir: getAgentDir(),
@@ -75,16 +96,28 @@ function wire(pi: ExtensionAPI, native: Native): void {
       defaultProjectTrust: pi.getSettings().defaultProjectTrust,
       machine: { platform: process.platform, arch: process.arch },
       shell: shell(),
+      flags: flags.read(),
+      taken: commands.map(([name]) => name).filter(isTaken),
     };
+    for (const [name, description] of commands) if (!opening.taken.includes(name)) register(name, description);
     session = { core: new Core(native, opening, host), host, shell };
     await session.core.call("start", {
       situation: host.situation(),
       entries: entries(ctx),
-      isReload: reason === "reload",
+      reason,
     });
   });
 
-  pi.on("session_tree", async (_, ctx) => void (await session?.core.call("move", { entries: entries(ctx) })));
+  pi.on("session_tree", async (_, ctx) => {
+    await session?.core.call("move", { entries: entries(ctx) });
+    await refresh();
+  });
+
+  pi.on("model_select", refresh);
+
+  pi.on("message_start", async ({ message }) => {
+    if (message.role === "assistant") await session?.core.call("replied", {});
+  });
 
   pi.on("before_agent_start", async ({ systemPromptOptions }) => {
     if (!session) return;
@@ -123,13 +156,4 @@ function wire(pi: ExtensionAPI, native: Native): void {
     session = undefined;
     await ending?.core.close(reason === "reload" || reason === "fork");
   });
-
-  for (const [name, description] of commands) {
-    pi.registerCommand(name, {
-      description,
-      getArgumentCompletions: async (text) => (await session?.core.call("complete", { name, text })) ?? null,
-      handler: async (text) =>
-        void (await session?.core.call("command", { situation: session.host.situation(), name, text })),
-    });
-  }
 }

@@ -1,18 +1,58 @@
 // Generated from the Rust types by `UPDATE=1 cargo test`.
 
-export type Call = { "start": { situation: Situation, entries: Array<Entry>, isReload: boolean, } } | { "move": { entries: Array<Entry>, } } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+
+export type Choice = { label: string, detail: string, preview: string, };
 
 export type Completion = { value: string, label: string, description: string, };
 
 export type Contributed = { value?: string, error?: string, };
 
-export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry;
+export type Conversation = {
+/**
+ * Whether the branch holds a finished reply or a summary of one.
+ */
+begun: boolean,
+/**
+ * Pi's estimate of the context's size.
+ */
+tokens: number | null, };
+
+export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
+
+export type Exchange = { user: string, assistant: string, };
+
+export type Flag = { name: string, takesValue: boolean, description: string,
+/**
+ * An original has this flag too.
+ */
+isShared: boolean, };
 
 export type HeadEdit = { sections: Array<[string, string]>, forced: string | null, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KnownModel = { provider: string, id: string, hasCredentials: boolean, };
+
+export type Lead = {
+/**
+ * A section to take out of every system message. Pi saves each profile there, past ones too.
+ */
+dropSection: string | null,
+/**
+ * Text for the very top of the system prompt.
+ */
+top: string | null,
+/**
+ * Text for its end.
+ */
+bottom: string | null,
+/**
+ * To put between the system prompt and the conversation.
+ */
+exchanges: Array<Exchange>, };
 
 export type Level = "info" | "warning" | "error";
 
@@ -22,23 +62,29 @@ export type Manifest = {
 /**
  * Each slash command's name and description.
  */
-commands: Array<[string, string]>,
+commands: Array<[string, string]>, flags: Array<Flag>,
 /**
  * The custom entries to pass when a branch is opened.
  */
 entryTypes: Array<string>, recentTokens: number, };
 
+export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
+
 export type MessageShape = { role?: string, isString: boolean, };
 
 export type Mode = "tui" | "rpc" | "json" | "print";
 
-export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, };
+export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, };
 
 export type Opening = { agentDir: string, cwd: string, projectDir: string, mode: Mode,
 /**
  * Whether Pi keeps this session in a file.
  */
-saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, };
+saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>,
+/**
+ * Our slash commands that another extension has registered.
+ */
+taken: Array<string>, };
 
 export type Outline = {
 /**
@@ -70,7 +116,7 @@ list: string, firstRole?: string,
  */
 last?: MessageShape, };
 
-export type Plan = {
+export type Plan = { lead: Lead,
 /**
  * Texts in order, each with the index of its message.
  */
@@ -88,6 +134,8 @@ tail: [number, string] | null,
  */
 editsPayload: boolean, };
 
+export type Prices = { input: number, cacheRead: number, cacheWrite: number, };
+
 export type Prompt = {
 /**
  * Sections that extensions set.
@@ -98,7 +146,7 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Registries = {
 /**
@@ -119,5 +167,7 @@ env?: { [key in string]: string }, };
 export type Situation = { model?: Model, activeTools: Array<string>, trusted: boolean, };
 
 export type Stamp = [string, number];
+
+export type StartReason = "startup" | "reload" | "new" | "resume" | "fork";
 
 export type Transport = "argv" | "stdin" | "env";

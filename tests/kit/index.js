@@ -55,3 +55,23 @@ export const CONTROLS = `export default (pi) => {
   });
   pi.registerCommand("do-tools", { handler: async (names) => pi.setActiveTools(names.split(",")) });
 }`;
+
+const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
+
+/** Profiles by id, and perhaps a `config.json`, in `agent` or `work/.pi`. */
+export const profiles = (root, texts, config) =>
+  under(`${root}/system-prompts`, {
+    ...Object.fromEntries(Object.entries(texts).map(([id, text]) => [`profiles/${id}.md`, text])),
+    ...(config && { "config.json": config }),
+  });
+
+/** An example whose messages are `<id> question` and `<id> answer`. A file set to `undefined` is left out. */
+export function example(id, files) {
+  const manifest = { schemaVersion: 1, id, name: id.toUpperCase(), description: `About ${id}` };
+  const all = { "profile.json": manifest, "user.md": `${id} question`, "assistant.md": `${id} answer`, ...files };
+  return under(
+    `agent/prefills/${id}`,
+    Object.fromEntries(Object.entries(all).filter(([, content]) => content !== undefined)),
+  );
+}

@@ -54,7 +54,10 @@ export class Pi extends EventEmitter {
   async send(type, fields) {
     const id = `r${++this.#serial}`;
     this.write({ id, type, ...fields });
-    const { success, error, data } = await this.until((event) => event.id === id, this.events.length);
+    const { success, error, data } = await this.until(
+      (event) => event.type === "response" && event.id === id,
+      this.events.length,
+    );
     if (!success) throw new Error(`${type}: ${error}`);
     return data;
   }
@@ -85,6 +88,39 @@ export class Pi extends EventEmitter {
 
   async notice(pattern) {
     return (await this.until((event) => event.method === "notify" && pattern.test(event.message))).message;
+  }
+
+  /** The newest text of a status key. */
+  status(key) {
+    return this.events.findLast((event) => event.method === "setStatus" && event.statusKey === key)?.statusText;
+  }
+
+  entries(customType) {
+    return this.events
+      .filter((event) => event.type === "entry_appended" && event.entry.customType === customType)
+      .map(({ entry }) => entry.data);
+  }
+
+  /** Runs a slash command whose dialogs get these answers in turn: a text, or a function from the dialog to one. */
+  async dialogue(message, ...answers) {
+    const dialogs = [];
+    const respond = async (event) => {
+      if (!["select", "input", "editor"].includes(event.method)) return;
+      dialogs.push(event);
+      const answer = answers.shift();
+      const value =
+        typeof answer === "function"
+          ? await answer(event)
+          : (event.options?.find((option) => option.startsWith(answer)) ?? answer);
+      this.write({
+        type: "extension_ui_response",
+        id: event.id,
+        ...(value === undefined ? { cancelled: true } : { value }),
+      });
+    };
+    this.on("event", respond);
+    const shown = await this.command(message).finally(() => this.off("event", respond));
+    return { shown, dialogs };
   }
 
   async sessionText() {

@@ -1,9 +1,10 @@
-// Drives Pi's real TUI under a tmux server of its own.
+// Drives Pi's real TUI under a tmux server of its own. SHOTS=<file> collects each screen that was waited for.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { appendFileSync } from "node:fs";
 import { promisify } from "node:util";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 export class Tui {
   static async start(box, { columns = 80, rows = 24, env, ...options } = {}) {
@@ -37,7 +38,10 @@ export class Tui {
     for (;;) {
       const changed = once(this.client.stdout, "data", { signal }).catch(() => {});
       const screen = await this.screen();
-      if (wanted instanceof RegExp ? wanted.test(screen) : wanted(screen)) return screen;
+      if (wanted instanceof RegExp ? wanted.test(screen) : wanted(screen)) {
+        if (process.env.SHOTS) appendFileSync(process.env.SHOTS, `${await this.screen("-e")}\f\n`);
+        return screen;
+      }
       if (signal.aborted) throw new Error(`never saw ${wanted} in:\n${screen}`);
       await changed;
     }
@@ -55,9 +59,9 @@ export class Tui {
     return this.tmux("send-keys", ...keys);
   }
 
-  /** The trailing space closes the completion list, which would take the Enter. */
+  /** Pasted, since typing opens the completion list, which would take the Enter. */
   async enter(text) {
-    await this.type(`${text} `);
+    await this.type(`\x1b[200~${text}\x1b[201~`);
     await this.press("Enter");
   }
 

@@ -1,11 +1,15 @@
 //! What the two programs share: parse, run one command, print its report.
 
+mod terminal;
+
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Parser;
 use clap::error::ErrorKind;
 use pi_brief_core::commands::{Command, Context, parse};
+use pi_brief_core::host::Level;
 use pi_brief_core::report::{Report, printable};
 use pi_brief_core::{Error, Result};
 
@@ -34,9 +38,10 @@ pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> (Command, Output)) -> ExitC
     }
     let (command, output) = unpack(parsed.command);
     match run(command) {
-        Ok(report) => {
+        Ok(None) => ExitCode::SUCCESS,
+        Ok(Some(report)) => {
             print(&if output.json { format!("{:#}", report.json) } else { report.text });
-            ExitCode::SUCCESS
+            if report.level == Level::Error { ExitCode::FAILURE } else { ExitCode::SUCCESS }
         }
         Err(Error::Usage(message)) => usage_error::<Cli>(&format!("error: {message}")),
         Err(error) => {
@@ -46,8 +51,8 @@ pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> (Command, Output)) -> ExitC
     }
 }
 
-fn run(command: Command) -> Result<Report> {
-    let context = Context::discover()?;
+fn run(command: Command) -> Result<Option<Report>> {
+    let context = Context::discover(Arc::new(terminal::Terminal))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     runtime.expect("a runtime without I/O needs no resources").block_on(command.run(&context))
 }

@@ -1,5 +1,5 @@
-use std::fmt;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use serde::Serialize;
 
@@ -19,10 +19,30 @@ pub enum Error {
 /// A fault in a user's file. Loaders collect these and carry on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("{at}: {message}")]
+#[serde(rename_all = "camelCase")]
 pub struct Problem {
     #[serde(flatten)]
     pub at: Location,
     pub message: String,
+    /// A stable name for the kind of fault.
+    pub code: &'static str,
+    /// Everything still works as the user probably meant.
+    pub is_warning: bool,
+}
+
+impl Problem {
+    pub fn coded(self, code: &'static str) -> Self {
+        Self { code, ..self }
+    }
+
+    pub fn warning(self) -> Self {
+        Self { is_warning: true, ..self }
+    }
+
+    /// For lists that mix errors and warnings.
+    pub fn with_level(&self) -> String {
+        format!("{}: {self} [{}]", if self.is_warning { "warning" } else { "error" }, self.code)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -41,7 +61,16 @@ impl Location {
     }
 
     pub fn problem(&self, message: impl fmt::Display) -> Problem {
-        Problem { at: self.clone(), message: message.to_string() }
+        Problem { at: self.clone(), message: message.to_string(), code: "invalid", is_warning: false }
+    }
+
+    pub fn io_problem(&self, error: &io::Error) -> Problem {
+        self.problem(error).coded(match error.kind() {
+            io::ErrorKind::PermissionDenied => "permission-denied",
+            io::ErrorKind::FileTooLarge => "too-large",
+            io::ErrorKind::InvalidInput => "not-regular-file",
+            _ => "io-error",
+        })
     }
 }
 

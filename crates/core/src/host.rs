@@ -22,6 +22,7 @@ pub trait Host: Send + Sync {
 pub enum Effect {
     Notify { level: Level, text: String },
     AppendEntry(Entry),
+    SetStatus { key: String, text: Option<String> },
 }
 
 #[derive(Debug, Serialize)]
@@ -30,10 +31,54 @@ pub enum Effect {
 pub enum Question {
     /// Answered with the chosen option.
     Select { title: String, options: Vec<String> },
+    /// The picker. Answered with the chosen index.
+    Pick(Menu),
+    /// Answered with one line of text.
+    Input { title: String, placeholder: String },
+    /// Answered with the edited text.
+    Editor { title: String, text: String },
+    /// Answered with every [`KnownModel`].
+    Models,
+    /// Answered with a [`Conversation`].
+    Conversation,
     /// Answered with one [`Contributed`] for each handle.
     Contributions { handles: Vec<String> },
     /// Answered with one boolean for each text, or nothing when no payload was seen.
     FindInPayload { texts: Vec<String> },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Menu {
+    pub title: String,
+    pub summary: Vec<String>,
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Choice {
+    pub label: String,
+    pub detail: String,
+    pub preview: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct KnownModel {
+    pub provider: String,
+    pub id: String,
+    pub has_credentials: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Conversation {
+    /// Whether the branch holds a finished reply or a summary of one.
+    pub begun: bool,
+    /// Pi's estimate of the context's size.
+    pub tokens: Option<f64>,
 }
 
 /// What another extension's contribution evaluated to.
@@ -72,6 +117,16 @@ impl dyn Host + '_ {
         self.tell(Effect::Notify { level, text: crate::text::printable(text) });
     }
 
+    /// A sentence on the price of changing the head now, unless nothing is cached yet.
+    pub(crate) async fn cost_of_miss(&self, model: Option<&Model>) -> Option<String> {
+        let conversation: Conversation = self.answer(Question::Conversation).await?;
+        let tokens = conversation.tokens.filter(|_| conversation.begun)?;
+        let dollars =
+            model.and_then(|model| model.cost).map(|prices| prices.of_miss(tokens)).filter(|it| *it > 0.0);
+        let price = dollars.map(|dollars| format!(", or ${dollars:.3}")).unwrap_or_default();
+        Some(format!("The next request misses the prompt cache: about {tokens:.0} tokens{price}."))
+    }
+
     pub(crate) fn append_entry(&self, custom_type: &str, data: impl Serialize) {
         let data = serde_json::json!(data);
         self.tell(Effect::AppendEntry(Entry { custom_type: custom_type.to_owned(), data }));
@@ -88,6 +143,39 @@ pub struct Model {
     pub api: String,
     pub supports_mid_convo_system_messages: Option<bool>,
     pub supports_developer_role: Option<bool>,
+    pub cost: Option<Prices>,
+}
+
+/// Dollars for a million tokens.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Prices {
+    pub input: f64,
+    pub cache_read: f64,
+    pub cache_write: f64,
+}
+
+impl Prices {
+    /// What it costs extra when this many tokens are not read from the cache.
+    pub fn of_miss(self, tokens: f64) -> f64 {
+        (self.input.max(self.cache_write) - self.cache_read).max(0.0) * tokens / 1e6
+    }
+}
+
+impl Model {
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.provider, self.id)
+    }
+}
+
+impl std::str::FromStr for Model {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let (provider, id) = name.split_once('/').ok_or("a model is named as PROVIDER/ID")?;
+        Ok(Self { provider: provider.to_owned(), id: id.to_owned(), ..Self::default() })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

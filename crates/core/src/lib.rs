@@ -1,6 +1,6 @@
 //! All of pi-brief's logic, free of Node and of Pi's hooks.
 //!
-//! Features ([`facts`]) read their files through [`store`] and say what the model should know.
+//! Features ([`facts`], [`profiles`], [`prefill`]) read their files through [`store`] and say what the model should know.
 //! [`delivery`] alone decides where that goes. [`session`] joins them for one Pi session, and
 //! [`commands`] serves both the slash commands and the CLI.
 
@@ -9,11 +9,15 @@ pub mod delivery;
 pub mod error;
 pub mod facts;
 pub mod host;
+pub mod prefill;
+pub mod profiles;
 pub mod report;
 pub mod session;
 pub mod settings;
 pub mod store;
+pub mod ui;
 
+mod library;
 mod notices;
 mod text;
 #[cfg(test)]

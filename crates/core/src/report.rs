@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
+use crate::host::Level;
 use crate::text::one_line;
 pub use crate::text::printable;
 
@@ -14,11 +15,21 @@ pub struct Report {
     /// Safe to write to a terminal.
     pub text: String,
     pub json: Value,
+    pub level: Level,
 }
 
 impl Report {
     pub fn of(result: &(impl Display + Serialize)) -> Self {
-        Self { text: printable(result.to_string().trim_end()), json: serde_json::json!(result) }
+        Self::new(result, serde_json::json!(result))
+    }
+
+    /// For a result that is only a sentence and the facts in it.
+    pub fn new(text: impl Display, json: Value) -> Self {
+        Self { text: printable(text.to_string().trim_end()), json, level: Level::Info }
+    }
+
+    pub fn at(self, level: Level) -> Self {
+        Self { level, ..self }
     }
 }
 

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use crate::facts;
 use crate::store::{Reader, Scope};
+use crate::{facts, prefill, profiles};
 
 pub const FILE: &str = "pi-brief.json";
 
@@ -17,6 +17,18 @@ pub struct Settings {
     #[serde(rename = "version")]
     _version: IgnoredAny,
     pub facts: facts::Settings,
+    pub profiles: profiles::Settings,
+    pub prefill: prefill::Settings,
+}
+
+/// A feature's `enabled` key.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct Enabled(pub bool);
+
+impl Default for Enabled {
+    fn default() -> Self {
+        Self(true)
+    }
 }
 
 impl Settings {

@@ -23,6 +23,20 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Like [`printable`], but the original can be read back, since backslashes are doubled.
+pub fn reversible(text: &str) -> String {
+    printable(&text.replace('\\', "\\\\"))
+}
+
+pub fn unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The start of a text, in at most `bytes`.
+pub fn excerpt(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
 /// Unicode's line separators and `Bidi_Control` characters.
 fn moves_text(c: char) -> bool {
     matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')

@@ -22,6 +22,8 @@ fn the_checked_in_typings_are_current() {
     all.visit::<host::Effect>();
     all.visit::<host::Question>();
     all.visit::<host::Contributed>();
+    all.visit::<host::KnownModel>();
+    all.visit::<host::Conversation>();
     all.visit::<session::Call>();
     all.visit::<session::Opening>();
     all.visit::<session::Manifest>();

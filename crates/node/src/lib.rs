@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
-use pi_brief_core::session;
+use pi_brief_core::{session, ui};
 use serde::de::DeserializeOwned;
 
 use host::{Callback, JsHost};
@@ -24,6 +24,22 @@ pub fn manifest() -> Result<String> {
     // A panic reaches JavaScript as an error. The default hook would also write over the TUI.
     std::panic::set_hook(Box::new(|_| {}));
     to_json(&session::Manifest::default())
+}
+
+#[napi]
+pub struct Filter(ui::Filter);
+
+#[napi]
+impl Filter {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(choices: String) -> Result<Self> {
+        Ok(Self(ui::Filter::new(&from_json::<Vec<_>>(&choices)?)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn rank(&mut self, query: String) -> Uint32Array {
+        self.0.rank(&query).into()
+    }
 }
 
 #[napi]

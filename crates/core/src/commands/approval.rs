@@ -1,7 +1,7 @@
 //! `allow` and `deny`, and the dialog and reminder that lead to them.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -33,6 +33,7 @@ pub fn survey(workspace: &Workspace) -> Result<Vec<Claim>> {
     let mut reader = Reader::surveying(workspace);
     Settings::load(&mut reader);
     Library::load(&mut reader);
+    crate::profiles::survey(&mut reader);
     Ok(reader.finish().claims)
 }
 
@@ -88,7 +89,7 @@ pub(crate) async fn ask(workspace: &Workspace, host: &dyn Host) -> Result<bool> 
 
 fn describe(claim: &Claim) -> impl Iterator<Item = String> {
     let permits = claim.permits.iter().map(|permit| format!("  {}", one_line(permit)));
-    std::iter::once(format!(".pi/{}", one_line(&claim.name))).chain(permits)
+    std::iter::once(one_line(&Path::new(".pi").join(&claim.name).to_string_lossy())).chain(permits)
 }
 
 impl fmt::Display for Decision {

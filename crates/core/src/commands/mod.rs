@@ -3,121 +3,96 @@
 pub mod approval;
 mod args;
 mod sent;
+mod slash;
 
 use std::sync::Arc;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use serde::Serialize;
+use clap::Subcommand;
 use tokio_util::sync::CancellationToken;
 
-pub use args::{Parsed, parse, split};
+pub use args::{Parsed, parse};
+pub use slash::{Completion, complete, grammars, run_slash, usage};
 
-use crate::delivery::Trace;
 use crate::error::Result;
 use crate::facts::{self, Shell};
-use crate::host::Host;
+use crate::host::{Host, Model};
 use crate::report::Report;
+use crate::session::InSession;
 use crate::store::{Workspace, pi_settings};
+use crate::ui::Dialogs;
+use crate::{prefill, profiles};
 
-/// What a command may use.
+/// What a command or a feature may use.
+#[derive(Clone)]
 pub struct Context {
     pub workspace: Workspace,
     pub shell: Shell,
+    pub model: Option<Model>,
+    pub host: Arc<dyn Host>,
     pub cancel: CancellationToken,
     /// `None` in the CLI.
-    pub session: Option<InSession>,
-}
-
-pub struct InSession {
-    pub host: Arc<dyn Host>,
-    pub trace: Option<Trace>,
+    pub session: Option<Arc<InSession>>,
 }
 
 impl Context {
     /// For the CLI: what a Pi started in the current directory would use.
-    pub fn discover() -> Result<Self> {
-        let found = pi_settings::discover()?;
-        let shell = Shell::discover(found.shell_path);
-        Ok(Self { workspace: found.workspace, shell, cancel: CancellationToken::new(), session: None })
+    pub fn discover(host: Arc<dyn Host>) -> Result<Self> {
+        let pi_settings::Discovered { workspace, shell_path, model } = pi_settings::discover()?;
+        Ok(Self {
+            workspace,
+            shell: Shell::discover(shell_path),
+            model,
+            host,
+            cancel: CancellationToken::new(),
+            session: None,
+        })
+    }
+
+    pub fn dialogs(&self) -> Dialogs<'_> {
+        Dialogs { host: &*self.host, mode: self.session.as_ref().map(|session| session.mode) }
+    }
+
+    pub fn is_subagent(&self) -> bool {
+        self.shell.var("PI_SUBAGENT_CHILD").as_deref() == Some("1")
     }
 }
 
+/// What `/brief` and `pi-brief` both take.
 #[derive(Debug, Subcommand)]
-pub enum Command {
-    /// Show what the model got with the last request
-    #[command(skip)]
-    Sent,
+pub enum Verb {
     /// Approve this project's commands as they are now
     Allow,
     /// Withdraw approval of this project, and stop asking
     Deny,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Brief(Verb),
     /// List and edit facts
     #[command(subcommand)]
     Persist(facts::verbs::Verb),
+    /// Choose, bind and edit system-prompt profiles
+    #[command(subcommand)]
+    Sp(profiles::verbs::Verb),
+    /// Choose and bind example exchanges
+    #[command(subcommand)]
+    Prefill(prefill::verbs::Verb),
 }
 
 impl Command {
-    pub async fn run(self, context: &Context) -> Result<Report> {
-        match self {
-            Self::Sent => Ok(Report::of(&sent::run(context).await)),
-            Self::Allow => {
-                Ok(Report::of(&approval::allow(&context.workspace, approval::survey(&context.workspace)?)?))
+    /// `None` when the user cancelled.
+    pub async fn run(self, context: &Context) -> Result<Option<Report>> {
+        let workspace = &context.workspace;
+        Ok(Some(match self {
+            Self::Brief(Verb::Allow) => {
+                Report::of(&approval::allow(workspace, approval::survey(workspace)?)?)
             }
-            Self::Deny => Ok(Report::of(&approval::deny(&context.workspace)?)),
-            Self::Persist(verb) => verb.run(context).await,
-        }
+            Self::Brief(Verb::Deny) => Report::of(&approval::deny(workspace)?),
+            Self::Persist(verb) => verb.run(context).await?,
+            Self::Sp(verb) => return verb.run(context).await,
+            Self::Prefill(verb) => return Ok(prefill::verbs::Request::Verb(verb).run(context).await),
+        }))
     }
-}
-
-/// Show what the model was told, or approve this project's commands
-#[derive(Parser)]
-#[command(name = "brief", bin_name = "/brief")]
-struct Brief {
-    #[command(subcommand)]
-    command: Option<Command>,
-}
-
-/// List and edit the facts in pi-persist.json
-#[derive(Parser)]
-#[command(name = "persist", bin_name = "/persist")]
-struct Persist {
-    #[command(subcommand)]
-    verb: Option<facts::verbs::Verb>,
-}
-
-/// Each slash command's grammar.
-pub fn slash_commands() -> [clap::Command; 2] {
-    [Brief::command(), Persist::command()]
-}
-
-pub fn parse_slash(name: &str, text: &str) -> Result<Parsed<Command>, clap::Error> {
-    let words = split(text).map_err(|error| clap::Error::raw(clap::error::ErrorKind::InvalidValue, error))?;
-    Ok(match name {
-        "persist" => {
-            parse::<Persist>(words)?.map(|it| Command::Persist(it.verb.unwrap_or(facts::verbs::Verb::List)))
-        }
-        _ => parse::<Brief>(words)?.map(|it| it.command.unwrap_or(Command::Sent)),
-    })
-}
-
-/// Pi's `AutocompleteItem`.
-#[derive(Debug, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Completion {
-    value: String,
-    label: String,
-    description: String,
-}
-
-pub fn complete(name: &str, typed: &str) -> Vec<Completion> {
-    let grammars = slash_commands();
-    let verbs =
-        grammars.iter().filter(|grammar| grammar.get_name() == name).flat_map(|g| g.get_subcommands());
-    (verbs.filter(|verb| verb.get_name().starts_with(typed.trim_start())))
-        .map(|verb| Completion {
-            value: verb.get_name().to_owned(),
-            label: verb.get_name().to_owned(),
-            description: verb.get_about().map(ToString::to_string).unwrap_or_default(),
-        })
-        .collect()
 }

@@ -5,25 +5,21 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Context;
-use crate::delivery::{Placed, Skipped};
-use crate::host::Question;
+use crate::delivery::{Placed, Presence, Skipped};
 use crate::report::Table;
 
 #[derive(Default, Serialize)]
 pub struct Sent {
-    texts: Vec<(Placed, Option<bool>)>,
+    texts: Vec<(Placed, Presence)>,
     skipped: Vec<Skipped>,
 }
 
 pub async fn run(context: &Context) -> Sent {
-    let Some((host, trace)) = context.session.as_ref().and_then(|it| Some((&it.host, it.trace.clone()?)))
-    else {
+    let Some(trace) = context.session.as_ref().and_then(|session| session.trace.lock().clone()) else {
         return Sent::default();
     };
-    let texts = trace.placed.iter().map(|placed| placed.text.clone()).collect();
-    let found: Option<Vec<bool>> = host.answer(Question::FindInPayload { texts }).await;
-    let verdicts = (0..).map(|index| found.as_ref()?.get(index).copied());
-    Sent { texts: trace.placed.into_iter().zip(verdicts).collect(), skipped: trace.skipped }
+    let presences = Presence::of(trace.placed.iter().collect(), &*context.host).await;
+    Sent { texts: trace.placed.iter().cloned().zip(presences).collect(), skipped: trace.skipped.clone() }
 }
 
 impl fmt::Display for Sent {
@@ -31,10 +27,8 @@ impl fmt::Display for Sent {
         if self.texts.is_empty() && self.skipped.is_empty() {
             return f.write_str("Nothing has been sent since this session was opened.");
         }
-        let sent = self.texts.iter().map(|(text, found)| {
-            let status =
-                found.map_or("unverified", |found| if found { "delivered" } else { "not delivered" });
-            [text.name.clone(), status.to_owned(), text.place.to_string(), text.origin.source.clone()]
+        let sent = self.texts.iter().map(|(text, status)| {
+            [text.name.clone(), status.to_string(), text.place.to_string(), text.origin.source.clone()]
         });
         write!(f, "{}", Table::new(["TEXT", "STATUS", "PLACE", "SOURCE"], sent))?;
         self.skipped.iter().try_for_each(|it| write!(f, "\n{} was left out: {}", it.name, it.origin.reason))

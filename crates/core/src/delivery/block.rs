@@ -21,6 +21,11 @@ pub fn legend(mark: &str) -> Text {
     }
 }
 
+/// For prose that goes unescaped: it keeps all its markup but what would close one of these tags.
+pub fn defuse(text: &str, tags: &[&str]) -> String {
+    tags.iter().fold(text.to_owned(), |text, tag| text.replace(&format!("</{tag}"), &format!("&lt;/{tag}")))
+}
+
 pub fn withdrawal(key: &Key) -> String {
     format!("  <{} withdrawn=\"this no longer applies\"/>", key.tag)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::lead::{PERSONA_SECTION, Persona};
 use super::text::{Key, Lifetime, Text, Value};
 use crate::store::Version;
 
@@ -46,7 +47,7 @@ pub struct HeadEdit {
 }
 
 impl Prompt {
-    fn shows(&self, name: &str, body: &str) -> bool {
+    pub(super) fn shows(&self, name: &str, body: &str) -> bool {
         match &self.forced {
             Some(forced) => forced.contains(body),
             None => self.sections.get(name).is_some_and(|section| section.contains(body)),
@@ -78,14 +79,22 @@ impl Head {
     }
 
     /// Leaves alone a section that another extension has set.
-    pub fn edit(&self, prompt: &Prompt) -> HeadEdit {
-        let sections: Vec<(String, String)> = (self.sections())
+    pub fn edit(&self, persona: Option<&Persona>, prompt: &Prompt) -> HeadEdit {
+        let mut sections: Vec<(String, String)> = (self.sections())
             .filter(|(name, ..)| !prompt.sections.contains_key(*name))
             .map(|(name, body, _)| (name.to_owned(), body))
             .collect();
         let append =
             |forced, (name, body): &(String, String)| format!("{forced}\n\n<{name}>\n{body}\n</{name}>");
-        let forced = prompt.forced.clone().map(|forced| sections.iter().fold(forced, append));
+        let mut forced = prompt.forced.clone().map(|forced| sections.iter().fold(forced, append));
+        // As a section it survives a later extension that appends to the prompt. Each request moves it to the top.
+        if let Some((persona, text)) = persona.and_then(|persona| Some((persona, persona.markup()?))) {
+            let section = (PERSONA_SECTION.to_owned(), text.to_owned());
+            forced = forced.map(|forced| {
+                if persona.leads { format!("{text}\n\n{forced}") } else { append(forced, &section) }
+            });
+            sections.push(section);
+        }
         HeadEdit { sections, forced }
     }
 

@@ -6,6 +6,7 @@
 
 mod block;
 mod head;
+mod lead;
 mod ledger;
 mod mark;
 mod outline;
@@ -17,17 +18,19 @@ mod text;
 mod trace;
 mod vault;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 pub use block::{ENVELOPE_TAG, LEGEND_SECTION};
 pub use head::{HeadEdit, Prompt};
+pub use lead::{Example, Exchange, Lead, Persona};
 pub use outline::Outline;
 pub use planner::RECENT_TOKENS;
 pub use tail::{PayloadEdit, PayloadShape};
 pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
-pub use trace::{Place, Placed, Trace};
+pub use trace::{Place, Placed, Presence, Trace};
 pub use vault::prune;
 
 use crate::host::{Entry, Level, Model};
@@ -36,6 +39,7 @@ use crate::store::{Version, Workspace};
 use crate::text::random_hex;
 use block::Block;
 use head::Head;
+use lead::PERSONA_SECTION;
 use ledger::{Change, Ledger, Pointer, Record, State};
 use outline::{Anchor, Opening};
 use planner::{Planner, SHARE_TOKENS, Sight, Update};
@@ -48,6 +52,7 @@ pub const ENTRY_TYPES: [&str; 2] = [head::ENTRY_TYPE, ledger::ENTRY_TYPE];
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
+    pub lead: Lead,
     /// Texts in order, each with the index of its message.
     pub records: Vec<(usize, Arc<str>)>,
     /// Whether a record is a system message after its message, or a text block inside it.
@@ -68,7 +73,11 @@ pub struct Delivery {
     planner: Planner,
     /// The last request's unsaved block and model, for its payload and its retries.
     tail: Option<(String, Model)>,
-    trace: Option<Trace>,
+    trace: Option<Arc<Trace>>,
+    /// The profile of the current run.
+    persona: Option<Persona>,
+    /// Texts that were looked for in a payload of the current run.
+    verified: HashSet<String>,
 }
 
 impl Delivery {
@@ -79,7 +88,7 @@ impl Delivery {
         notices: Arc<Notices>,
         entries: &[Entry],
     ) -> Self {
-        let (ledger, planner) = Default::default();
+        let (ledger, planner, verified) = Default::default();
         let mut delivery = Self {
             workspace,
             session_is_saved,
@@ -89,6 +98,8 @@ impl Delivery {
             planner,
             tail: None,
             trace: None,
+            persona: None,
+            verified,
         };
         let heads = delivery.read_entries::<Head>(entries, head::ENTRY_TYPE);
         delivery.head = heads.into_iter().rfind(Head::is_well_formed);
@@ -138,8 +149,10 @@ impl Delivery {
         self.head = Some(head);
     }
 
-    pub fn head_edit(&self, prompt: &Prompt) -> HeadEdit {
-        self.head.as_ref().map(|head| head.edit(prompt)).unwrap_or_default()
+    pub fn begin_run(&mut self, persona: Option<Persona>, prompt: &Prompt) -> HeadEdit {
+        self.persona = persona;
+        self.verified.clear();
+        self.head.as_ref().map(|head| head.edit(self.persona.as_ref(), prompt)).unwrap_or_default()
     }
 
     /// Whether another extension writes this section.
@@ -162,11 +175,24 @@ impl Delivery {
         prompt: &Prompt,
         model: &Model,
     ) -> Plan {
-        let Brief { mut texts, skipped } = brief;
-        if !texts.is_empty() {
+        let Brief { mut texts, example, mut skipped } = brief;
+        let (mut frozen, mut lost_sections) = head.in_prompt(prompt);
+        let needs_legend = !texts.is_empty();
+        let persona = self.persona.clone();
+        match persona.as_ref().map(|persona| &persona.text) {
+            Some(Ok(text @ Text { key, value: Some(value), .. })) => {
+                match prompt.shows(PERSONA_SECTION, &value.markup) {
+                    true => frozen.push((key, value)),
+                    false => lost_sections.push(PERSONA_SECTION),
+                }
+                texts.insert(0, text.clone());
+            }
+            Some(Err(absent)) => skipped.push(absent.clone()),
+            Some(Ok(_)) | None => {}
+        }
+        if needs_legend || lost_sections.contains(&PERSONA_SECTION) {
             texts.insert(0, block::legend(&head.mark));
         }
-        let (frozen, lost_sections) = head.in_prompt(prompt);
         let anchors = outline.anchors();
         let mut records = self.ledger.replay(&anchors, !lost_sections.is_empty());
 
@@ -178,8 +204,13 @@ impl Delivery {
             self.announce(&updates, &opening);
         }
         if let Opening::At(index) = opening {
-            let is_lost =
-                |update: &Update| update.key.section.as_deref().is_some_and(|s| lost_sections.contains(&s));
+            let is_lost = |update: &Update| {
+                update
+                    .key
+                    .section
+                    .as_deref()
+                    .is_some_and(|name| name == PERSONA_SECTION || lost_sections.contains(&name))
+            };
             let (stand_ins, others): (Vec<_>, Vec<_>) = updates.drain(..).partition(is_lost);
             for (updates, stand_in) in [(stand_ins, true), (others, false)] {
                 if !updates.is_empty() {
@@ -197,13 +228,16 @@ impl Delivery {
             self.tail =
                 (!tail.is_empty()).then(|| (Block::new(&head.mark, tail.clone()).text, model.clone()));
             let sight = Sight::new(&frozen, &records, outline.recent_from);
-            self.trace = Some(Trace::new(&texts, skipped, &sight, &tail, as_system));
+            let mut trace = Trace::new(&texts, skipped, &sight, &tail, as_system);
+            example.iter().for_each(|example| trace.add_example(example));
+            self.trace = Some(Arc::new(trace));
         }
 
         let edits_payload = self.tail.is_some() && tail::goes_in_payload(model);
         let inline_tail = self.tail.as_ref().filter(|_| !edits_payload).map(|(text, _)| text.clone());
         Plan {
             records: records.iter().map(|(index, record)| (*index, Arc::clone(&record.text))).collect(),
+            lead: Lead::new(persona.as_ref(), example.as_ref(), prompt.forced.is_some()),
             as_system,
             tail: outline.last_with_content().zip(inline_tail),
             edits_payload,
@@ -269,8 +303,30 @@ impl Delivery {
         edit
     }
 
-    pub fn trace(&self) -> Option<&Trace> {
-        self.trace.as_ref()
+    pub fn trace(&self) -> Option<Arc<Trace>> {
+        self.trace.clone()
+    }
+
+    /// Looks in the last payload for each text that is new in this run, and announces a missing one.
+    /// Gives the feature and presence of each.
+    pub async fn verify(&mut self) -> Vec<(&'static str, Presence)> {
+        let placed = self.trace.iter().flat_map(|trace| &trace.placed);
+        let fresh: Vec<&Placed> = placed.filter(|placed| self.verified.insert(placed.text.clone())).collect();
+        if fresh.is_empty() {
+            return Vec::new();
+        }
+        let presences = Presence::of(fresh.clone(), self.notices.host()).await;
+        let missing =
+            fresh.iter().zip(&presences).filter(|(_, presence)| **presence == Presence::NotDelivered);
+        let names: Vec<_> = missing.map(|(placed, _)| placed.name.as_str()).collect();
+        if let Some(first) = names.first() {
+            let text = format!(
+                "not in the request as it was sent, so another extension removed it: {}. See /brief",
+                names.join(", ")
+            );
+            self.notices.once(Level::Warning, &format!("undelivered {first}"), text);
+        }
+        fresh.iter().map(|placed| placed.origin.feature).zip(presences).collect()
     }
 
     /// Forgets the texts of a session that has no file.

@@ -116,7 +116,7 @@ impl Planner {
                     let far_behind = seen.message.is_some_and(|index| index < recent_from);
                     (far_behind && text.lifetime == Lifetime::Recent).then(send).flatten()
                 }
-                Some(seen) if settled || fits(seen) => send(),
+                Some(seen) if settled || text.lifetime == Lifetime::Instruction || fits(seen) => send(),
                 Some(Seen { state: SeenState::Outdated, .. }) => None,
                 Some(_) => update(State::Outdated, block::outdated(&text.key)),
             });

@@ -186,9 +186,9 @@ impl World {
             Outline { recent_from: messages.len().saturating_sub(RECENT_MESSAGES), messages, unsent };
 
         let sections: BTreeMap<_, _> =
-            self.delivery.head_edit(&Prompt::default()).sections.into_iter().collect();
+            self.delivery.begin_run(None, &Prompt::default()).sections.into_iter().collect();
         let prompt = Prompt { forced: self.prompt_replaced.then(|| "another prompt".into()), sections };
-        let brief = Brief { texts: self.texts(), skipped: Vec::new() };
+        let brief = Brief { texts: self.texts(), ..Brief::default() };
         let plan = self.delivery.plan(brief, &outline, &prompt, &Model::default());
         self.store_entries();
         assert_eq!(plan.tail, None);

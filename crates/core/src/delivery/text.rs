@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::lead::Example;
 use crate::text::{estimate_tokens, sha256};
 
 /// Everything that the features want for one request.
@@ -9,6 +10,7 @@ use crate::text::{estimate_tokens, sha256};
 pub struct Brief {
     /// In the order in which the model should read them.
     pub texts: Vec<Text>,
+    pub example: Option<Example>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -44,6 +46,8 @@ pub enum Lifetime {
     Standing,
     /// As `Standing`, and also repeated when it has fallen far behind.
     Recent,
+    /// As `Standing`, but never held back for its size.
+    Instruction,
     /// At the end of every request, and stored nowhere.
     Unsaved,
 }

@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::lead::Example;
 use super::planner::Sight;
 use super::text::{Key, Origin, Skipped, Text};
+use crate::host::{Host, Question};
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Trace {
@@ -28,6 +30,7 @@ pub struct Placed {
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Place {
     SystemPrompt,
+    BeforeConversation,
     /// On or after the message with this index.
     Ledger {
         message: usize,
@@ -37,7 +40,52 @@ pub enum Place {
     Tail,
 }
 
+/// Whether a text was found in the payload as our hook saw it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub enum Presence {
+    #[serde(rename = "delivered")]
+    Delivered,
+    #[serde(rename = "not delivered")]
+    NotDelivered,
+    /// The provider showed no payload.
+    #[serde(rename = "unverified")]
+    Unverified,
+}
+
+impl Presence {
+    pub async fn of(placed: Vec<&Placed>, host: &dyn Host) -> Vec<Self> {
+        let texts = placed.iter().map(|placed| placed.text.clone()).collect();
+        match host.answer::<Vec<bool>>(Question::FindInPayload { texts }).await {
+            Some(found) => found
+                .into_iter()
+                .map(|found| if found { Self::Delivered } else { Self::NotDelivered })
+                .collect(),
+            None => vec![Self::Unverified; placed.len()],
+        }
+    }
+}
+
+impl fmt::Display for Presence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl Trace {
+    pub(super) fn add_example(&mut self, example: &Example) {
+        for (exchange, number) in example.exchanges.iter().zip(1..) {
+            for (role, text) in [("user", &exchange.user), ("assistant", &exchange.assistant)] {
+                let (name, origin) = (format!("example {role} {number}"), example.origin.clone());
+                self.placed.push(Placed {
+                    name,
+                    origin,
+                    place: Place::BeforeConversation,
+                    text: text.trim().to_owned(),
+                });
+            }
+        }
+    }
+
     pub(super) fn new(
         texts: &[Text],
         skipped: Vec<Skipped>,
@@ -71,6 +119,7 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::SystemPrompt => f.write_str("system prompt"),
+            Self::BeforeConversation => f.write_str("before the conversation"),
             Self::Tail => f.write_str("unsaved tail"),
             Self::Ledger { message, as_system, stand_in } => {
                 write!(f, "{} message {message}", if as_system { "after" } else { "in" })?;

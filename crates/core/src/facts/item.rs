@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::process::Limits;
+use crate::settings::Enabled;
 use crate::store::json::{Decoded, Fault};
 
 const DEFAULT_TIMEOUT_MS: u32 = 3_000;
@@ -39,7 +40,7 @@ pub enum Refresh {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    enabled: Option<bool>,
+    enabled: Enabled,
     /// Built-in fields to leave out of `environment_context`.
     pub omit: Vec<Field>,
     pub refresh: Option<Refresh>,
@@ -51,7 +52,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn is_enabled(&self) -> bool {
-        self.enabled != Some(false)
+        self.enabled.0
     }
 }
 
@@ -102,13 +103,10 @@ impl Spec {
         }
         for fault in &decoded.faults {
             // Other unknown keys are the user's own notes.
-            let resembles = |key: &&&str| {
-                let (key, typed) = (key.to_lowercase(), fault.key().to_lowercase());
-                strsim::jaro_winkler(&key, &typed) > 0.9 || (typed.len() > 3 && key.ends_with(&typed))
-            };
             complaints.extend(match fault.cause {
                 Some(_) => Some((fault.line, format!("{fault}; the field is ignored"))),
-                None => (OPTIONAL_KEYS.iter().find(resembles))
+                None => fault
+                    .meant(&OPTIONAL_KEYS)
                     .map(|key| (fault.line, format!("{fault} is ignored; did you mean \"{key}\"?"))),
             });
         }

@@ -3,7 +3,7 @@
 use super::SECTION;
 use super::item::Channel;
 use crate::delivery::{ENVELOPE_TAG, LEGEND_SECTION};
-use crate::text::escape_xml;
+use crate::text::{escape_xml, unix_line_ends};
 
 pub const ID_RULE: &str = "an id is an ASCII letter followed by letters, digits or _ . : -";
 
@@ -30,7 +30,7 @@ pub fn tag(id: &str, channel: Channel) -> String {
 
 /// One line has its whitespace collapsed. Several keep their breaks and indentation.
 pub fn tidy(value: &str) -> String {
-    let plain = anstream::adapter::strip_str(value).to_string().replace("\r\n", "\n").replace('\r', "\n");
+    let plain = unix_line_ends(&anstream::adapter::strip_str(value).to_string());
     let lines: Vec<&str> =
         plain.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty()).collect();
     match lines[..] {

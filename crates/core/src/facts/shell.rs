@@ -43,6 +43,11 @@ impl Shell {
         Self { shell, args: vec!["-c".into()], command_transport: None, env: None }
     }
 
+    /// A variable of the environment that Pi and its commands run in.
+    pub fn var(&self, name: &str) -> Option<String> {
+        self.env.as_ref().map_or_else(|| env::var(name).ok(), |env| env.get(name).cloned())
+    }
+
     pub fn command(&self, line: &str, cwd: &Path) -> io::Result<Command> {
         let mut command = Command::new(&self.shell);
         command.args(&self.args).current_dir(cwd).stdin(Stdio::null());

@@ -1,8 +1,9 @@
 //! One Pi session: hands the features' texts to delivery at each hook.
 
+mod branch;
 mod protocol;
-mod slash;
 mod state;
+mod status;
 
 use std::sync::Arc;
 
@@ -10,14 +11,27 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub use protocol::{Call, Manifest, Opening};
+pub use branch::Branch;
+pub use protocol::{Call, Flags, Manifest, Opening};
 
 use crate::commands;
-use crate::host::Host;
+use crate::delivery::Trace;
+use crate::host::{Host, Mode};
+use crate::notices::Notices;
+use crate::profiles::LastRun;
 use state::State;
 
+/// What hooks and commands share. A command may wait for the user while a run goes on.
+pub struct InSession {
+    pub mode: Mode,
+    pub flags: Flags,
+    pub branch: Branch,
+    pub(crate) notices: Arc<Notices>,
+    pub(crate) trace: parking_lot::Mutex<Option<Arc<Trace>>>,
+    pub(crate) profile_run: parking_lot::Mutex<Option<LastRun>>,
+}
+
 pub struct Session {
-    host: Arc<dyn Host>,
     /// Ends all background work. Touching Pi after the session has ended would kill it.
     cancel: CancellationToken,
     state: Mutex<State>,
@@ -27,7 +41,7 @@ impl Session {
     /// Does no I/O, since it runs on Pi's event loop.
     pub fn new(opening: Opening, host: Arc<dyn Host>) -> Self {
         let cancel = CancellationToken::new();
-        Self { state: Mutex::new(State::new(opening, Arc::clone(&host), cancel.clone())), host, cancel }
+        Self { state: Mutex::new(State::new(opening, host, cancel.clone())), cancel }
     }
 
     /// Gives `null` if the session ends first.
@@ -42,8 +56,10 @@ impl Session {
     async fn dispatch(&self, call: Call) -> Value {
         let mut state = self.state.lock().await;
         match call {
-            Call::Start { situation, entries, is_reload } => state.start(situation, &entries, is_reload),
-            Call::Move { entries } => state.open_branch(&entries),
+            Call::Start { situation, entries, reason } => state.start(situation, entries, reason).await,
+            Call::Move { entries } => state.open_branch(entries),
+            Call::Refresh { situation } => state.refresh(situation).await,
+            Call::Replied {} => state.check_delivery().await,
             Call::Run { situation, shell, registries, prompt } => {
                 return json!(state.begin_run(situation, shell, &registries, &prompt).await);
             }
@@ -53,11 +69,12 @@ impl Session {
             Call::Payload { shape } => return json!(state.delivery.payload_edit(shape.as_ref())),
             Call::Command { situation, name, text } => {
                 let context = state.command_context(situation);
-                // A command may wait for the user while a run goes on.
                 drop(state);
-                slash::run(&name, &text, &context, &*self.host).await;
+                commands::run_slash(&name, &text, &context).await;
             }
-            Call::Complete { name, text } => return json!(commands::complete(&name, &text)),
+            Call::Complete { situation, name, text } => {
+                return json!(commands::complete(&name, &text, &state.command_context(situation)));
+            }
             Call::Shutdown { continues } => state.shut_down(continues).await,
         }
         Value::Null

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::delivery::{self, Outline, PayloadShape, Prompt};
 use crate::facts::{Machine, Registries, Shell};
 use crate::host::{Entry, Mode, Model};
+use crate::{prefill, profiles};
 
 /// What the adapter needs before any session exists.
 #[derive(Serialize)]
@@ -15,6 +16,7 @@ use crate::host::{Entry, Mode, Model};
 pub struct Manifest {
     /// Each slash command's name and description.
     commands: Vec<(String, String)>,
+    flags: Vec<Flag>,
     /// The custom entries to pass when a branch is opened.
     entry_types: Vec<&'static str>,
     recent_tokens: usize,
@@ -26,8 +28,15 @@ impl Default for Manifest {
             (grammar.get_name().to_owned(), grammar.get_about().map(ToString::to_string).unwrap_or_default())
         };
         Self {
-            commands: crate::commands::slash_commands().iter().map(describe).collect(),
-            entry_types: delivery::ENTRY_TYPES.to_vec(),
+            commands: crate::commands::grammars().iter().map(describe).collect(),
+            flags: Vec::from(FLAGS.map(|(name, takes_value, description)| Flag {
+                name,
+                takes_value,
+                description,
+                is_shared: name.starts_with("sp-"),
+            })),
+            entry_types: [&delivery::ENTRY_TYPES[..], &prefill::ENTRY_TYPES, &[profiles::ENTRY_TYPE]]
+                .concat(),
             recent_tokens: delivery::RECENT_TOKENS,
         }
     }
@@ -47,6 +56,50 @@ pub struct Opening {
     pub default_project_trust: Option<String>,
     pub machine: Machine,
     pub shell: Shell,
+    #[cfg_attr(test, ts(type = "Record<string, string | boolean | undefined>"))]
+    pub flags: Flags,
+    /// Our slash commands that another extension has registered.
+    pub taken: Vec<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Flags {
+    pub sp_profile: Option<String>,
+    pub sp_auto: bool,
+    pub sp_off: bool,
+    pub prefill: Option<String>,
+    pub prefill_off: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct Flag {
+    name: &'static str,
+    takes_value: bool,
+    description: &'static str,
+    /// An original has this flag too.
+    is_shared: bool,
+}
+
+const FLAGS: [(&str, bool, &str); 5] = [
+    ("sp-profile", true, "Pin a system-prompt profile"),
+    ("sp-auto", false, "Let bindings and the default choose the profile"),
+    ("sp-off", false, "Apply no system-prompt profile"),
+    ("prefill", true, "Begin this process's conversations with this example"),
+    ("prefill-off", false, "Send no example from this process"),
+];
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum StartReason {
+    Startup,
+    Reload,
+    New,
+    Resume,
+    Fork,
 }
 
 /// What may differ from one hook to the next.
@@ -64,9 +117,13 @@ pub struct Situation {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Call {
     /// The session began.
-    Start { situation: Situation, entries: Vec<Entry>, is_reload: bool },
+    Start { situation: Situation, entries: Vec<Entry>, reason: StartReason },
     /// The user moved to another point of the session's tree.
     Move { entries: Vec<Entry> },
+    /// A command, a move or another model may have changed what the next run gets.
+    Refresh { situation: Situation },
+    /// The provider began to answer, or failed.
+    Replied {},
     /// A run is about to begin. Returns a `HeadEdit`.
     Run { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt },
     /// A request is about to leave. Returns a `Plan`.
@@ -76,7 +133,7 @@ pub enum Call {
     /// The user ran a slash command.
     Command { situation: Situation, name: String, text: String },
     /// Returns `Completion`s for a slash command's arguments.
-    Complete { name: String, text: String },
+    Complete { situation: Situation, name: String, text: String },
     /// With `continues`, a reload or a fork takes over the conversation.
     Shutdown { continues: bool },
 }

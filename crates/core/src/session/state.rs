@@ -4,88 +4,142 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::protocol::{Opening, Situation};
-use crate::commands::{Context, InSession, approval};
+use super::protocol::{Opening, Situation, StartReason};
+use super::status::Status;
+use super::{Branch, InSession};
+use crate::commands::{Context, approval};
 use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Prompt};
 use crate::error::{Location, Problem};
 use crate::facts::{self, Audience, Facts, Need, Registries, Shell};
 use crate::host::{Entry, Host, Level, Mode};
 use crate::notices::Notices;
+use crate::prefill::{self, Prefill};
+use crate::profiles::{self, Profiles};
 use crate::settings::Settings;
 use crate::store::{Findings, Reader, Trust, Workspace};
 
 pub struct State {
-    opening: Opening,
-    workspace: Workspace,
-    situation: Situation,
-    host: Arc<dyn Host>,
-    notices: Arc<Notices>,
-    cancel: CancellationToken,
-    pub delivery: Delivery,
-    facts: Facts,
-    /// pi-persist is loaded too, and keeps its job.
-    facts_yielded: bool,
+    context: Context,
+    session: Arc<InSession>,
+    is_saved: bool,
+    default_project_trust: Option<String>,
+    active_tools: Vec<String>,
+    settings: Settings,
+    /// Features whose original is loaded too, and keeps its job.
+    yielded: Vec<&'static str>,
     /// The start of the run has already begun the prompt that the next request carries.
     prompt_begun: bool,
+    status: Status,
+    pub delivery: Delivery,
+    facts: Facts,
+    profiles: Option<Profiles>,
+    prefill: Prefill,
 }
 
 impl State {
     pub fn new(opening: Opening, host: Arc<dyn Host>, cancel: CancellationToken) -> Self {
-        let workspace = Workspace {
-            agent_dir: opening.agent_dir.clone(),
-            cwd: opening.cwd.clone(),
-            project_dir: opening.project_dir.clone(),
-            trust: Trust::Refused,
-        };
+        let Opening {
+            agent_dir,
+            cwd,
+            project_dir,
+            mode,
+            saved,
+            default_project_trust,
+            machine,
+            shell,
+            flags,
+            taken,
+        } = opening;
+        let workspace = Workspace { agent_dir, cwd: cwd.clone(), project_dir, trust: Trust::Refused };
         let notices = Arc::new(Notices::new(Arc::clone(&host)));
-        let (machine, shell) = (opening.machine.clone(), opening.shell.clone());
-        Self {
-            delivery: Delivery::new(workspace.clone(), opening.saved, Arc::clone(&notices), &[]),
-            facts: Facts::new(Arc::clone(&notices), machine, shell, opening.cwd.clone(), cancel.clone()),
-            situation: Situation::default(),
-            facts_yielded: false,
+        let session = Arc::new(InSession {
+            mode,
+            flags,
+            notices: Arc::clone(&notices),
+            branch: Branch::new(Arc::clone(&host)),
+            trace: Default::default(),
+            profile_run: Default::default(),
+        });
+        let mut state = Self {
+            delivery: Delivery::new(workspace.clone(), saved, Arc::clone(&notices), &[]),
+            facts: Facts::new(notices, machine, shell.clone(), cwd, cancel.clone()),
+            profiles: None,
+            prefill: Prefill::default(),
+            context: Context {
+                workspace,
+                shell,
+                model: None,
+                host,
+                cancel,
+                session: Some(Arc::clone(&session)),
+            },
+            session,
+            is_saved: saved,
+            default_project_trust,
+            active_tools: Vec::new(),
+            settings: Settings::default(),
+            yielded: Vec::new(),
             prompt_begun: false,
-            opening,
-            workspace,
-            host,
-            notices,
-            cancel,
+            status: Status::default(),
+        };
+        for (command, feature, original) in [
+            (profiles::COMMAND, profiles::FEATURE, "pi-prompt-profiles"),
+            (prefill::COMMAND, prefill::FEATURE, "pi-assistant-prefill"),
+        ] {
+            if taken.iter().any(|taken| taken == command) {
+                state.yield_to(original, feature, &format!("has /{command}"));
+            }
         }
+        state
     }
 
-    pub fn start(&mut self, situation: Situation, entries: &[Entry], is_reload: bool) {
+    pub async fn start(&mut self, situation: Situation, entries: Vec<Entry>, reason: StartReason) {
         self.observe(situation);
         self.open_branch(entries);
-        if Settings::load(&mut Reader::new(&self.workspace)).facts.is_enabled()
-            && let Err(error) = facts::verbs::seed(&self.workspace)
+        self.settings = Settings::load(&mut Reader::new(&self.context.workspace));
+        if self.settings.facts.is_enabled()
+            && let Err(error) = facts::verbs::seed(&self.context.workspace)
         {
-            self.notices.once(Level::Warning, "preset", error);
+            self.session.notices.once(Level::Warning, "preset", error);
+        }
+        if self.has_profiles() {
+            Profiles::store_flags(&self.context, &self.session, reason == StartReason::Startup);
         }
         let findings = self.load_files();
-        self.facts.start_commands(&audience(&self.situation, self.opening.mode));
+        self.facts.start_commands(&audience(&self.context, &self.active_tools));
+        let unapproved = [self.reminders(&findings), self.resolve_profile().await].concat();
 
-        let (workspace, notices, reminders) =
-            (self.workspace.clone(), Arc::clone(&self.notices), self.reminders(&findings));
+        let (workspace, notices) = (self.context.workspace.clone(), Arc::clone(&self.session.notices));
         // Pi ends a reload by putting its editor back, which would hide a dialog.
-        if self.opening.mode == Mode::Tui && !is_reload && !reminders.is_empty() {
+        if self.session.mode == Mode::Tui && reason != StartReason::Reload && !unapproved.is_empty() {
             // Never awaited: start-up must not wait for the user.
-            tokio::spawn(self.cancel.clone().run_until_cancelled_owned(async move {
+            tokio::spawn(self.context.cancel.clone().run_until_cancelled_owned(async move {
                 match approval::ask(&workspace, notices.host()).await {
                     Ok(true) => {}
-                    Ok(false) => notices.problems("approval", &reminders),
+                    Ok(false) => notices.problems("approval", &unapproved),
                     Err(error) => notices.once(Level::Error, "approval", error),
                 }
             }));
         } else {
-            notices.problems("approval", &reminders);
+            notices.problems("approval", &unapproved);
         }
-        let workspace = self.workspace.clone();
+        let workspace = self.context.workspace.clone();
         tokio::task::spawn_blocking(move || delivery::prune(&workspace));
     }
 
-    pub fn open_branch(&mut self, entries: &[Entry]) {
-        self.delivery =
-            Delivery::new(self.workspace.clone(), self.opening.saved, Arc::clone(&self.notices), entries);
+    pub fn open_branch(&mut self, mut entries: Vec<Entry>) {
+        let notices = Arc::clone(&self.session.notices);
+        self.delivery = Delivery::new(self.context.workspace.clone(), self.is_saved, notices, &entries);
+        entries.retain(|entry| !delivery::ENTRY_TYPES.contains(&entry.custom_type.as_str()));
+        self.session.branch.replace(entries);
+        *self.session.profile_run.lock() = None;
+        self.prefill = Prefill::default();
+    }
+
+    /// Brings the status up to date after a command, a tree move or a change of model.
+    pub async fn refresh(&mut self, situation: Situation) {
+        self.observe(situation);
+        self.resolve_profile().await;
     }
 
     pub async fn begin_run(
@@ -97,15 +151,20 @@ impl State {
     ) -> HeadEdit {
         self.observe(situation);
         self.facts.set_shell(shell.clone());
-        self.opening.shell = shell;
+        self.context.shell = shell;
         self.yield_facts_if(prompt.sections.contains_key(facts::SECTION));
-        self.begin_prompt();
+        let findings = self.begin_prompt();
         self.prompt_begun = true;
+
+        let unapproved = self.resolve_profile().await;
+        self.session.notices.problems("approval", &[self.reminders(&findings), unapproved].concat());
+        let persona = self.profiles.as_ref().map(|profiles| profiles.begin_run(&self.session));
+        self.show_profile_status();
         if !self.delivery.is_frozen() {
-            let brief = self.gather(Need::Section, registries).await;
+            let brief = self.gather_facts(Need::Section, registries).await;
             self.delivery.freeze(&brief.texts);
         }
-        self.delivery.head_edit(prompt)
+        self.delivery.begin_run(persona, prompt)
     }
 
     pub async fn plan_request(
@@ -120,22 +179,35 @@ impl State {
         match (std::mem::take(&mut self.prompt_begun), outline.begins_prompt()) {
             (true, _) => {}
             // Steering and queued follow-ups begin no run.
-            (false, true) => self.begin_prompt(),
+            (false, true) => drop(self.begin_prompt()),
             (false, false) => self.facts.next_round(false),
         }
-        let brief = self.gather(Need::Everything, registries).await;
-        self.delivery.plan(brief, outline, prompt, &self.situation.model.clone().unwrap_or_default())
+        let mut brief = self.gather_facts(Need::Everything, registries).await;
+        if !self.yielded.contains(&prefill::FEATURE) {
+            match self.prefill.example(&self.context, &self.session, &self.settings.prefill).await {
+                Ok(example) => brief.example = Some(example),
+                Err(skipped) => brief.skipped.push(skipped),
+            }
+        }
+        let plan =
+            self.delivery.plan(brief, outline, prompt, &self.context.model.clone().unwrap_or_default());
+        *self.session.trace.lock() = self.delivery.trace();
+        plan
+    }
+
+    /// The request has left, so looking into its payload delays nothing.
+    pub async fn check_delivery(&mut self) {
+        for (feature, presence) in self.delivery.verify().await {
+            if feature == profiles::FEATURE {
+                self.session.profile_run.lock().iter_mut().for_each(|run| run.presence = Some(presence));
+                self.show_profile_status();
+            }
+        }
     }
 
     pub fn command_context(&mut self, situation: Situation) -> Context {
         self.observe(situation);
-        let session = Some(InSession { host: Arc::clone(&self.host), trace: self.delivery.trace().cloned() });
-        Context {
-            workspace: self.workspace.clone(),
-            shell: self.opening.shell.clone(),
-            cancel: self.cancel.clone(),
-            session,
-        }
+        self.context.clone()
     }
 
     pub async fn shut_down(&mut self, continues: bool) {
@@ -146,55 +218,92 @@ impl State {
     }
 
     fn observe(&mut self, situation: Situation) {
-        self.workspace.trust = Trust::new(situation.trusted, self.opening.default_project_trust.as_deref());
-        self.situation = situation;
+        self.context.workspace.trust = Trust::new(situation.trusted, self.default_project_trust.as_deref());
+        (self.context.model, self.active_tools) = (situation.model, situation.active_tools);
+    }
+
+    fn yield_to(&mut self, original: &str, feature: &'static str, sign: &str) {
+        if !self.yielded.contains(&feature) {
+            self.yielded.push(feature);
+            let text = format!(
+                "another extension, probably {original}, {sign}, so it keeps that job. Remove it to use pi-brief's {feature}"
+            );
+            self.session.notices.once(Level::Warning, original, text);
+        }
     }
 
     /// pi-persist registers no command or flag, so its section is the only sign of it.
     fn yield_facts_if(&mut self, section_is_taken: bool) {
         if section_is_taken {
-            self.facts_yielded = true;
-            let text = "another extension, probably pi-persist, writes <environment_context>, so facts are left to it. \
-                        Remove it to have pi-brief send them";
-            self.notices.once(Level::Warning, "pi-persist", text);
+            self.yield_to("pi-persist", facts::FEATURE, "writes <environment_context>");
         }
     }
 
-    fn begin_prompt(&mut self) {
-        let findings = self.load_files();
-        self.notices.problems("approval", &self.reminders(&findings));
+    fn begin_prompt(&mut self) -> Findings {
         self.facts.next_round(true);
+        self.load_files()
     }
 
-    async fn gather(&mut self, need: Need, registries: &Registries) -> Brief {
-        if self.facts_yielded {
+    async fn gather_facts(&mut self, need: Need, registries: &Registries) -> Brief {
+        if self.yielded.contains(&facts::FEATURE) {
             return Brief::default();
         }
-        self.facts.gather(need, &audience(&self.situation, self.opening.mode), registries).await
+        self.facts.gather(need, &audience(&self.context, &self.active_tools), registries).await
+    }
+
+    fn has_profiles(&self) -> bool {
+        self.settings.profiles.enabled.0 && !self.yielded.contains(&profiles::FEATURE)
+    }
+
+    /// Works out what the next run would get. Gives the reminders for what lacks approval.
+    async fn resolve_profile(&mut self) -> Vec<Problem> {
+        let mut reader = Reader::new(&self.context.workspace);
+        self.profiles =
+            self.has_profiles().then(|| Profiles::resolve(&mut reader, &self.context, &self.session));
+        let findings = reader.finish();
+        self.report(&findings, "profile files");
+        if let Some(profiles) = &self.profiles {
+            profiles.announce_cost(&self.context, &self.session).await;
+        }
+        self.show_profile_status();
+        self.reminders(&findings)
+    }
+
+    fn show_profile_status(&mut self) {
+        let (text, notable) = self.profiles.as_ref().map(|profiles| profiles.status(&self.session)).unzip();
+        self.status.set(
+            &*self.context.host,
+            self.session.mode,
+            profiles::COMMAND,
+            text,
+            notable == Some(true),
+        );
     }
 
     /// The files are small, so reading them at every prompt is simpler than watching them.
     fn load_files(&mut self) -> Findings {
-        let mut reader = Reader::new(&self.workspace);
-        let settings = Settings::load(&mut reader);
-        self.facts.load(&mut reader, settings.facts);
+        let mut reader = Reader::new(&self.context.workspace);
+        self.settings = Settings::load(&mut reader);
+        self.facts.load(&mut reader, self.settings.facts.clone());
         let findings = reader.finish();
-        self.notices.problems("files", &findings.problems);
-        let refused = findings.refused.iter().map(|path| Location::file(path).problem(approval::REFUSED));
-        self.notices.problems("refused", &refused.collect::<Vec<_>>());
+        self.report(&findings, "files");
         findings
+    }
+
+    fn report(&self, findings: &Findings, topic: &'static str) {
+        let refused = findings.refused.iter().map(|path| Location::file(path).problem(approval::REFUSED));
+        self.session
+            .notices
+            .problems(topic, &findings.problems.iter().cloned().chain(refused).collect::<Vec<_>>());
     }
 
     fn reminders(&self, findings: &Findings) -> Vec<Problem> {
         let pending = findings.unapproved().filter(|_| !findings.denied);
-        pending.map(|claim| approval::reminder(&self.workspace, claim, true)).collect()
+        pending.map(|claim| approval::reminder(&self.context.workspace, claim, true)).collect()
     }
 }
 
-fn audience(situation: &Situation, mode: Mode) -> Audience<'_> {
-    Audience {
-        provider: situation.model.as_ref().map(|model| model.provider.as_str()),
-        active_tools: &situation.active_tools,
-        at_terminal: mode == Mode::Tui,
-    }
+fn audience<'a>(context: &'a Context, active_tools: &'a [String]) -> Audience<'a> {
+    let provider = context.model.as_ref().map(|model| model.provider.as_str());
+    Audience { provider, active_tools, at_terminal: context.dialogs().mode == Some(Mode::Tui) }
 }

@@ -14,7 +14,7 @@ const FILE: &str = "approvals.json";
 /// A project file that needs approval for some or all of what it holds.
 #[derive(Debug, Clone, Serialize)]
 pub struct Claim {
-    /// The path below Pi's folder in the project.
+    /// Its path from Pi's folder in the project.
     pub name: String,
     /// What approving it permits, such as "runs: git status".
     pub permits: Vec<String>,
@@ -74,5 +74,6 @@ fn project_key(workspace: &Workspace) -> String {
 
 /// The real place of a project path, if links take it out of the project.
 pub(super) fn link_outside(workspace: &Workspace, path: &Path) -> Option<PathBuf> {
-    Some(real_path(path)).filter(|real| !real.starts_with(real_path(&workspace.cwd)))
+    let project = workspace.cwd.ancestors().find(|dir| path.starts_with(dir)).unwrap_or(&workspace.cwd);
+    Some(real_path(path)).filter(|real| !real.starts_with(real_path(project)))
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::tokens::Token;
 use serde::Serialize;
 use serde_json::Value;
@@ -14,6 +14,9 @@ use super::approval::{self, Approvals};
 use super::read::{MAX_FILE_BYTES, read_text, real_path};
 use super::{Reader, Scope, Workspace, json};
 use crate::error::{Location, Problem, Result};
+
+/// Hidden, so that no folder scan takes a draft for a profile.
+const DRAFT: &str = ".pi-brief-";
 
 /// Holds the lock that all pi-brief processes of one agent directory share.
 pub struct Editor<'a> {
@@ -45,9 +48,47 @@ impl Editor<'_> {
         load: impl Fn(&mut Reader) -> Loaded,
         change: impl FnOnce(&CstObject) -> Result<T>,
     ) -> Result<T> {
+        self.write(scope, name, load, |path| edit_json(path, change))
+    }
+
+    /// Writes a text file only if it still holds `expected`, where `None` means that it is absent.
+    pub fn swap_text(&self, scope: Scope, name: &str, expected: Option<&str>, text: &str) -> Result<()> {
+        self.write(
+            scope,
+            name,
+            |reader| reader.text(scope, name),
+            |path| match (read_text(path)?, expected) {
+                (found, _) if found.as_deref() == expected => Ok(replace(path, text)?),
+                (_, None) => Err(Location::file(path).problem("it already exists").into()),
+                _ => Err(Location::file(path).problem("it was changed by something else meanwhile").into()),
+            },
+        )
+    }
+
+    /// Makes a new folder in the agent directory appear with all of its files, or not at all.
+    pub fn create_folder(&self, name: &str, files: &[(&str, String)]) -> Result<(), Problem> {
+        let path = self.workspace.path(Scope::Global, name);
+        if path.symlink_metadata().is_ok() {
+            return Err(Location::file(path).problem("it already exists"));
+        }
+        let parent = path.parent().unwrap_or(&path);
+        let draft = fs::create_dir_all(parent)
+            .and_then(|()| tempfile::Builder::new().prefix(DRAFT).tempdir_in(parent));
+        let draft = draft.map_err(|error| cannot_write(&path, error))?;
+        files.iter().try_for_each(|(file, text)| replace(&draft.path().join(file), text))?;
+        fs::rename(draft.path(), &path).map_err(|error| cannot_write(&path, error))
+    }
+
+    fn write<T, Loaded>(
+        &self,
+        scope: Scope,
+        name: &str,
+        load: impl Fn(&mut Reader) -> Loaded,
+        write: impl FnOnce(&Path) -> Result<T>,
+    ) -> Result<T> {
         let path = self.workspace.path(scope, name);
         if scope == Scope::Global {
-            return edit_json(&path, change);
+            return write(&path);
         }
         let claim = || {
             let mut reader = Reader::surveying(self.workspace);
@@ -61,7 +102,7 @@ impl Editor<'_> {
             let message = format!("links to {}, outside the project, and is not approved", target.display());
             return Err(Location::file(path).problem(message).into());
         }
-        let result = edit_json(&path, change)?;
+        let result = write(&path)?;
         if before.is_none_or(|claim| claim.approved)
             && let Some(after) = claim()
         {
@@ -120,7 +161,7 @@ fn replace(path: &Path, text: &str) -> Result<(), Problem> {
         fs::create_dir_all(folder)?;
         // Opened by hand, so that a new file gets the user's usual mode instead of 0600.
         let mut draft =
-            tempfile::Builder::new().prefix(".pi-brief-").make_in(folder, |path| File::create_new(path))?;
+            tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| File::create_new(path))?;
         if let Ok(existing) = fs::metadata(&target) {
             if existing.permissions().readonly() {
                 return Err(io::Error::other("the file is read-only"));
@@ -135,11 +176,11 @@ fn replace(path: &Path, text: &str) -> Result<(), Problem> {
 }
 
 fn cannot_write(path: &Path, error: io::Error) -> Problem {
-    Location::file(path).problem(format_args!("cannot write: {error}"))
+    Location::file(path).problem(format_args!("cannot write: {error}")).coded("io-error")
 }
 
 /// The property that reading sees when a key is repeated.
-pub fn last_property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+fn last_property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|property| property.decoded_name().as_deref() == Some(key))
 }
 
@@ -157,7 +198,7 @@ pub fn set_property(object: &CstObject, key: &str, value: Value) {
     }
 }
 
-pub fn to_cst(value: Value) -> CstInputValue {
+fn to_cst(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(value) => value.into(),
@@ -168,4 +209,24 @@ pub fn to_cst(value: Value) -> CstInputValue {
             CstInputValue::Object(fields.into_iter().map(|(key, v)| (key, to_cst(v))).collect())
         }
     }
+}
+
+/// The list under a key, which is added if absent.
+pub fn list_property(object: &CstObject, key: &str, path: &Path) -> Result<CstArray, Problem> {
+    let property =
+        last_property(object, key).unwrap_or_else(|| object.append(key, CstInputValue::Array(Vec::new())));
+    property
+        .array_value()
+        .ok_or_else(|| Location::file(path).problem(format_args!("\"{key}\" is not a list")))
+}
+
+/// A list's objects that satisfy `matches`, whether or not they would load.
+pub fn objects_where(list: &CstArray, matches: impl Fn(&Value) -> bool) -> Vec<CstObject> {
+    let objects = list.elements().into_iter().filter_map(|element| element.as_object());
+    objects.filter(|object| object.to_serde_value().is_some_and(|value| matches(&value))).collect()
+}
+
+pub fn append_object(list: &CstArray, object: Value) {
+    list.ensure_multiline();
+    list.append(to_cst(object));
 }

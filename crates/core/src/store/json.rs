@@ -1,5 +1,6 @@
 //! JSON as people write it, with the line of every value.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
@@ -55,17 +56,21 @@ pub fn parse(path: &Path, text: &str) -> Result<Node, Problem> {
             _ => {}
         }
         if depth > MAX_DEPTH {
-            return Err(
-                at(range.start).problem(format_args!("nesting is over the limit of {MAX_DEPTH} levels"))
-            );
+            return Err(at(range.start)
+                .problem(format_args!("nesting is over the limit of {MAX_DEPTH} levels"))
+                .coded("invalid-json"));
         }
     }
     match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options()).map(|parsed| parsed.value)
     {
         Ok(Some(root @ ast::Value::Object(_))) => Ok(Node::from_ast(root, &line_of)),
-        Ok(Some(other)) => Err(at(other.start()).problem("the file must hold a JSON object")),
+        Ok(Some(other)) => {
+            Err(at(other.start()).problem("the file must hold a JSON object").coded("not-object"))
+        }
         Ok(None) => Ok(Node { line: 1, shape: Shape::Object(Vec::new()) }),
-        Err(error) => Err(at(error.range().start).problem(format_args!("invalid JSON: {}", error.kind()))),
+        Err(error) => Err(at(error.range().start)
+            .problem(format_args!("invalid JSON: {}", error.kind()))
+            .coded("invalid-json")),
     }
 }
 
@@ -100,6 +105,16 @@ impl Node {
 
     pub fn fields(&self) -> Option<&[(String, Self)]> {
         if let Shape::Object(fields) = &self.shape { Some(fields) } else { None }
+    }
+
+    /// The first key that an object at any depth repeats, and its line.
+    pub fn repeated_key(&self) -> Option<(&str, usize)> {
+        let mut seen = HashSet::new();
+        let fields = self.fields().unwrap_or_default();
+        let own =
+            fields.iter().find(|(key, _)| !seen.insert(key)).map(|(key, node)| (key.as_str(), node.line));
+        let mut children = fields.iter().map(|(_, node)| node).chain(self.list().unwrap_or_default());
+        own.or_else(|| children.find_map(Self::repeated_key))
     }
 
     pub fn list(&self) -> Option<&[Self]> {
@@ -153,6 +168,15 @@ pub struct Fault {
 impl Fault {
     pub fn key(&self) -> &str {
         self.path.first().map_or("", String::as_str)
+    }
+
+    /// The known key that an unknown one was probably meant to be.
+    pub fn meant<'a>(&self, known: &[&'a str]) -> Option<&'a str> {
+        let typed = self.path.last()?.to_lowercase();
+        known.iter().copied().find(|key| {
+            let key = key.to_lowercase();
+            strsim::jaro_winkler(&key, &typed) > 0.9 || (typed.len() > 3 && key.ends_with(&typed))
+        })
     }
 }
 

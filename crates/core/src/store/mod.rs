@@ -2,18 +2,20 @@
 
 pub mod approval;
 mod edit;
+pub mod front_matter;
 pub mod json;
 pub mod pi_settings;
 mod read;
 mod reader;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use edit::{Editor, last_property, set_property, to_cst};
-pub use reader::{Findings, Reader, Source};
+pub use edit::{Editor, append_object, list_property, objects_where, set_property};
+pub use read::{decode, read_bytes, read_text};
+pub use reader::{Findings, MAX_ENTRIES, Reader, Source};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
@@ -71,6 +73,17 @@ impl Workspace {
             Scope::Global => self.agent_dir.join(name),
             Scope::Project => self.project_dir.join(name),
         }
+    }
+
+    /// The name of the project's nearest `.pi/<folder>`, looking upwards as far as the repository's root.
+    pub fn nearest(&self, folder: &str) -> String {
+        let in_dir = |dir: &Path| dir.join(self.project_dir.file_name().unwrap_or_default()).join(folder);
+        let search = || {
+            let root = self.cwd.ancestors().position(|dir| dir.join(".git").exists())?;
+            self.cwd.ancestors().take(root + 1).skip(1).map(in_dir).find(|path| path.is_dir())
+        };
+        let above = (!in_dir(&self.cwd).exists()).then(search).flatten();
+        above.map_or_else(|| folder.to_owned(), |path| path.to_string_lossy().into_owned())
     }
 
     /// Generated state, which never lands in a project.

@@ -9,17 +9,21 @@ use serde::Deserialize;
 use super::read::real_path;
 use super::{Scope, Trust, Workspace, json};
 use crate::error::{Location, Problem};
+use crate::host::Model;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PiSettings {
     shell_path: Option<String>,
     default_project_trust: Option<String>,
+    default_provider: Option<String>,
+    default_model: Option<String>,
 }
 
 pub struct Discovered {
     pub workspace: Workspace,
     pub shell_path: Option<PathBuf>,
+    pub model: Option<Model>,
 }
 
 /// What a Pi started in the current directory would use.
@@ -35,7 +39,10 @@ pub fn discover() -> Result<Discovered, Problem> {
     let decision = trust_decision(&workspace)?;
     let project = (decision == Some(true)).then(|| settings(Scope::Project)).flatten().unwrap_or_default();
     workspace.trust = Trust::new(decision != Some(false), global.default_project_trust.as_deref());
+    let model = (project.default_provider.or(global.default_provider))
+        .zip(project.default_model.or(global.default_model));
     Ok(Discovered {
+        model: model.map(|(provider, id)| Model { provider, id, ..Model::default() }),
         workspace,
         shell_path: project.shell_path.or(global.shell_path).as_deref().map(expand_home),
     })

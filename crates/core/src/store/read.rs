@@ -10,29 +10,36 @@ pub const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// `None` when there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>, Problem> {
-    let bytes = match read_bounded(path) {
-        Ok(bytes) => bytes,
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
-        Err(error) => return Err(Location::file(path).problem(error)),
-    };
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    read_bytes(path)?.map(|bytes| decode(path, &bytes)).transpose()
+}
+
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
+    match read_bounded(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(Location::file(path).io_problem(&error)),
+    }
+}
+
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if let Some(offset) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         let line = text[..offset].matches('\n').count() + 1;
-        return Err(Location::line(path, line).problem("this is not UTF-8 text; save the file as UTF-8"));
+        return Err(Location::line(path, line)
+            .problem("this is not UTF-8 text; save the file as UTF-8")
+            .coded("invalid-utf8"));
     }
-    Ok(Some(text.into_owned()))
+    Ok(text.into_owned())
 }
 
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a named pipe would block for good.
     if !fs::metadata(path)?.is_file() {
-        return Err(io::Error::other("this is not a regular file"));
+        return Err(io::Error::new(ErrorKind::InvalidInput, "this is not a regular file"));
     }
     let mut bytes = Vec::new();
     if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other("the file is over the limit of 1 MiB"));
+        return Err(io::Error::new(ErrorKind::FileTooLarge, "the file is over the limit of 1 MiB"));
     }
     Ok(bytes)
 }

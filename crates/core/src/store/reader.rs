@@ -2,12 +2,17 @@
 
 use std::path::PathBuf;
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::approval::{Approvals, Claim, Consent, link_outside};
 use super::json::{self, Node};
 use super::read::{read_text, real_path};
 use super::{Scope, Trust, Workspace};
 use crate::error::{Location, Problem};
 use crate::text::sha256;
+
+/// In one folder of profiles, examples or rules.
+pub const MAX_ENTRIES: usize = 10_000;
 
 pub struct Reader<'a> {
     pub workspace: &'a Workspace,
@@ -94,6 +99,40 @@ impl<'a> Reader<'a> {
             return None;
         }
         Some(source)
+    }
+
+    /// Like [`Self::text`], but hands a fault to the caller instead of reporting it.
+    pub fn try_text(&mut self, scope: Scope, name: &str) -> Result<Option<Source>, Problem> {
+        let reported = self.findings.problems.len();
+        let source = self.text(scope, name);
+        self.findings.problems.split_off(reported).pop().map_or(Ok(source), Err)
+    }
+
+    /// The files below a folder, as sorted paths from it with `/`. Hidden names such as `.git` are skipped.
+    pub fn walk(&mut self, scope: Scope, folder: &str) -> Vec<String> {
+        let root = self.workspace.path(scope, folder);
+        let is_visible =
+            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let mut entries = WalkDir::new(&root).follow_links(true).into_iter().filter_entry(is_visible);
+        let mut names = Vec::new();
+        for entry in entries.by_ref().take(MAX_ENTRIES) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => {
+                    let steps = entry.path().strip_prefix(&root).into_iter().flatten();
+                    names.push(steps.map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/"));
+                }
+                Err(error) if error.depth() == 0 && !root.exists() => {}
+                Err(error) => self.report(Location::file(error.path().unwrap_or(&root)).problem(&error)),
+            }
+        }
+        if entries.next().is_some() {
+            self.report(
+                Location::file(&root).problem(format_args!("only the first {MAX_ENTRIES} entries are read")),
+            );
+        }
+        names.sort();
+        names
     }
 
     pub fn json(&mut self, scope: Scope, name: &str) -> Option<(Source, Node)> {

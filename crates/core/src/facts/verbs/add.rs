@@ -10,7 +10,7 @@ use crate::commands::Context;
 use crate::error::{Error, Result};
 use crate::facts::item::{Channel, Refresh, Spec};
 use crate::facts::library::{FILE, validate};
-use crate::store::{set_property, to_cst};
+use crate::store::{append_object, set_property};
 
 /// What `add` states in full. A replaced item keeps every other key that is not given.
 const STATED_KEYS: [&str; 3] = ["priority", "providers", "activeTools"];
@@ -92,8 +92,7 @@ pub fn put(items: &CstArray, spec: &Spec) -> bool {
     let mut fields = json!(spec).as_object().cloned().unwrap_or_default();
     fields.retain(|_, value| !value.is_null() && *value != json!([]));
     let Some(existing) = named(items, &spec.id, Some(spec.channel)).into_iter().next() else {
-        items.ensure_multiline();
-        items.append(to_cst(fields.into()));
+        append_object(items, fields.into());
         return false;
     };
     for key in STATED_KEYS {

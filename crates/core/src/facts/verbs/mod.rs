@@ -7,16 +7,16 @@ mod remove;
 
 use clap::Subcommand;
 use jsonc_parser::cst::{CstArray, CstObject};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub use preset::seed;
 
 use super::item::Channel;
 use super::library::{FILE, Library};
 use crate::commands::Context;
-use crate::error::{Location, Result};
+use crate::error::Result;
 use crate::report::Report;
-use crate::store::{Editor, Scope, Workspace, last_property, set_property};
+use crate::store::{Editor, Scope, Workspace, list_property, objects_where, set_property};
 
 #[derive(Debug, Subcommand)]
 pub enum Verb {
@@ -57,24 +57,13 @@ fn edit_items<T>(
         if root.properties().is_empty() {
             set_property(root, "version", json!(1));
         }
-        if last_property(root, "items").is_none() {
-            set_property(root, "items", json!([]));
-        }
-        let items = last_property(root, "items").and_then(|items| items.array_value());
-        change(
-            &items.ok_or_else(|| {
-                Location::file(workspace.path(scope, FILE)).problem("\"items\" is not a list")
-            })?,
-        )
+        change(&list_property(root, "items", &workspace.path(scope, FILE))?)
     })
 }
 
-/// Also finds items that do not load, so that they can be replaced or removed.
 fn named(items: &CstArray, id: &str, channel: Option<Channel>) -> Vec<CstObject> {
-    let is_named = |item: &CstObject| {
-        let item = item.to_serde_value().unwrap_or(Value::Null);
+    objects_where(items, |item| {
         item["id"].as_str().map(str::trim) == Some(id)
             && channel.is_none_or(|channel| item["channel"] == json!(channel))
-    };
-    items.elements().iter().filter_map(|element| element.as_object()).filter(is_named).collect()
+    })
 }

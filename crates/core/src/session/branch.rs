@@ -1,0 +1,45 @@
+//! The features' own entries on the session's active branch.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::host::{Effect, Entry, Host};
+
+/// Features keep no copy of what they store here, so a tree move or a command changes it for all.
+pub struct Branch {
+    host: Arc<dyn Host>,
+    entries: Mutex<Vec<Entry>>,
+}
+
+impl Branch {
+    pub fn new(host: Arc<dyn Host>) -> Self {
+        Self { host, entries: Mutex::default() }
+    }
+
+    pub fn replace(&self, entries: Vec<Entry>) {
+        *self.entries.lock() = entries;
+    }
+
+    pub fn append(&self, custom_type: &str, data: impl Serialize) {
+        let entry = Entry { custom_type: custom_type.to_owned(), data: serde_json::json!(data) };
+        self.entries.lock().push(entry.clone());
+        self.host.tell(Effect::AppendEntry(entry));
+    }
+
+    /// Skips entries that are malformed.
+    pub fn newest<T: DeserializeOwned>(&self, custom_type: &str) -> Option<T> {
+        let entries = self.entries.lock();
+        entries
+            .iter()
+            .rev()
+            .filter(|entry| entry.custom_type == custom_type)
+            .find_map(|entry| T::deserialize(&entry.data).ok())
+    }
+
+    pub fn has(&self, custom_type: &str) -> bool {
+        self.entries.lock().iter().any(|entry| entry.custom_type == custom_type)
+    }
+}
