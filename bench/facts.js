@@ -1,8 +1,9 @@
-import { costOf, sharedPrefix } from "../tests/kit/cache.js";
+import { costOf } from "../tests/kit/cache.js";
 import { call, globalItems, trailing } from "../tests/kit/index.js";
 import {
   contenders,
   enterToRequest,
+  extending,
   HOOK_TIMERS,
   interleave,
   lastHookTimes,
@@ -31,9 +32,7 @@ export async function factsCache() {
       await interleave(pis, { rounds: 10, warmUp: 0 }, (pi) => pi.prompt("Read it again.", read, read, read));
       return mapValues(pis, ({ provider: { requests } }) => ({
         informed: new Set(requests.flatMap((request) => request.latest("step") ?? [])).size,
-        extending: requests
-          .slice(1)
-          .filter(({ blocks }, at) => sharedPrefix(requests[at].blocks, blocks) === requests[at].blocks.length).length,
+        extending: extending(requests),
         continued: requests.filter(({ continued }) => continued).length,
         cost: costOf(requests),
         bytes: requests.reduce((sum, { bytes }) => sum + bytes, 0),

@@ -1,5 +1,6 @@
 // Runs the contenders side by side, and compares the results with their targets.
 import { join } from "node:path";
+import { sharedPrefix } from "../tests/kit/cache.js";
 import { ROOT, Sandbox } from "../tests/kit/sandbox.js";
 
 /** Bare Pi loads an empty extension, so that it too pays for Pi's extension loader. */
@@ -74,6 +75,11 @@ export function lastHookTimes(pi) {
   const hooks = JSON.parse(pi.notices.findLast((notice) => notice.startsWith("[")));
   return { block: Math.max(...hooks.map(({ busy }) => busy)), wall: hooks.reduce((sum, { wall }) => sum + wall, 0) };
 }
+
+/** How many requests start with the whole of the one before. */
+export const extending = (requests) =>
+  requests.slice(1).filter(({ blocks }, at) => sharedPrefix(requests[at].blocks, blocks) === requests[at].blocks.length)
+    .length;
 
 export function show(label, figures) {
   console.log(

@@ -2,6 +2,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Contributions } from "./contributions.ts";
 import { isReply } from "./messages.ts";
+import { describeModel, findModel, sideCall } from "./models.ts";
 import type { Host, Native } from "./native.ts";
 import { contains } from "./payload.ts";
 import type { Effect, Level, Question, Situation } from "./protocol.js";
@@ -18,6 +19,7 @@ export class PiHost implements Host {
   readonly #pi: ExtensionAPI;
   readonly #ctx: ExtensionContext;
   readonly #native: Native;
+  readonly #calls = new Map<number, AbortController>();
   readonly #faults = new Set<string>();
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, native: Native) {
@@ -29,7 +31,7 @@ export class PiHost implements Host {
   situation(): Situation {
     const { model } = this.#ctx;
     return {
-      model: model && { ...model.compat, provider: model.provider, id: model.id, api: model.api, cost: model.cost },
+      model: model && describeModel(model),
       activeTools: this.#pi.getActiveTools(),
       trusted: this.#ctx.isProjectTrusted(),
     };
@@ -42,6 +44,12 @@ export class PiHost implements Host {
         break;
       case "appendEntry":
         this.#pi.appendEntry(effect.customType, effect.data);
+        break;
+      case "setWorking":
+        this.#ctx.ui.setWorkingMessage(effect.text ?? undefined);
+        break;
+      case "cancelCall":
+        this.#calls.get(effect.id)?.abort();
         break;
       case "setStatus":
         this.#ctx.ui.setStatus(effect.key, effect.text ?? undefined);
@@ -66,6 +74,18 @@ export class PiHost implements Host {
         return modelRegistry
           .getAll()
           .map((it) => ({ provider: it.provider, id: it.id, hasCredentials: modelRegistry.hasConfiguredAuth(it) }));
+      case "findModel":
+        return findModel(modelRegistry, question.name);
+      case "sideCall": {
+        const own = new AbortController();
+        this.#calls.set(question.id, own);
+        const reply = await sideCall(modelRegistry, question, AbortSignal.any([signal, own.signal]));
+        this.#calls.delete(question.id);
+        const { purpose: kind, provider, model } = question;
+        if (!signal.aborted && reply.usage?.totalTokens)
+          this.#pi.appendUsage({ kind, provider, model, usage: reply.usage });
+        return reply;
+      }
       case "conversation":
         return { begun: sessionManager.getBranch().some(isReply), tokens: this.#ctx.getContextUsage()?.tokens };
       case "contributions": {

@@ -21,15 +21,26 @@ export function isReply(entry: SessionEntry): boolean {
   return entry.message.role === "assistant" && !["error", "aborted"].includes(entry.message.stopReason);
 }
 
-function unsent(sessions: Sessions): Stamp[] {
-  const stamps: Stamp[] = [];
+/** What the session gained since the model's last reply or error, oldest first. */
+function unsent(sessions: Sessions): SessionEntry[] {
+  const entries: SessionEntry[] = [];
   for (let entry = sessions.getLeafEntry(); entry; entry = sessions.getEntry(entry.parentId ?? "")) {
-    const found = stampOf(entry);
-    if (found?.[0] === "assistant") break;
-    if (found) stamps.push(found);
+    if (stampOf(entry)?.[0] === "assistant") break;
+    entries.push(entry);
   }
-  return stamps.reverse();
+  return entries.reverse();
 }
+
+/** A long text loses its middle: a request often follows a pasted log. */
+export function excerpt(content: string | { type: string; text?: string }[], limit: number): string {
+  const text = typeof content === "string" ? content : (content.find((block) => block.text)?.text ?? "");
+  return text.length <= limit ? text : `${text.slice(0, limit / 2)}\n…\n${text.slice(3 - limit / 2)}`;
+}
+
+export const newPrompts = (sessions: Sessions, limit: number): string[] =>
+  unsent(sessions).flatMap((it) =>
+    it.type === "message" && it.message.role === "user" ? excerpt(it.message.content, limit) : [],
+  );
 
 export function outline(
   messages: Message[],
@@ -42,7 +53,13 @@ export function outline(
     tokens += tokensOf(message);
     return tokens >= recentTokens;
   });
-  return { messages: messages.map(stamp), unsent: unsent(sessions), recentFrom: Math.max(tooFar, 0) };
+  return {
+    messages: messages.map(stamp),
+    unsent: unsent(sessions)
+      .map(stampOf)
+      .filter((it) => it !== undefined),
+    recentFrom: Math.max(tooFar, 0),
+  };
 }
 
 function withText(message: Message | undefined, text: string): Message {

@@ -17,6 +17,7 @@ interface Results {
   request: Plan;
   payload: PayloadEdit;
   complete: Completion[];
+  tool: string;
 }
 type Name<C = Call> = C extends object ? keyof C : never;
 type Input<N extends Name> = Extract<Call, Record<N, unknown>>[N];

@@ -34,8 +34,15 @@ export function applyEdit(payload: unknown, { kind, value }: PayloadEdit): unkno
   return { ...(payload as Payload), [list]: kind === "message" ? [...items, value] : items.with(index, extended()) };
 }
 
-export function contains(payload: unknown, text: string): boolean {
-  if (typeof payload === "string") return payload.includes(text);
+/** Large strings, such as a pasted file, are searched only if the text is nowhere else. */
+export const contains = (payload: unknown, text: string): boolean =>
+  search(payload, text, 1 << 19) || search(payload, text, Number.POSITIVE_INFINITY);
+
+function search(payload: unknown, text: string, longest: number): boolean {
+  if (typeof payload === "string") return payload.length <= longest && payload.includes(text);
   // From the end, where new text is.
-  return typeof payload === "object" && Object.values(payload ?? {}).findLastIndex((part) => contains(part, text)) >= 0;
+  return (
+    typeof payload === "object" &&
+    Object.values(payload ?? {}).findLastIndex((part) => search(part, text, longest)) >= 0
+  );
 }

@@ -13,7 +13,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { registerFlags } from "./flags.ts";
 import { notify, PiHost } from "./host.ts";
-import { applyPlan, outline } from "./messages.ts";
+import { applyPlan, excerpt, newPrompts, outline } from "./messages.ts";
 import { Core, Native, packageDir } from "./native.ts";
 import { applyEdit, shapeOf } from "./payload.ts";
 import type { Entry, Prompt, Shell } from "./protocol.js";
@@ -50,8 +50,16 @@ function piShell(pi: ExtensionAPI): Shell {
   }
 }
 
+function sources(pi: ExtensionAPI): string[] {
+  const { argv } = process;
+  const { packages = [], extensions = [] } =
+    argv.includes("--no-extensions") || argv.includes("-ne") ? {} : pi.getSettings();
+  const given = argv.filter((_, index) => ["-e", "--extension"].includes(argv[index - 1] ?? ""));
+  return [...given, ...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))];
+}
+
 function wire(pi: ExtensionAPI, native: Native): void {
-  const { commands, entryTypes, recentTokens } = native.manifest;
+  const { commands, entryTypes, recentTokens, promptCharacters } = native.manifest;
   let session: { core: Core; host: PiHost; shell: () => Shell } | undefined;
   /** Handlers that run after ours go on editing this object, so at a request it is the final prompt. */
   let options: BeforeAgentStartEvent["systemPromptOptions"] | undefined;
@@ -98,6 +106,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
       shell: shell(),
       flags: flags.read(),
       taken: commands.map(([name]) => name).filter(isTaken),
+      sources: sources(pi),
     };
     for (const [name, description] of commands) if (!opening.taken.includes(name)) register(name, description);
     session = { core: new Core(native, opening, host), host, shell };
@@ -124,7 +133,14 @@ function wire(pi: ExtensionAPI, native: Native): void {
     const { core, host, shell } = session;
     options = systemPromptOptions;
     const registries = host.contributions.read();
-    const edit = await core.call("run", { situation: host.situation(), shell: shell(), registries, prompt: prompt() });
+    const skills = options.skills.map(({ name, filePath }) => ({ name, path: filePath }));
+    const edit = await core.call("run", {
+      situation: host.situation(),
+      shell: shell(),
+      registries,
+      prompt: prompt(),
+      skills,
+    });
     Object.assign(options.sections, Object.fromEntries(edit?.sections ?? []));
     if (edit?.forced) options.forceSystemPrompt = edit.forced;
   });
@@ -138,6 +154,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
       registries: host.contributions.read(),
       prompt: prompt(),
       outline: outline(messages, ctx.sessionManager, recentTokens, estimateTokens),
+      prompts: newPrompts(ctx.sessionManager, promptCharacters),
     });
     editsPayload = plan?.editsPayload ?? false;
     return plan ? { messages: applyPlan(messages, plan) } : undefined;
@@ -150,6 +167,27 @@ function wire(pi: ExtensionAPI, native: Native): void {
     host.payload = edit ? applyEdit(payload, edit) : payload;
     return host.payload;
   });
+
+  pi.on("agent_start", (_, { signal }) =>
+    signal?.addEventListener("abort", () => void session?.core.call("abort", {})),
+  );
+
+  pi.on("tool_call", async ({ toolName: name, input, parentToolCallId }) => {
+    const text = (value: unknown) => (typeof value === "string" ? excerpt(value, 16 * promptCharacters) : undefined);
+    const { path, command } = input as Record<string, unknown>;
+    const isReadOnly = pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint === true);
+    const call = {
+      name,
+      path: text(path),
+      command: text(command),
+      isReadOnly,
+      isNested: parentToolCallId !== undefined,
+    };
+    const reason = await session?.core.call("tool", { call });
+    return reason ? { block: true, reason } : undefined;
+  });
+
+  pi.on("agent_settled", async ({ aborted }) => void (await session?.core.call("settled", { aborted })));
 
   pi.on("session_shutdown", async ({ reason }) => {
     const ending = session;

@@ -1,6 +1,12 @@
 // Generated from the Rust types by `UPDATE=1 cargo test`.
 
-export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | { "type": "decide", context: JsonValue, };
+
+export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline,
+/**
+ * An excerpt of each user message that this request is the first to carry.
+ */
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
 
 export type Choice = { label: string, detail: string, preview: string, };
 
@@ -18,7 +24,7 @@ begun: boolean,
  */
 tokens: number | null, };
 
-export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setStatus", key: string, text: string | null, };
+export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
 
@@ -66,7 +72,7 @@ commands: Array<[string, string]>, flags: Array<Flag>,
 /**
  * The custom entries to pass when a branch is opened.
  */
-entryTypes: Array<string>, recentTokens: number, };
+entryTypes: Array<string>, recentTokens: number, promptCharacters: number, };
 
 export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
 
@@ -74,7 +80,11 @@ export type MessageShape = { role?: string, isString: boolean, };
 
 export type Mode = "tui" | "rpc" | "json" | "print";
 
-export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, };
+export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, baseUrl?: string,
+/**
+ * One of Pi's decision models, which write no text.
+ */
+isClassifier?: boolean, };
 
 export type Opening = { agentDir: string, cwd: string, projectDir: string, mode: Mode,
 /**
@@ -84,7 +94,11 @@ saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, fl
 /**
  * Our slash commands that another extension has registered.
  */
-taken: Array<string>, };
+taken: Array<string>,
+/**
+ * The packages and extensions that Pi was told to load.
+ */
+sources: Array<string>, };
 
 export type Outline = {
 /**
@@ -146,7 +160,7 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Registries = {
 /**
@@ -164,10 +178,28 @@ export type Shell = { shell: string, args: Array<string>, commandTransport?: Tra
  */
 env?: { [key in string]: string }, };
 
+export type SideCall = { id: number,
+/**
+ * The `kind` under which Pi records the cost.
+ */
+purpose: string, provider: string, model: string, ask: Ask, };
+
 export type Situation = { model?: Model, activeTools: Array<string>, trusted: boolean, };
+
+export type Skill = { name: string, path: string, };
 
 export type Stamp = [string, number];
 
 export type StartReason = "startup" | "reload" | "new" | "resume" | "fork";
+
+export type ToolCall = { name: string, path?: string, command?: string,
+/**
+ * The tool declares that it changes nothing.
+ */
+isReadOnly: boolean,
+/**
+ * Made by a script that another call runs. A retry would repeat the script's earlier commands.
+ */
+isNested: boolean, };
 
 export type Transport = "argv" | "stdin" | "env";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { rmSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { assertExtends, bash, CONTROLS, count, example, sandbox, TARGETS } from "./kit/index.js";
+import { assertExtends, bash, CONTROLS, count, example, NEVER, sandbox, TARGETS } from "./kit/index.js";
 
 const CONFIG = "agent/prefills/config.json";
 const FILES = { ...example("a"), ...example("b"), [CONFIG]: { schemaVersion: 2, defaultProfileId: "a" } };
@@ -73,7 +73,7 @@ test("an aborted first run, a ! command and another extension's message do not p
   const other = `export default (pi) => pi.on("before_agent_start", () => ({ message: { customType: "x", content: "theirs", display: false } }))`;
   const { box, pi, next } = await begin(t, { before: [other] });
   await pi.send("bash", { command: "echo hi" });
-  const [arrived, run] = [once(box.provider, "request"), pi.prompt("first", () => new Promise(() => {}))];
+  const [arrived, run] = [once(box.provider, "request"), pi.prompt("first", NEVER)];
   await arrived;
   await pi.send("abort");
   assert.deepEqual([sent(await run), await next()], [["a"], ["a"]]);

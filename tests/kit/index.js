@@ -75,3 +75,25 @@ export function example(id, files) {
     Object.fromEntries(Object.entries(all).filter(([, content]) => content !== undefined)),
   );
 }
+
+export const skill = (name, files) =>
+  under(`agent/skills/${name}`, { "SKILL.md": `---\nname: ${name}\ndescription: Steps.\n---\nSteps.\n`, ...files });
+export const WORKFLOW = skill("feature-development-workflow", {
+  "references/COMPLEX-FEATURE-CONTRACT.md": "Contract.",
+});
+
+export const NEVER = () => new Promise(() => {});
+
+/**
+ * Registers the provider "hosted", whose address is public, so that pi-brief does not take it for a local
+ * model. Its requests go to the loopback provider's `claude`; the address is never contacted.
+ */
+export const HOSTED = `export default (pi) => {
+  let registry;
+  pi.on("session_start", (_, ctx) => void (registry = ctx.modelRegistry));
+  pi.registerProvider("hosted", {
+    baseUrl: "https://hosted.example", apiKey: "unused", api: "hosted",
+    models: [{ id: "m", name: "m", reasoning: true, input: ["text"], contextWindow: 200000, maxTokens: 32000, cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 } }],
+    streamSimple: (_, context, options) => registry.streamSimple(registry.find("claude", "m"), context, options),
+  });
+}`;

@@ -30,6 +30,8 @@ export class Provider extends EventEmitter {
   script = [];
   /** Replies once the script has run out. */
   fallback = () => ({ text: "Done." });
+  /** Replies to calls without tools, if set. */
+  side;
   #threads = new Map();
   #serial = 0;
 
@@ -55,7 +57,7 @@ export class Provider extends EventEmitter {
     const raw = await buffer(request).catch(() => undefined);
     if (!raw?.length) return response.writeHead(404).end();
     const json = request.headers["content-encoding"] === "zstd" ? zstdDecompressSync(raw) : raw;
-    const { wire, events, status, error } = await this.#answer(request, json);
+    const { wire, events, status, error } = await this.#answer(request, json, once(response, "close"));
     if (error)
       return response
         .writeHead(status, { "content-type": "application/json" })
@@ -68,7 +70,7 @@ export class Provider extends EventEmitter {
     for (const event of events ?? [{ type: "error", status, error }]) socket.send(JSON.stringify(event));
   }
 
-  async #answer({ url, headers }, json) {
+  async #answer({ url, headers }, json, closed) {
     const at = performance.now();
     const target = url.split("/")[1];
     const wire = WIRES[TARGETS[target].wire];
@@ -78,7 +80,7 @@ export class Provider extends EventEmitter {
     try {
       demand(!thread || this.#threads.has(thread), "the conversation to continue is unknown");
       const body = thread ? wire.resume(sent, this.#threads.get(thread)) : sent;
-      const fields = { at, target, headers, body, bytes: json.length, continued: Boolean(thread) };
+      const fields = { at, target, closed, headers, body, bytes: json.length, continued: Boolean(thread) };
       request = new Request(fields, wire.read(body, TARGETS[target].compat ?? {}));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -90,7 +92,10 @@ export class Provider extends EventEmitter {
     (request.kind === "main" ? this.requests : this.asides).push(request);
     this.emit("request", request);
 
-    const scripted = (request.kind === "main" && this.script.shift()) || this.fallback;
+    const scripted =
+      request.kind === "side" && this.side
+        ? this.side
+        : (request.kind === "main" && this.script.shift()) || this.fallback;
     const {
       text,
       calls = [],

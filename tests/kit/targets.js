@@ -47,7 +47,7 @@ export const TARGETS = {
   bedrock: { api: "bedrock-converse-stream", wire: "bedrock", model: "anthropic.claude-sonnet-4-6" },
 };
 
-export const modelOf = (target) => TARGETS[target].model ?? "m";
+export const modelOf = (target) => TARGETS[target]?.model ?? "m";
 
 /** The content of Pi's `models.json`. `model` overrides fields of every model. */
 export function modelsFile(url, model = {}) {

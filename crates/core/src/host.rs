@@ -20,9 +20,22 @@ pub trait Host: Send + Sync {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Effect {
-    Notify { level: Level, text: String },
+    Notify {
+        level: Level,
+        text: String,
+    },
     AppendEntry(Entry),
-    SetStatus { key: String, text: Option<String> },
+    /// `None` restores the usual message.
+    SetWorking {
+        text: Option<String>,
+    },
+    CancelCall {
+        id: u32,
+    },
+    SetStatus {
+        key: String,
+        text: Option<String>,
+    },
 }
 
 #[derive(Debug, Serialize)]
@@ -39,6 +52,10 @@ pub enum Question {
     Editor { title: String, text: String },
     /// Answered with every [`KnownModel`].
     Models,
+    /// Answered with the [`Model`] that has this `provider/id`, or this id alone.
+    FindModel { name: String },
+    /// Answered with Pi's reply, whose cost the host records.
+    SideCall(crate::side_call::SideCall),
     /// Answered with a [`Conversation`].
     Conversation,
     /// Answered with one [`Contributed`] for each handle.
@@ -144,6 +161,9 @@ pub struct Model {
     pub supports_mid_convo_system_messages: Option<bool>,
     pub supports_developer_role: Option<bool>,
     pub cost: Option<Prices>,
+    pub base_url: Option<String>,
+    /// One of Pi's decision models, which write no text.
+    pub is_classifier: Option<bool>,
 }
 
 /// Dollars for a million tokens.

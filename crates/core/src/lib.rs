@@ -1,6 +1,6 @@
 //! All of pi-brief's logic, free of Node and of Pi's hooks.
 //!
-//! Features ([`facts`], [`profiles`], [`prefill`]) read their files through [`store`] and say what the model should know.
+//! Features ([`facts`], [`profiles`], [`prefill`], [`routing`]) read their files through [`store`] and say what the model should know.
 //! [`delivery`] alone decides where that goes. [`session`] joins them for one Pi session, and
 //! [`commands`] serves both the slash commands and the CLI.
 
@@ -12,13 +12,16 @@ pub mod host;
 pub mod prefill;
 pub mod profiles;
 pub mod report;
+pub mod routing;
 pub mod session;
 pub mod settings;
 pub mod store;
 pub mod ui;
 
+mod gate;
 mod library;
 mod notices;
+mod side_call;
 mod text;
 #[cfg(test)]
 mod typings;

@@ -1,13 +1,15 @@
-//! `pi-brief.json`: the agent directory's file, then the project's over it, key by key.
+//! `pi-brief.json`: the agent directory's file, then the project's over it, key by key. Lists add up.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use crate::store::{Reader, Scope};
-use crate::{facts, prefill, profiles};
+use crate::{facts, prefill, profiles, routing};
 
 pub const FILE: &str = "pi-brief.json";
+/// What chooses a model or spends money, and so needs approval in a project unless it is `false`.
+const COSTLY: [&str; 3] = ["/routing/enabled", "/routing/model", "/routes"];
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -19,6 +21,8 @@ pub struct Settings {
     pub facts: facts::Settings,
     pub profiles: profiles::Settings,
     pub prefill: prefill::Settings,
+    pub routing: routing::Settings,
+    pub routes: Vec<routing::Route>,
 }
 
 /// A feature's `enabled` key.
@@ -40,7 +44,23 @@ impl Settings {
             for fault in &decoded.faults {
                 reader.report(source.at(fault.line).problem(format_args!("{fault}; it is ignored")));
             }
-            overlay(&mut merged, decoded.accepted);
+            let mut accepted = decoded.accepted;
+            let costly: Vec<_> = COSTLY
+                .iter()
+                .filter_map(|key| Some((*key, accepted.pointer(key).filter(|it| **it != false)?.to_string())))
+                .collect();
+            if !reader.permits(
+                &source,
+                costly.iter().map(|(key, value)| format!("sets {}: {value}", key[1..].replace('/', "."))),
+            ) {
+                for (parent, key) in costly.iter().filter_map(|(key, _)| key.rsplit_once('/')) {
+                    accepted
+                        .pointer_mut(parent)
+                        .and_then(Value::as_object_mut)
+                        .map(|parent| parent.remove(key));
+                }
+            }
+            overlay(&mut merged, accepted);
         }
         Self::deserialize(merged).unwrap_or_default()
     }
@@ -53,6 +73,7 @@ fn overlay(base: &mut Value, over: Value) {
                 overlay(base.entry(key).or_insert(Value::Null), value);
             }
         }
+        (Value::Array(base), Value::Array(over)) => drop(base.splice(0..0, over)),
         (base, over) => *base = over,
     }
 }

@@ -47,6 +47,18 @@ pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n").replace('\t', " ")
 }
 
+/// One line without control characters or runs of spaces, for text that a model wrote.
+pub fn plain_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || moves_text(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A model's reply without the code fence that may be around it.
+pub fn unfenced(reply: &str) -> &str {
+    let inner = reply.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inner.map_or(reply, |inner| inner.trim_start_matches(char::is_alphabetic)).trim()
+}
+
 /// Pi's own estimate: four characters a token.
 pub fn estimate_tokens(text: &str) -> usize {
     text.len().div_ceil(4)

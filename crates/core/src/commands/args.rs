@@ -10,12 +10,6 @@ pub struct Parsed<T> {
     pub warnings: Vec<String>,
 }
 
-impl<T> Parsed<T> {
-    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Parsed<U> {
-        Parsed { command: convert(self.command), warnings: self.warnings }
-    }
-}
-
 /// Splits a slash command's text into words. A quote groups only at the start of a word or of an
 /// option's value, so prose like `don't` needs no escaping; a `{{…}}` placeholder is kept as typed.
 pub fn split(text: &str) -> Result<Vec<String>, String> {

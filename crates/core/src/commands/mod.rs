@@ -20,7 +20,7 @@ use crate::report::Report;
 use crate::session::InSession;
 use crate::store::{Workspace, pi_settings};
 use crate::ui::Dialogs;
-use crate::{prefill, profiles};
+use crate::{prefill, profiles, routing};
 
 /// What a command or a feature may use.
 #[derive(Clone)]
@@ -79,6 +79,17 @@ pub enum Command {
     /// Choose and bind example exchanges
     #[command(subcommand)]
     Prefill(prefill::verbs::Verb),
+    Route(routing::verbs::DryRun),
+    /// Write starter files
+    Init {
+        what: Starter,
+    },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Starter {
+    /// A short skill for feature requests, which turns routing on
+    Workflow,
 }
 
 impl Command {
@@ -91,6 +102,8 @@ impl Command {
             }
             Self::Brief(Verb::Deny) => Report::of(&approval::deny(workspace)?),
             Self::Persist(verb) => verb.run(context).await?,
+            Self::Route(dry_run) => return dry_run.run(workspace),
+            Self::Init { what: Starter::Workflow } => routing::write_starter_skill(workspace)?,
             Self::Sp(verb) => return verb.run(context).await,
             Self::Prefill(verb) => return Ok(prefill::verbs::Request::Verb(verb).run(context).await),
         }))

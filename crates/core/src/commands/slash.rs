@@ -3,13 +3,13 @@
 use clap::{CommandFactory, Parser};
 use serde::Serialize;
 
-use super::args::{parse, split};
+use super::args::{Parsed, parse, split};
 use super::{Command, Context, Verb, sent};
 use crate::error::{Error, Result};
 use crate::host::Level;
 use crate::report::Report;
 use crate::text::one_line;
-use crate::{facts, prefill, profiles};
+use crate::{facts, prefill, profiles, routing};
 
 /// Show what the model was told, or approve this project's commands
 #[derive(Parser)]
@@ -43,8 +43,16 @@ struct Prefill {
     verb: Option<prefill::verbs::Verb>,
 }
 
-pub fn grammars() -> [clap::Command; 4] {
-    [Brief::command(), Persist::command(), Sp::command(), Prefill::command()]
+/// Show or override how prompts are routed to skills
+#[derive(Parser)]
+#[command(name = "route", bin_name = "/route")]
+struct Route {
+    #[command(subcommand)]
+    mode: Option<routing::verbs::Override>,
+}
+
+pub fn grammars() -> [clap::Command; 5] {
+    [Brief::command(), Persist::command(), Sp::command(), Prefill::command(), Route::command()]
 }
 
 fn grammar(name: &str) -> clap::Command {
@@ -62,32 +70,43 @@ pub async fn run_slash(name: &str, text: &str, context: &Context) {
 }
 
 async fn dispatch(name: &str, text: &str, context: &Context) -> Result<Option<Report>> {
-    if name == prefill::COMMAND {
-        return Ok(prefill::verbs::Request::parse(text).run(context).await);
-    }
-    let words = split(text).map_err(Error::Usage)?;
-    let parsed = match name {
-        "persist" => parse(words).map(|it| {
-            it.map(|Persist { verb }| Some(Command::Persist(verb.unwrap_or(facts::verbs::Verb::List))))
-        }),
-        profiles::COMMAND => parse(words).map(|it| {
-            it.map(|Sp { verb }| Some(Command::Sp(verb.unwrap_or(profiles::verbs::Verb::Interactive))))
-        }),
-        _ => parse(words).map(|it| it.map(|Brief { verb }| verb.map(Command::Brief))),
-    };
-    let parsed = match parsed {
-        Ok(parsed) => parsed,
-        Err(error) if error.use_stderr() => {
-            return Err(Error::Usage(error.to_string().trim_start_matches("error: ").trim_end().into()));
+    let Some(session) = &context.session else { return Ok(None) };
+    let command = match name {
+        prefill::COMMAND => return Ok(prefill::verbs::Request::parse(text).run(context).await),
+        profiles::COMMAND => {
+            let Some(Sp { verb }) = read(text, context)? else { return Ok(None) };
+            Command::Sp(verb.unwrap_or(profiles::verbs::Verb::Interactive))
         }
-        Err(help) => return Ok(Some(Report::new(help, serde_json::Value::Null))),
+        "persist" => {
+            let Some(Persist { verb }) = read(text, context)? else { return Ok(None) };
+            Command::Persist(verb.unwrap_or(facts::verbs::Verb::List))
+        }
+        "route" => {
+            return Ok(read(text, context)?.map(|Route { mode }| routing::verbs::in_session(session, mode)));
+        }
+        _ => match read(text, context)? {
+            Some(Brief { verb: Some(verb) }) => Command::Brief(verb),
+            Some(Brief { verb: None }) => return Ok(Some(Report::of(&sent::run(context).await))),
+            None => return Ok(None),
+        },
     };
-    for warning in &parsed.warnings {
-        context.host.notify(Level::Warning, warning);
-    }
-    match parsed.command {
-        Some(command) => command.run(context).await,
-        None => Ok(Some(Report::of(&sent::run(context).await))),
+    command.run(context).await
+}
+
+/// `None` when the text asked for help, which has then been shown.
+fn read<Grammar: Parser>(text: &str, context: &Context) -> Result<Option<Grammar>> {
+    match parse(split(text).map_err(Error::Usage)?) {
+        Ok(Parsed { command, warnings }) => {
+            warnings.iter().for_each(|warning| context.host.notify(Level::Warning, warning));
+            Ok(Some(command))
+        }
+        Err(error) if error.use_stderr() => {
+            Err(Error::Usage(error.to_string().trim_start_matches("error: ").trim_end().into()))
+        }
+        Err(help) => {
+            context.host.notify(Level::Info, help.to_string().trim_end());
+            Ok(None)
+        }
     }
 }
 

@@ -47,6 +47,8 @@ pub struct Change {
 pub enum State {
     /// Holds the value's fingerprint.
     Value(String),
+    /// The fingerprint of a value that is never withdrawn.
+    Note(String),
     /// The model knows that its value is stale.
     Outdated,
     Withdrawn,

@@ -18,7 +18,7 @@ mod text;
 mod trace;
 mod vault;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -78,6 +78,8 @@ pub struct Delivery {
     persona: Option<Persona>,
     /// Texts that were looked for in a payload of the current run.
     verified: HashSet<String>,
+    /// The fingerprint of each note that the last request held.
+    notes: HashMap<Key, String>,
 }
 
 impl Delivery {
@@ -88,7 +90,7 @@ impl Delivery {
         notices: Arc<Notices>,
         entries: &[Entry],
     ) -> Self {
-        let (ledger, planner, verified) = Default::default();
+        let (ledger, planner, verified, notes) = Default::default();
         let mut delivery = Self {
             workspace,
             session_is_saved,
@@ -100,6 +102,7 @@ impl Delivery {
             trace: None,
             persona: None,
             verified,
+            notes,
         };
         let heads = delivery.read_entries::<Head>(entries, head::ENTRY_TYPE);
         delivery.head = heads.into_iter().rfind(Head::is_well_formed);
@@ -134,7 +137,8 @@ impl Delivery {
     }
 
     /// Fixes our prompt sections for the rest of the conversation.
-    pub fn freeze(&mut self, texts: &[Text]) {
+    /// `expects_notes` puts the legend there even when there is no text yet.
+    pub fn freeze(&mut self, texts: &[Text], expects_notes: bool) {
         let mark = mark::of_installation(&self.workspace).unwrap_or_else(|problem| {
             self.notices.once(
                 Level::Warning,
@@ -143,7 +147,7 @@ impl Delivery {
             );
             mark::random()
         });
-        let legend = (!texts.is_empty()).then(|| block::legend(&mark));
+        let legend = (expects_notes || !texts.is_empty()).then(|| block::legend(&mark));
         let head = Head::freeze(mark, random_hex::<16>(), texts.iter().chain(&legend));
         self.notices.host().append_entry(head::ENTRY_TYPE, &head);
         self.head = Some(head);
@@ -228,6 +232,10 @@ impl Delivery {
             self.tail =
                 (!tail.is_empty()).then(|| (Block::new(&head.mark, tail.clone()).text, model.clone()));
             let sight = Sight::new(&frozen, &records, outline.recent_from);
+            let in_tail = texts.iter().filter(|text| tail.iter().any(|(key, _)| **key == text.key));
+            let in_tail =
+                in_tail.filter_map(|text| Some((text.key.clone(), text.value.as_ref()?.fingerprint.clone())));
+            self.notes = sight.notes().chain(in_tail).collect();
             let mut trace = Trace::new(&texts, skipped, &sight, &tail, as_system);
             example.iter().for_each(|example| trace.add_example(example));
             self.trace = Some(Arc::new(trace));
@@ -301,6 +309,11 @@ impl Delivery {
             );
         }
         edit
+    }
+
+    /// Whether the last request already held this note.
+    pub fn has(&self, note: &Text) -> bool {
+        self.notes.get(&note.key).zip(note.value.as_ref()).is_some_and(|(held, value)| value.is_met_by(held))
     }
 
     pub fn trace(&self) -> Option<Arc<Trace>> {

@@ -73,6 +73,11 @@ impl Outline {
         self.unsent.iter().any(|stamp| stamp.0 == Role::User)
     }
 
+    /// Whether a new prompt comes in the middle of the model's work.
+    pub fn follows_tools(&self) -> bool {
+        self.unsent.iter().any(|stamp| stamp.0 == Role::ToolResult)
+    }
+
     pub fn last_with_content(&self) -> Option<usize> {
         self.messages.iter().rposition(|stamp| stamp.0.can_anchor())
     }

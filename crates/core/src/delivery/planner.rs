@@ -23,6 +23,7 @@ pub struct Seen<'a> {
     /// The message that carries it, or `None` for the system prompt.
     pub message: Option<usize>,
     pub stand_in: bool,
+    is_note: bool,
     state: SeenState<'a>,
     recent_tokens: usize,
 }
@@ -45,14 +46,21 @@ impl<'a> Sight<'a> {
             let state = SeenState::Value(&value.fingerprint);
             sight.insert(
                 key,
-                Seen { markup: &value.markup, message: None, stand_in: false, state, recent_tokens: 0 },
+                Seen {
+                    markup: &value.markup,
+                    message: None,
+                    stand_in: false,
+                    is_note: false,
+                    state,
+                    recent_tokens: 0,
+                },
             );
         }
         for &(index, ref record) in records {
             for change in &record.changes {
                 let markup = record.text.get(change.span.clone()).unwrap_or_default();
                 let state = match &change.state {
-                    State::Value(fingerprint) => SeenState::Value(fingerprint),
+                    State::Value(fingerprint) | State::Note(fingerprint) => SeenState::Value(fingerprint),
                     State::Outdated => SeenState::Outdated,
                     State::Withdrawn => SeenState::Withdrawn,
                 };
@@ -62,17 +70,32 @@ impl<'a> Sight<'a> {
                 }
                 sight.insert(
                     &change.key,
-                    Seen { markup, message: Some(index), stand_in: record.stand_in, state, recent_tokens },
+                    Seen {
+                        markup,
+                        message: Some(index),
+                        stand_in: record.stand_in,
+                        is_note: matches!(change.state, State::Note(_)),
+                        state,
+                        recent_tokens,
+                    },
                 );
             }
         }
         Self(sight)
     }
 
+    /// The fingerprint of each note that the model has.
+    pub fn notes(&self) -> impl Iterator<Item = (Key, String)> {
+        self.0.iter().filter(|(_, seen)| seen.is_note).filter_map(|(&key, seen)| match seen.state {
+            SeenState::Value(fingerprint) => Some((key.clone(), fingerprint.to_owned())),
+            SeenState::Outdated | SeenState::Withdrawn => None,
+        })
+    }
+
     /// Where the model has this text, if what it has is up to date.
     pub fn current(&self, text: &Text) -> Option<&Seen<'a>> {
         self.0.get(&text.key).filter(|seen| match (seen.state, &text.value) {
-            (SeenState::Value(fingerprint), Some(value)) => fingerprint == value.fingerprint,
+            (SeenState::Value(fingerprint), Some(value)) => value.is_met_by(fingerprint),
             (state, _) => matches!(state, SeenState::Value(_)),
         })
     }
@@ -103,7 +126,8 @@ impl Planner {
         let mut updates = Vec::new();
         for (text, value) in saved().filter_map(|text| Some((text, text.value.as_ref()?))) {
             let update = |state, markup| Some(Update { key: text.key.clone(), state, markup });
-            let send = || update(State::Value(value.fingerprint.clone()), value.markup.clone());
+            let state = if text.lifetime == Lifetime::Note { State::Note } else { State::Value };
+            let send = || update(state(value.fingerprint.clone()), value.markup.clone());
             let settled = begins_prompt && self.previous.get(&text.key) == Some(&value.fingerprint);
             let fits = |seen: &Seen| {
                 seen.recent_tokens == 0
@@ -112,11 +136,17 @@ impl Planner {
             };
             updates.extend(match sight.0.get(&text.key) {
                 None => send(),
-                Some(seen) if seen.state == SeenState::Value(&value.fingerprint) => {
+                Some(seen) if sight.current(text).is_some() => {
                     let far_behind = seen.message.is_some_and(|index| index < recent_from);
                     (far_behind && text.lifetime == Lifetime::Recent).then(send).flatten()
                 }
-                Some(seen) if settled || text.lifetime == Lifetime::Instruction || fits(seen) => send(),
+                Some(seen)
+                    if settled
+                        || matches!(text.lifetime, Lifetime::Instruction | Lifetime::Note)
+                        || fits(seen) =>
+                {
+                    send()
+                }
                 Some(Seen { state: SeenState::Outdated, .. }) => None,
                 Some(_) => update(State::Outdated, block::outdated(&text.key)),
             });
@@ -124,8 +154,8 @@ impl Planner {
         let wanted: HashSet<&Key> = saved().map(|text| &text.key).collect();
         for (&key, seen) in &sight.0 {
             // The legend stays true for the blocks that are already there.
-            if seen.state != SeenState::Withdrawn && !wanted.contains(key) && key.tag != block::LEGEND_SECTION
-            {
+            let stays = seen.is_note || key.tag == block::LEGEND_SECTION;
+            if seen.state != SeenState::Withdrawn && !wanted.contains(key) && !stays {
                 updates.push(Update {
                     key: key.clone(),
                     state: State::Withdrawn,

@@ -14,6 +14,14 @@ pub struct Brief {
     pub skipped: Vec<Skipped>,
 }
 
+impl Brief {
+    pub fn extend(&mut self, other: Self) {
+        self.texts.extend(other.texts);
+        self.skipped.extend(other.skipped);
+        self.example = other.example.or(self.example.take());
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Text {
     pub key: Key,
@@ -48,6 +56,8 @@ pub enum Lifetime {
     Recent,
     /// As `Standing`, but never held back for its size.
     Instruction,
+    /// Sent while it is wanted and the model lacks it, and never withdrawn.
+    Note,
     /// At the end of every request, and stored nowhere.
     Unsaved,
 }
@@ -76,6 +86,16 @@ impl Value {
     /// A value that is sent again only when `essence` changes.
     pub fn with_essence(markup: String, essence: &str) -> Self {
         Self { markup, fingerprint: fingerprint(essence) }
+    }
+
+    /// A value that is news again on each occasion. Without one, a copy from any occasion will do.
+    pub fn on_occasion(markup: String, occasion: Option<&str>) -> Self {
+        Self { fingerprint: fingerprint(&markup) + occasion.unwrap_or(""), markup }
+    }
+
+    /// Whether a copy with this fingerprint says the same.
+    pub(super) fn is_met_by(&self, fingerprint: &str) -> bool {
+        fingerprint.starts_with(&self.fingerprint)
     }
 
     pub fn tokens(&self) -> usize {

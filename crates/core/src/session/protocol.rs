@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::delivery::{self, Outline, PayloadShape, Prompt};
 use crate::facts::{Machine, Registries, Shell};
+use crate::gate::ToolCall;
 use crate::host::{Entry, Mode, Model};
+use crate::routing::{self, Skill};
 use crate::{prefill, profiles};
 
 /// What the adapter needs before any session exists.
@@ -20,6 +22,7 @@ pub struct Manifest {
     /// The custom entries to pass when a branch is opened.
     entry_types: Vec<&'static str>,
     recent_tokens: usize,
+    prompt_characters: usize,
 }
 
 impl Default for Manifest {
@@ -35,9 +38,15 @@ impl Default for Manifest {
                 description,
                 is_shared: name.starts_with("sp-"),
             })),
-            entry_types: [&delivery::ENTRY_TYPES[..], &prefill::ENTRY_TYPES, &[profiles::ENTRY_TYPE]]
-                .concat(),
+            entry_types: [
+                &delivery::ENTRY_TYPES[..],
+                &prefill::ENTRY_TYPES,
+                &routing::ENTRY_TYPES,
+                &[profiles::ENTRY_TYPE],
+            ]
+            .concat(),
             recent_tokens: delivery::RECENT_TOKENS,
+            prompt_characters: routing::PROMPT_CHARACTERS,
         }
     }
 }
@@ -60,6 +69,8 @@ pub struct Opening {
     pub flags: Flags,
     /// Our slash commands that another extension has registered.
     pub taken: Vec<String>,
+    /// The packages and extensions that Pi was told to load.
+    pub sources: Vec<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -125,9 +136,22 @@ pub enum Call {
     /// The provider began to answer, or failed.
     Replied {},
     /// A run is about to begin. Returns a `HeadEdit`.
-    Run { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt },
+    Run { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Vec<Skill> },
     /// A request is about to leave. Returns a `Plan`.
-    Request { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline },
+    Request {
+        situation: Situation,
+        registries: Registries,
+        prompt: Prompt,
+        outline: Outline,
+        /// An excerpt of each user message that this request is the first to carry.
+        prompts: Vec<String>,
+    },
+    /// The model wants to call a tool. Returns the reason for blocking it, or null.
+    Tool { call: ToolCall },
+    /// The user stopped the run.
+    Abort {},
+    /// The run is over.
+    Settled { aborted: bool },
     /// The plan asked to edit the payload. Returns a `PayloadEdit` or null.
     Payload { shape: Option<PayloadShape> },
     /// The user ran a slash command.

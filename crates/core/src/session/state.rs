@@ -4,32 +4,30 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use super::InSession;
 use super::protocol::{Opening, Situation, StartReason};
-use super::status::Status;
-use super::{Branch, InSession};
 use crate::commands::{Context, approval};
 use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Prompt};
 use crate::error::{Location, Problem};
 use crate::facts::{self, Audience, Facts, Need, Registries, Shell};
+use crate::gate::{Gate, ToolCall};
 use crate::host::{Entry, Host, Level, Mode};
-use crate::notices::Notices;
 use crate::prefill::{self, Prefill};
 use crate::profiles::{self, Profiles};
+use crate::routing;
 use crate::settings::Settings;
 use crate::store::{Findings, Reader, Trust, Workspace};
 
 pub struct State {
     context: Context,
-    session: Arc<InSession>,
+    pub session: Arc<InSession>,
     is_saved: bool,
     default_project_trust: Option<String>,
     active_tools: Vec<String>,
     settings: Settings,
-    /// Features whose original is loaded too, and keeps its job.
-    yielded: Vec<&'static str>,
     /// The start of the run has already begun the prompt that the next request carries.
     prompt_begun: bool,
-    status: Status,
+    gate: Gate,
     pub delivery: Delivery,
     facts: Facts,
     profiles: Option<Profiles>,
@@ -49,18 +47,12 @@ impl State {
             shell,
             flags,
             taken,
+            sources,
         } = opening;
         let workspace = Workspace { agent_dir, cwd: cwd.clone(), project_dir, trust: Trust::Refused };
-        let notices = Arc::new(Notices::new(Arc::clone(&host)));
-        let session = Arc::new(InSession {
-            mode,
-            flags,
-            notices: Arc::clone(&notices),
-            branch: Branch::new(Arc::clone(&host)),
-            trace: Default::default(),
-            profile_run: Default::default(),
-        });
-        let mut state = Self {
+        let session = Arc::new(InSession::new(mode, flags, &host));
+        let notices = Arc::clone(&session.notices);
+        let state = Self {
             delivery: Delivery::new(workspace.clone(), saved, Arc::clone(&notices), &[]),
             facts: Facts::new(notices, machine, shell.clone(), cwd, cancel.clone()),
             profiles: None,
@@ -78,17 +70,20 @@ impl State {
             default_project_trust,
             active_tools: Vec::new(),
             settings: Settings::default(),
-            yielded: Vec::new(),
             prompt_begun: false,
-            status: Status::default(),
+            gate: Gate::default(),
         };
         for (command, feature, original) in [
             (profiles::COMMAND, profiles::FEATURE, "pi-prompt-profiles"),
             (prefill::COMMAND, prefill::FEATURE, "pi-assistant-prefill"),
         ] {
             if taken.iter().any(|taken| taken == command) {
-                state.yield_to(original, feature, &format!("has /{command}"));
+                state.session.yield_to(original, feature, &format!("has /{command}"));
             }
+        }
+        // It registers nothing that could be seen.
+        if sources.iter().any(|source| source.contains(routing::ORIGINAL)) {
+            state.session.yield_to(routing::ORIGINAL, routing::FEATURE, "is installed");
         }
         state
     }
@@ -134,6 +129,7 @@ impl State {
         self.session.branch.replace(entries);
         *self.session.profile_run.lock() = None;
         self.prefill = Prefill::default();
+        self.session.router.open_branch(&self.session);
     }
 
     /// Brings the status up to date after a command, a tree move or a change of model.
@@ -162,7 +158,9 @@ impl State {
         self.show_profile_status();
         if !self.delivery.is_frozen() {
             let brief = self.gather_facts(Need::Section, registries).await;
-            self.delivery.freeze(&brief.texts);
+            let routes = self.settings.routing.enabled.0
+                && !(self.session.router.is_idle() && self.settings.routes.is_empty());
+            self.delivery.freeze(&brief.texts, routes);
         }
         self.delivery.begin_run(persona, prompt)
     }
@@ -173,7 +171,10 @@ impl State {
         registries: &Registries,
         prompt: &Prompt,
         outline: &Outline,
+        prompts: &[String],
     ) -> Plan {
+        self.gate.next_reply();
+        let steers = !self.prompt_begun && outline.follows_tools();
         self.observe(situation);
         self.yield_facts_if(self.delivery.section_is_taken(facts::SECTION, prompt));
         match (std::mem::take(&mut self.prompt_begun), outline.begins_prompt()) {
@@ -182,8 +183,14 @@ impl State {
             (false, true) => drop(self.begin_prompt()),
             (false, false) => self.facts.next_round(false),
         }
+        for (index, text) in prompts.iter().enumerate() {
+            let settings = (!self.session.is_yielded(routing::FEATURE))
+                .then_some((&self.settings.routing, &self.settings.routes[..]));
+            self.session.router.route(&self.context, settings, text, steers || index > 0).await;
+        }
         let mut brief = self.gather_facts(Need::Everything, registries).await;
-        if !self.yielded.contains(&prefill::FEATURE) {
+        brief.extend(self.session.router.brief(&self.session));
+        if !self.session.is_yielded(prefill::FEATURE) {
             match self.prefill.example(&self.context, &self.session, &self.settings.prefill).await {
                 Ok(example) => brief.example = Some(example),
                 Err(skipped) => brief.skipped.push(skipped),
@@ -205,6 +212,21 @@ impl State {
         }
     }
 
+    /// The reason for blocking the call, if it has to be.
+    pub fn judge(&mut self, call: &ToolCall) -> Option<&'static str> {
+        if !call.may_be_held() {
+            return None;
+        }
+        let notes = self.session.router.brief(&self.session).texts;
+        self.gate.judge(call, !notes.iter().all(|note| self.delivery.has(note)))
+    }
+
+    pub fn end_run(&mut self, aborted: bool) {
+        if let Some(text) = self.gate.end_run().filter(|_| !aborted) {
+            self.context.host.notify(Level::Warning, &text);
+        }
+    }
+
     pub fn command_context(&mut self, situation: Situation) -> Context {
         self.observe(situation);
         self.context.clone()
@@ -222,20 +244,10 @@ impl State {
         (self.context.model, self.active_tools) = (situation.model, situation.active_tools);
     }
 
-    fn yield_to(&mut self, original: &str, feature: &'static str, sign: &str) {
-        if !self.yielded.contains(&feature) {
-            self.yielded.push(feature);
-            let text = format!(
-                "another extension, probably {original}, {sign}, so it keeps that job. Remove it to use pi-brief's {feature}"
-            );
-            self.session.notices.once(Level::Warning, original, text);
-        }
-    }
-
     /// pi-persist registers no command or flag, so its section is the only sign of it.
     fn yield_facts_if(&mut self, section_is_taken: bool) {
         if section_is_taken {
-            self.yield_to("pi-persist", facts::FEATURE, "writes <environment_context>");
+            self.session.yield_to("pi-persist", facts::FEATURE, "writes <environment_context>");
         }
     }
 
@@ -245,14 +257,14 @@ impl State {
     }
 
     async fn gather_facts(&mut self, need: Need, registries: &Registries) -> Brief {
-        if self.yielded.contains(&facts::FEATURE) {
+        if self.session.is_yielded(facts::FEATURE) {
             return Brief::default();
         }
         self.facts.gather(need, &audience(&self.context, &self.active_tools), registries).await
     }
 
     fn has_profiles(&self) -> bool {
-        self.settings.profiles.enabled.0 && !self.yielded.contains(&profiles::FEATURE)
+        self.settings.profiles.enabled.0 && !self.session.is_yielded(profiles::FEATURE)
     }
 
     /// Works out what the next run would get. Gives the reminders for what lacks approval.
@@ -271,13 +283,7 @@ impl State {
 
     fn show_profile_status(&mut self) {
         let (text, notable) = self.profiles.as_ref().map(|profiles| profiles.status(&self.session)).unzip();
-        self.status.set(
-            &*self.context.host,
-            self.session.mode,
-            profiles::COMMAND,
-            text,
-            notable == Some(true),
-        );
+        self.session.set_status(profiles::COMMAND, text, notable == Some(true));
     }
 
     /// The files are small, so reading them at every prompt is simpler than watching them.

@@ -1,0 +1,57 @@
+//! A prompt as hashed features. Training and prediction both use this file.
+
+/// Only the start of a long prompt is read as a whole; the rest is seen sentence by sentence.
+const MOST_WORDS: usize = 60;
+
+/// Lower case, with apostrophes dropped so that `dont` and `don't` are one word.
+pub fn words(text: &str) -> Vec<String> {
+    let plain = text.to_lowercase().replace(['\'', '’'], "");
+    let word = |word: &str| {
+        if word.starts_with(|c: char| c.is_ascii_digit()) { "0".to_owned() } else { word.to_owned() }
+    };
+    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(word).collect()
+}
+
+/// FNV-1a, which gives the same number on the machine that trains and on the one that runs.
+fn hash(parts: &[&str]) -> u32 {
+    let bytes = parts.iter().flat_map(|part| part.bytes().chain([b' ']));
+    bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+pub fn word_feature(word: &str) -> u32 {
+    hash(&["word", word])
+}
+
+pub fn features(text: &str, words: &[String]) -> Vec<u32> {
+    let length = ["0", "1", "2-3", "4-7", "8-15", "16+"][(words.len() * 2).max(1).ilog2().min(5) as usize];
+    let mut features = vec![hash(&["length", length])];
+    if text.trim_end().ends_with('?') {
+        features.push(hash(&["question mark"]));
+    }
+    let is_filler = |word: &&String| {
+        ["please", "ok", "okay", "now", "so", "also", "then", "and", "just"].contains(&word.as_str())
+    };
+    let opening: Vec<&str> = words.iter().skip_while(is_filler).take(3).map(String::as_str).collect();
+    features.extend((1..=opening.len()).map(|count| hash(&[&["opens"], &opening[..count]].concat())));
+    let words = &words[..words.len().min(MOST_WORDS)];
+    for word in words {
+        features.push(word_feature(word));
+        features.push(hash(&["stem", &word[..word.floor_char_boundary(4)]]));
+    }
+    features.extend(words.windows(2).map(|pair| hash(&["pair", &pair[0], &pair[1]])));
+    features.sort_unstable();
+    features.dedup();
+    features
+}
+
+pub fn softmax<const N: usize>(scores: [f32; N]) -> [f32; N] {
+    let highest = scores.into_iter().fold(f32::MIN, f32::max);
+    let raised = scores.map(|score| (score - highest).exp());
+    let total: f32 = raised.iter().sum();
+    raised.map(|value| value / total)
+}
+
+/// Keeps a long prompt from being surer than a short one merely by having more words.
+pub fn scale(features: &[u32]) -> f32 {
+    (features.len() as f32).sqrt().recip()
+}

@@ -1,0 +1,26 @@
+//! How likely a prompt is to be each kind of request. The caller decides how sure is sure enough.
+
+mod features;
+
+pub use features::words;
+use features::{features, scale, softmax, word_feature};
+
+include!(concat!(env!("OUT_DIR"), "/model.rs"));
+
+pub struct Estimate {
+    /// In the order of [`KINDS`].
+    pub probabilities: [f32; KINDS.len()],
+    /// The share of its words that the examples have. It is low for any other language.
+    pub familiarity: f32,
+}
+
+pub fn estimate(text: &str) -> Estimate {
+    let words = words(text);
+    let features = features(text, &words);
+    let (mut scores, scale) = ([0.0; KINDS.len()], scale(&features) * STEP);
+    for row in features.iter().filter_map(|feature| HASHES.binary_search(feature).ok()) {
+        scores.iter_mut().zip(WEIGHTS[row]).for_each(|(score, weight)| *score += f32::from(weight) * scale);
+    }
+    let known = words.iter().filter(|word| HASHES.binary_search(&word_feature(word)).is_ok()).count();
+    Estimate { probabilities: softmax(scores), familiarity: known as f32 / words.len().max(1) as f32 }
+}

@@ -1,0 +1,88 @@
+//! The recent prompts and their verdicts, which may arrive late and out of order.
+
+use super::kind::{Kind, Verdict};
+
+/// Far more than can be waiting for a verdict at once.
+const MOST_TURNS: usize = 64;
+
+#[derive(Debug, Clone)]
+pub struct Turn {
+    pub serial: u64,
+    /// `None` while a model is being asked.
+    pub verdict: Option<Verdict>,
+    /// It interrupted the work on the prompt before it, which goes on.
+    pub steers: bool,
+    /// The gate waited long enough, and the fallback stands in until the verdict comes.
+    pub is_overdue: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Turns {
+    list: Vec<Turn>,
+    serial: u64,
+}
+
+impl Turns {
+    pub fn push(&mut self, verdict: Option<Verdict>, steers: bool) -> u64 {
+        self.serial += 1;
+        if self.list.len() == MOST_TURNS {
+            // A long row of "ok"s must not push out the task that they continue.
+            let task = self.task().map(|task| task.serial);
+            self.list.remove(usize::from(Some(self.list[0].serial) == task));
+        }
+        self.list.push(Turn { serial: self.serial, verdict, steers, is_overdue: false });
+        self.serial
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+    }
+
+    /// Returns false for a turn of a branch that was left.
+    pub fn decide(&mut self, serial: u64, verdict: Verdict) -> bool {
+        self.list
+            .iter_mut()
+            .find(|turn| turn.serial == serial)
+            .map(|turn| turn.verdict = Some(verdict))
+            .is_some()
+    }
+
+    pub fn give_up_waiting(&mut self) {
+        self.list.iter_mut().for_each(|turn| turn.is_overdue = true);
+    }
+
+    pub fn last(&self) -> Option<&Turn> {
+        self.list.last()
+    }
+
+    /// What a continuation would continue.
+    pub fn task(&self) -> Option<&Turn> {
+        task_of(&self.list)
+    }
+
+    pub fn task_kind(&self) -> Option<Kind> {
+        self.task()?.verdict.as_ref()?.kind.clone()
+    }
+
+    /// The turns that decide what the model is working on, newest first: the last prompt's, and
+    /// those of the prompts that it steers.
+    pub fn in_force(&self) -> impl Iterator<Item = &Turn> {
+        let from = self.list.iter().rposition(|turn| !turn.steers).unwrap_or(0);
+        (from..self.list.len()).rev().map(|index| {
+            let turn = &self.list[index];
+            let continues = turn.verdict.as_ref().is_some_and(Verdict::is_continuation);
+            task_of(&self.list[..index]).filter(|_| continues).unwrap_or(turn)
+        })
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.in_force().any(|turn| turn.verdict.is_none() && !turn.is_overdue)
+    }
+}
+
+/// The newest turn that is neither a continuation nor an aside; failing that, the newest aside.
+fn task_of(turns: &[Turn]) -> Option<&Turn> {
+    let mut own =
+        turns.iter().rev().filter(|turn| !turn.verdict.as_ref().is_some_and(Verdict::is_continuation));
+    own.clone().find(|turn| !turn.verdict.as_ref().is_some_and(Verdict::is_aside)).or_else(|| own.next())
+}

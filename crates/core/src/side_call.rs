@@ -1,0 +1,143 @@
+//! Model calls that pi-brief makes beside the conversation. Dropping one cancels it.
+
+use std::net::IpAddr;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::host::{Effect, Host, Model, Question};
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Ask {
+    /// For a chat model. `context` and `options` are Pi's own.
+    Chat { context: Value, options: Value },
+    /// For one of Pi's decision models. `context` is Pi's own.
+    Decide { context: Value },
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SideCall {
+    pub id: u32,
+    /// The `kind` under which Pi records the cost.
+    pub purpose: &'static str,
+    pub provider: String,
+    pub model: String,
+    pub ask: Ask,
+}
+
+/// The fields of Pi's `AssistantMessage` and `ClassifierResult` that matter here.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reply {
+    pub content: Vec<Value>,
+    pub answers: Value,
+    error_message: Option<String>,
+    stop_reason: String,
+}
+
+impl Reply {
+    pub fn text(&self) -> String {
+        self.content
+            .iter()
+            .filter(|block| block["type"] == "text")
+            .filter_map(|block| block["text"].as_str())
+            .collect()
+    }
+}
+
+struct CancelOnDrop<'a>(&'a dyn Host, Option<u32>);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = self.1 {
+            self.0.tell(Effect::CancelCall { id });
+        }
+    }
+}
+
+pub async fn call(host: &dyn Host, purpose: &'static str, model: &Model, ask: Ask) -> Result<Reply, String> {
+    static SERIAL: AtomicU32 = AtomicU32::new(0);
+    let id = SERIAL.fetch_add(1, Ordering::Relaxed);
+    let mut guard = CancelOnDrop(host, Some(id));
+    let call = SideCall { id, purpose, provider: model.provider.clone(), model: model.id.clone(), ask };
+    let reply: Option<Reply> = host.answer(Question::SideCall(call)).await;
+    guard.1 = None;
+    match reply.ok_or("the call could not be made")? {
+        Reply { stop_reason, error_message, .. } if ["error", "aborted"].contains(&stop_reason.as_str()) => {
+            Err(crate::text::excerpt(&error_message.unwrap_or(stop_reason), 300).to_owned())
+        }
+        reply => Ok(reply),
+    }
+}
+
+pub fn user_message(text: &str) -> Value {
+    serde_json::json!({ "role": "user", "content": [{ "type": "text", "text": text }], "timestamp": 0 })
+}
+
+/// The model that the user named for a job, or else the session's, unless that one is local.
+pub async fn choose_model(
+    host: &dyn Host,
+    named: Option<&str>,
+    session: Option<&Model>,
+) -> Result<Model, String> {
+    match (named, session) {
+        (Some(name), _) => (host.answer(Question::FindModel { name: name.to_owned() }).await)
+            .ok_or(format!("Pi has no model \"{name}\"")),
+        (None, None) => Err("there is no model".into()),
+        (None, Some(model)) if may_be_local(model) => {
+            Err(format!("{} may be local, where a side call would evict the cache", model.name()))
+        }
+        (None, Some(model)) => Ok(model.clone()),
+    }
+}
+
+/// A virtual model may route to a local one.
+fn may_be_local(model: &Model) -> bool {
+    let url = model.base_url.as_deref().and_then(|url| url::Url::parse(url).ok());
+    let is_private = |address: IpAddr| match address.to_canonical() {
+        // The last is the shared range that Tailscale uses.
+        IpAddr::V4(v4) => v4.is_private() || v4.is_link_local() || (v4.octets()[0] == 100 && v4.octets()[1] >> 6 == 1),
+        IpAddr::V6(v6) => v6.is_unique_local() || v6.is_unicast_link_local(),
+    } || address.to_canonical().is_loopback() || address.is_unspecified();
+    match url.as_ref().and_then(url::Url::host) {
+        Some(url::Host::Domain(name)) => {
+            !name.contains('.')
+                || [".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net"]
+                    .iter()
+                    .any(|end| name.ends_with(end))
+        }
+        Some(url::Host::Ipv4(address)) => is_private(address.into()),
+        Some(url::Host::Ipv6(address)) => is_private(address.into()),
+        None => model.api == "pi-virtual",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loopback_and_private_addresses_are_local() {
+        let is_local = |host: &&str| {
+            may_be_local(&Model { base_url: Some(format!("http://{host}:8080/v1")), ..Model::default() })
+        };
+        let local = [
+            "localhost",
+            "127.1.2.3",
+            "[::1]",
+            "0.0.0.0",
+            "10.1.1.1",
+            "172.20.0.1",
+            "192.168.0.9",
+            "100.99.1.1",
+            "box",
+            "mac.local",
+        ];
+        assert!(local.iter().all(is_local));
+        assert!(!["example.com", "203.0.113.5", "172.32.0.1", "localhost.example.com"].iter().any(is_local));
+    }
+}

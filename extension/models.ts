@@ -1,0 +1,41 @@
+// Pi's models as the core sees them, and the calls that it makes beside the conversation.
+import type { Api, ClassifierContext, Context, Model as PiModel, Usage } from "@earendil-works/pi-ai";
+import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
+import type { Model, SideCall } from "./protocol.js";
+
+export function describeModel({ provider, id, api, cost, baseUrl, compat }: PiModel<Api>): Model {
+  return { ...compat, provider, id, api, cost, baseUrl };
+}
+
+export function findModel(registry: ModelRegistry, name: string): Model | undefined {
+  const isNamed = ({ provider, id }: Model) => `${provider}/${id}` === name;
+  const decider = registry.getModelsOfType("classifier").find(isNamed);
+  const byId = registry.getAvailable().filter(({ id }) => id === name);
+  const chat = registry.getAll().find(isNamed) ?? (byId.length === 1 ? byId[0] : undefined);
+  if (chat) return describeModel(chat);
+  return decider && { provider: decider.provider, id: decider.id, api: decider.api, isClassifier: true };
+}
+
+/** It must neither take over the conversation's thread or socket, nor be retried at the user's cost. */
+const BESIDE = { disableContinuation: true, transport: "sse", maxRetries: 0 } as const;
+
+export async function sideCall(
+  registry: ModelRegistry,
+  { provider, model: id, ask }: SideCall,
+  signal: AbortSignal,
+): Promise<{ usage?: Usage }> {
+  try {
+    if (ask.type === "decide") {
+      const model = registry.findOfType("classifier", provider, id);
+      if (model)
+        return await registry.classify(model, ask.context as unknown as ClassifierContext, { signal, maxRetries: 0 });
+    } else {
+      const model = registry.find(provider, id);
+      const options = { ...(ask.options as object), ...BESIDE, signal };
+      if (model) return await registry.streamSimple(model, ask.context as unknown as Context, options).result();
+    }
+    throw new Error("the model is gone");
+  } catch (error) {
+    return { stopReason: "error", errorMessage: String(error) } as { usage?: Usage };
+  }
+}
