@@ -1,11 +1,12 @@
 // Carries out the core's effects and questions in Pi.
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Context } from "@earendil-works/pi-ai";
+import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Contributions } from "./contributions.ts";
-import { isReply } from "./messages.ts";
+import { isReply, type Message } from "./messages.ts";
 import { describeModel, findModel, sideCall } from "./models.ts";
 import type { Host, Native } from "./native.ts";
 import { contains } from "./payload.ts";
-import type { Effect, Level, Question, Situation } from "./protocol.js";
+import type { Effect, Level, Question, Situation, View } from "./protocol.js";
 
 export function notify(ctx: ExtensionContext, level: Level, text: string): void {
   if (ctx.hasUI) ctx.ui.notify(text, level);
@@ -16,6 +17,9 @@ export class PiHost implements Host {
   readonly contributions = new Contributions();
   /** The last request's payload. It is only searched on demand. */
   payload: unknown;
+  /** Its messages, unless a forced prompt kept them from going out as they are. */
+  request: { messages: Message[]; at: number } | undefined;
+  onView: (view: View) => void = () => {};
   readonly #pi: ExtensionAPI;
   readonly #ctx: ExtensionContext;
   readonly #native: Native;
@@ -48,6 +52,9 @@ export class PiHost implements Host {
       case "setWorking":
         this.#ctx.ui.setWorkingMessage(effect.text ?? undefined);
         break;
+      case "suggest":
+        this.onView(effect);
+        break;
       case "cancelCall":
         this.#calls.get(effect.id)?.abort();
         break;
@@ -79,13 +86,25 @@ export class PiHost implements Host {
       case "sideCall": {
         const own = new AbortController();
         this.#calls.set(question.id, own);
-        const reply = await sideCall(modelRegistry, question, AbortSignal.any([signal, own.signal]));
+        const reply = await sideCall(modelRegistry, question, AbortSignal.any([signal, own.signal]), (text) =>
+          this.#conversation(text),
+        );
         this.#calls.delete(question.id);
         const { purpose: kind, provider, model } = question;
         if (!signal.aborted && reply.usage?.totalTokens)
           this.#pi.appendUsage({ kind, provider, model, usage: reply.usage });
         return reply;
       }
+      case "turn": {
+        const { lastTurn } = await import("./turn.ts");
+        return lastTurn(this.#ctx, question, this.request);
+      }
+      case "spending":
+        return sessionManager
+          .getEntries()
+          .filter((it) => it.type === "usage" || (it.type === "custom" && it.customType === "suggester-usage"));
+      case "branchIds":
+        return sessionManager.getBranch().map(({ id }) => id);
       case "conversation":
         return { begun: sessionManager.getBranch().some(isReply), tokens: this.#ctx.getContextUsage()?.tokens };
       case "contributions": {
@@ -95,6 +114,18 @@ export class PiHost implements Host {
       case "findInPayload":
         return this.payload && question.texts.map((text) => contains(this.payload, text));
     }
+  }
+
+  /** The last request, its reply and a question, with the options that key the conversation's cache. */
+  #conversation(question: string): [Context, object] {
+    const reply = this.#ctx.sessionManager.getBranch().findLast((it) => it.type === "message");
+    const asked = { role: "user", content: [{ type: "text", text: question }], timestamp: 0 } satisfies Message;
+    const messages = convertToLlm([...(this.request?.messages ?? []), ...(reply ? [reply.message] : []), asked]);
+    const level = this.#pi.getThinkingLevel();
+    return [
+      { messages },
+      { sessionId: this.#ctx.sessionManager.getSessionId(), reasoning: level === "off" ? undefined : level },
+    ];
   }
 
   fault(error: unknown): void {

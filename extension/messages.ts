@@ -68,16 +68,7 @@ function withText(message: Message | undefined, text: string): Message {
   return { ...message, content: [...blocks, { type: "text", text }] } as Message;
 }
 
-const ZERO = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-const EXAMPLE_REPLY = {
-  api: "example",
-  provider: "example",
-  model: "example",
-  stopReason: "stop",
-  usage: { ...ZERO, totalTokens: 0, cost: { ...ZERO, total: 0 } },
-} as const;
-
-function applyLead(original: Message[], { dropSection, top, bottom, exchanges }: Lead): Message[] {
+function applyLead(original: Message[], { dropSection, top, bottom, messages: examples }: Lead): Message[] {
   const messages = original.map((message) => {
     if (message.role !== "system" || !dropSection || message.sections?.[dropSection] === undefined) return message;
     const { [dropSection]: _, ...sections } = message.sections;
@@ -89,11 +80,7 @@ function applyLead(original: Message[], { dropSection, top, bottom, exchanges }:
     const own = typeof head.content === "string" ? [head.content] : head.content.map(({ text }) => text);
     messages[0] = { ...head, sections, content: [top, ...own].filter(Boolean).join("\n\n") };
   }
-  const examples = exchanges.flatMap(({ user, assistant }): Message[] => [
-    { role: "user", content: [{ type: "text", text: user }], timestamp: 0 },
-    { role: "assistant", content: [{ type: "text", text: assistant }], timestamp: 0, ...EXAMPLE_REPLY },
-  ]);
-  messages.splice(head?.role === "system" ? 1 : 0, 0, ...examples);
+  messages.splice(head?.role === "system" ? 1 : 0, 0, ...(examples as unknown as Message[]));
   return messages;
 }
 

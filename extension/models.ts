@@ -23,6 +23,7 @@ export async function sideCall(
   registry: ModelRegistry,
   { provider, model: id, ask }: SideCall,
   signal: AbortSignal,
+  conversation: (question: string) => [Context, object],
 ): Promise<{ usage?: Usage }> {
   try {
     if (ask.type === "decide") {
@@ -31,8 +32,11 @@ export async function sideCall(
         return await registry.classify(model, ask.context as unknown as ClassifierContext, { signal, maxRetries: 0 });
     } else {
       const model = registry.find(provider, id);
-      const options = { ...(ask.options as object), ...BESIDE, signal };
-      if (model) return await registry.streamSimple(model, ask.context as unknown as Context, options).result();
+      const [context, options] =
+        ask.type === "continue"
+          ? conversation(ask.question)
+          : [ask.context as unknown as Context, ask.options as object];
+      if (model) return await registry.streamSimple(model, context, { ...options, ...BESIDE, signal }).result();
     }
     throw new Error("the model is gone");
   } catch (error) {

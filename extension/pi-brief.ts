@@ -1,4 +1,4 @@
-// Wires Pi's hooks to the core. Pi's modules are imported here only: a second copy of Pi is slow to load.
+// Wires Pi's hooks to the core.
 import { join } from "node:path";
 import {
   type BeforeAgentStartEvent,
@@ -17,6 +17,7 @@ import { applyPlan, excerpt, newPrompts, outline } from "./messages.ts";
 import { Core, Native, packageDir } from "./native.ts";
 import { applyEdit, shapeOf } from "./payload.ts";
 import type { Entry, Prompt, Shell } from "./protocol.js";
+import { wireSuggestions } from "./suggestions.ts";
 
 const OLDEST_PI = "1.9.0";
 
@@ -96,6 +97,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
     const [host, config] = [new PiHost(pi, ctx, native), piShell(pi)];
     const shell = () => ({ ...config, env: process.env as Record<string, string> });
     const opening = {
+      id: ctx.sessionManager.getSessionId(),
       agentDir: getAgentDir(),
       cwd: ctx.cwd,
       projectDir: join(ctx.cwd, CONFIG_DIR_NAME),
@@ -118,6 +120,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
   });
 
   pi.on("session_tree", async (_, ctx) => {
+    if (session) session.host.request = undefined;
     await session?.core.call("move", { entries: entries(ctx) });
     await refresh();
   });
@@ -157,7 +160,9 @@ function wire(pi: ExtensionAPI, native: Native): void {
       prompts: newPrompts(ctx.sessionManager, promptCharacters),
     });
     editsPayload = plan?.editsPayload ?? false;
-    return plan ? { messages: applyPlan(messages, plan) } : undefined;
+    const sent = plan ? applyPlan(messages, plan) : messages;
+    host.request = options?.forceSystemPrompt === undefined ? { messages: sent, at: Date.now() } : undefined;
+    return { messages: sent };
   });
 
   pi.on("before_provider_request", async ({ payload }) => {
@@ -188,6 +193,8 @@ function wire(pi: ExtensionAPI, native: Native): void {
   });
 
   pi.on("agent_settled", async ({ aborted }) => void (await session?.core.call("settled", { aborted })));
+
+  wireSuggestions(pi, () => session, promptCharacters);
 
   pi.on("session_shutdown", async ({ reason }) => {
     const ending = session;

@@ -1,12 +1,14 @@
 // Generated from the Rust types by `UPDATE=1 cargo test`.
 
-export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | { "type": "decide", context: JsonValue, };
+export type AcceptKey = "space" | "right" | "tab";
+
+export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | { "type": "continue", question: string, } | { "type": "decide", context: JsonValue, };
 
 export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
 
 export type Choice = { label: string, detail: string, preview: string, };
 
@@ -24,11 +26,11 @@ begun: boolean,
  */
 tokens: number | null, };
 
-export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
+export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
 
-export type Exchange = { user: string, assistant: string, };
+export type Event = { "kind": "opened" } | { "kind": "settled" } | { "kind": "interrupted" } | { "kind": "sent", text: string, wasSeen: boolean, };
 
 export type Flag = { name: string, takesValue: boolean, description: string,
 /**
@@ -58,9 +60,11 @@ bottom: string | null,
 /**
  * To put between the system prompt and the conversation.
  */
-exchanges: Array<Exchange>, };
+messages: Array<JsonValue>, };
 
 export type Level = "info" | "warning" | "error";
+
+export type Limits = { replyChars: number, prompts: number, promptChars: number, tools: number, toolChars: number, };
 
 export type Machine = { platform: string, arch: string, };
 
@@ -86,7 +90,7 @@ export type Model = { provider: string, id: string, api: string, supportsMidConv
  */
 isClassifier?: boolean, };
 
-export type Opening = { agentDir: string, cwd: string, projectDir: string, mode: Mode,
+export type Opening = { id: string, agentDir: string, cwd: string, projectDir: string, mode: Mode,
 /**
  * Whether Pi keeps this session in a file.
  */
@@ -160,7 +164,7 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending" } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Registries = {
 /**
@@ -202,4 +206,56 @@ isReadOnly: boolean,
  */
 isNested: boolean, };
 
+export type ToolSignal = { name: string, path?: string,
+/**
+ * The pattern or command.
+ */
+target?: string, isError: boolean,
+/**
+ * The end of its output.
+ */
+output: string, };
+
+export type Transcript = { ageMs: number, tokens: number,
+/**
+ * What the last request read from or wrote to the cache.
+ */
+cachedTokens: number, };
+
 export type Transport = "argv" | "stdin" | "env";
+
+export type Turn = {
+/**
+ * The entry of the model's last message.
+ */
+id: string, stopReason: string,
+/**
+ * Pi would retry this error.
+ */
+isTransient: boolean,
+/**
+ * The end of the reply.
+ */
+reply: string,
+/**
+ * Newest first, with `!` commands among them.
+ */
+prompts: Array<string>,
+/**
+ * The last calls since the newest prompt, oldest first.
+ */
+tools: Array<ToolSignal>, contextPercent?: number,
+/**
+ * Present when the last request can be repeated as it was sent.
+ */
+transcript?: Transcript, };
+
+export type View = { isOn: boolean, isGhost: boolean,
+/**
+ * A call is on its way, so typing has something to cancel.
+ */
+isBusy: boolean, text: string | null, acceptKeys: Array<AcceptKey>,
+/**
+ * Whether the ghost also completes a prefix that the user has typed.
+ */
+completesPrefix: boolean, panel: Array<string>, };

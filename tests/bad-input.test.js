@@ -24,7 +24,7 @@ test("a bad item is skipped with its file, line and cause, and the rest load", a
   ];
   const files = {
     [FILE]: `{"items": [\n${lines.map(([line]) => line).join(",\n")}]}`,
-    "agent/pi-brief.json": '{"facts": {\n"omit": ["arch"],\n"waitMs": -1}}',
+    "agent/pi-brief.json": '{"$schema": "x", "version": 1, "facts": {\n"omit": ["arch"],\n"waitMs": -1}}',
   };
   const box = await sandbox(t, { files });
   const pi = await box.pi();
@@ -35,7 +35,7 @@ test("a bad item is skipped with its file, line and cause, and the rest load", a
     [["first"], ["x"], ["x"], []],
   );
   assert.doesNotMatch(request.conversation, /bad/);
-  assert.equal(pi.notices.length, 1);
+  assert.deepEqual([pi.notices.length, /schema|version/.test(pi.notices[0])], [1, false]);
   assert.match(pi.notices[0], /pi-brief.json:3: "facts.waitMs": invalid value/);
   for (const [index, [, cause]] of lines.entries()) {
     if (cause) assert.ok(pi.notices[0].includes(`${box.path(FILE)}:${index + 2}: ${cause}`), cause);

@@ -10,7 +10,7 @@ export class Tui {
   static async start(box, { columns = 80, rows = 24, env, ...options } = {}) {
     const tui = new Tui();
     box.write({ "tmux.conf": "set -g extended-keys on\nset -g status off\n" });
-    tui.base = ["-u", "-S", box.path("tmux.sock"), "-f", box.path("tmux.conf")];
+    tui.base = ["-u", "-S", box.path(`tmux-${box.running.length}.sock`), "-f", box.path("tmux.conf")];
     const command = ["new-session", "-x", columns, "-y", rows, process.execPath, ...box.piArgs(options)].map(String);
     // In control mode tmux reports each write to the screen, so waiting needs no polling.
     tui.client = spawn("tmux", [...tui.base, "-C", ...command], {

@@ -29,6 +29,7 @@ pub enum Effect {
     SetWorking {
         text: Option<String>,
     },
+    Suggest(crate::suggester::View),
     CancelCall {
         id: u32,
     },
@@ -56,6 +57,12 @@ pub enum Question {
     FindModel { name: String },
     /// Answered with Pi's reply, whose cost the host records.
     SideCall(crate::side_call::SideCall),
+    /// Answered with the last [`crate::suggester::Turn`], or nothing while the conversation ends otherwise.
+    Turn(crate::suggester::Limits),
+    /// Answered with the session's usage entries, on all branches, and pi-prompt-suggester's.
+    Spending,
+    /// Answered with the ids of the branch's entries, from the root.
+    BranchIds,
     /// Answered with a [`Conversation`].
     Conversation,
     /// Answered with one [`Contributed`] for each handle.

@@ -1,6 +1,6 @@
 //! All of pi-brief's logic, free of Node and of Pi's hooks.
 //!
-//! Features ([`facts`], [`profiles`], [`prefill`], [`routing`]) read their files through [`store`] and say what the model should know.
+//! Features ([`facts`], [`profiles`], [`prefill`], [`routing`], [`suggester`]) read their files through [`store`] and say what the model should know.
 //! [`delivery`] alone decides where that goes. [`session`] joins them for one Pi session, and
 //! [`commands`] serves both the slash commands and the CLI.
 
@@ -16,11 +16,13 @@ pub mod routing;
 pub mod session;
 pub mod settings;
 pub mod store;
+pub mod suggester;
 pub mod ui;
 
 mod gate;
 mod library;
 mod notices;
+mod process;
 mod side_call;
 mod text;
 #[cfg(test)]

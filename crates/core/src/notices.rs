@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use crate::Problem;
 use crate::host::{Host, Level};
+use crate::store::Workspace;
 
 const MOST_PROBLEMS_SHOWN: usize = 10;
 
@@ -49,6 +50,18 @@ impl Notices {
         }
         if !news.is_empty() {
             self.say(Level::Warning, news.join("\n"));
+        }
+    }
+
+    /// Once for the whole installation.
+    pub fn hint(&self, workspace: &Workspace, name: &str, text: &str) {
+        let folder = workspace.state_path("hints");
+        if !folder.join(name).exists()
+            && std::fs::create_dir_all(&folder)
+                .and_then(|()| std::fs::File::create_new(folder.join(name)))
+                .is_ok()
+        {
+            self.say(Level::Info, text);
         }
     }
 

@@ -1,28 +1,31 @@
 //! `pi-brief.json`: the agent directory's file, then the project's over it, key by key. Lists add up.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 
-use crate::store::{Reader, Scope};
-use crate::{facts, prefill, profiles, routing};
+use crate::error::Location;
+use crate::store::json::overlay;
+use crate::store::{Reader, Scope, Source};
+use crate::{facts, prefill, profiles, routing, suggester};
 
 pub const FILE: &str = "pi-brief.json";
 /// What chooses a model or spends money, and so needs approval in a project unless it is `false`.
 const COSTLY: [&str; 3] = ["/routing/enabled", "/routing/model", "/routes"];
+const LISTS: [&str; 2] = ["/routes", "/facts/omit"];
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Settings {
     #[serde(rename = "$schema")]
-    _schema: IgnoredAny,
+    _schema: Value,
     #[serde(rename = "version")]
-    _version: IgnoredAny,
+    _version: Value,
     pub facts: facts::Settings,
     pub profiles: profiles::Settings,
     pub prefill: prefill::Settings,
     pub routing: routing::Settings,
     pub routes: Vec<routing::Route>,
+    pub suggester: suggester::Settings,
 }
 
 /// A feature's `enabled` key.
@@ -37,43 +40,47 @@ impl Default for Enabled {
 
 impl Settings {
     pub fn load(reader: &mut Reader) -> Self {
-        let mut merged = Value::Object(Map::new());
+        let mut merged = json!({});
         for scope in Scope::BOTH {
-            let Some((source, root)) = reader.json(scope, FILE) else { continue };
-            let decoded = root.decode::<Self>();
-            for fault in &decoded.faults {
-                reader.report(source.at(fault.line).problem(format_args!("{fault}; it is ignored")));
+            let Some((source, mut own)) = reader.settings::<Self>(scope, FILE) else { continue };
+            if scope == Scope::Project {
+                restrict(&mut own, &source, reader);
             }
-            let mut accepted = decoded.accepted;
-            let costly: Vec<_> = COSTLY
-                .iter()
-                .filter_map(|key| Some((*key, accepted.pointer(key).filter(|it| **it != false)?.to_string())))
-                .collect();
-            if !reader.permits(
-                &source,
-                costly.iter().map(|(key, value)| format!("sets {}: {value}", key[1..].replace('/', "."))),
-            ) {
-                for (parent, key) in costly.iter().filter_map(|(key, _)| key.rsplit_once('/')) {
-                    accepted
-                        .pointer_mut(parent)
-                        .and_then(Value::as_object_mut)
-                        .map(|parent| parent.remove(key));
+            for list in LISTS {
+                if let (Some(Value::Array(own)), Some(Value::Array(earlier))) =
+                    (own.pointer_mut(list), merged.pointer(list))
+                {
+                    own.extend(earlier.iter().cloned());
                 }
             }
-            overlay(&mut merged, accepted);
+            overlay(&mut merged, own);
         }
         Self::deserialize(merged).unwrap_or_default()
     }
 }
 
-fn overlay(base: &mut Value, over: Value) {
-    match (base, over) {
-        (Value::Object(base), Value::Object(over)) => {
-            for (key, value) in over {
-                overlay(base.entry(key).or_insert(Value::Null), value);
-            }
+/// Takes out of a project's settings what it may not decide.
+fn restrict(own: &mut Value, source: &Source, reader: &mut Reader) {
+    let costly = COSTLY
+        .iter()
+        .filter_map(|key| Some((*key, own.pointer(key).filter(|it| **it != false)?.to_string())));
+    let costly: Vec<_> = costly.collect();
+    if !reader.permits(
+        source,
+        costly.iter().map(|(key, value)| format!("sets {}: {value}", key[1..].replace('/', "."))),
+    ) {
+        for (parent, key) in costly.iter().filter_map(|(key, _)| key.rsplit_once('/')) {
+            own.pointer_mut(parent).and_then(Value::as_object_mut).map(|parent| parent.remove(key));
         }
-        (Value::Array(base), Value::Array(over)) => drop(base.splice(0..0, over)),
-        (base, over) => *base = over,
+    }
+    if let Some(suggester) = own.get_mut("suggester").and_then(Value::as_object_mut) {
+        let given = suggester.len();
+        suggester.retain(|key, value| key == "enabled" && *value == false);
+        if suggester.len() < given {
+            reader.report(
+                Location::file(&source.path)
+                    .problem("a project can only switch the suggester off; the rest is ignored"),
+            );
+        }
     }
 }

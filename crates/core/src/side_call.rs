@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -14,6 +15,8 @@ use crate::host::{Effect, Host, Model, Question};
 pub enum Ask {
     /// For a chat model. `context` and `options` are Pi's own.
     Chat { context: Value, options: Value },
+    /// Repeats the conversation's last request with its reply and one question, to reuse its cache.
+    Continue { question: String },
     /// For one of Pi's decision models. `context` is Pi's own.
     Decide { context: Value },
 }
@@ -35,8 +38,26 @@ pub struct SideCall {
 pub struct Reply {
     pub content: Vec<Value>,
     pub answers: Value,
+    pub usage: Usage,
     error_message: Option<String>,
     stop_reason: String,
+}
+
+/// Pi's `Usage`.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: f64,
+    pub cache_write: f64,
+    pub cost: Cost,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Cost {
+    pub total: f64,
 }
 
 impl Reply {
@@ -59,12 +80,19 @@ impl Drop for CancelOnDrop<'_> {
     }
 }
 
-pub async fn call(host: &dyn Host, purpose: &'static str, model: &Model, ask: Ask) -> Result<Reply, String> {
+pub async fn call(
+    host: &dyn Host,
+    purpose: &'static str,
+    model: &Model,
+    ask: Ask,
+    limit: Duration,
+) -> Result<Reply, String> {
     static SERIAL: AtomicU32 = AtomicU32::new(0);
     let id = SERIAL.fetch_add(1, Ordering::Relaxed);
     let mut guard = CancelOnDrop(host, Some(id));
     let call = SideCall { id, purpose, provider: model.provider.clone(), model: model.id.clone(), ask };
-    let reply: Option<Reply> = host.answer(Question::SideCall(call)).await;
+    let reply = tokio::time::timeout(limit, host.answer::<Reply>(Question::SideCall(call))).await;
+    let reply = reply.map_err(|_| format!("it took over {} s", limit.as_secs()))?;
     guard.1 = None;
     match reply.ok_or("the call could not be made")? {
         Reply { stop_reason, error_message, .. } if ["error", "aborted"].contains(&stop_reason.as_str()) => {
@@ -76,6 +104,16 @@ pub async fn call(host: &dyn Host, purpose: &'static str, model: &Model, ask: As
 
 pub fn user_message(text: &str) -> Value {
     serde_json::json!({ "role": "user", "content": [{ "type": "text", "text": text }], "timestamp": 0 })
+}
+
+/// A plain text reply, as if from no model in particular.
+pub fn assistant_message(text: &str) -> Value {
+    let zero = serde_json::json!({ "input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "total": 0 });
+    let mut message = user_message(text);
+    let usage = serde_json::json!({ "input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "totalTokens": 0, "cost": zero });
+    let fields = serde_json::json!({ "role": "assistant", "api": "example", "provider": "example", "model": "example", "stopReason": "stop", "usage": usage });
+    crate::store::json::overlay(&mut message, fields);
+    message
 }
 
 /// The model that the user named for a job, or else the session's, unless that one is local.

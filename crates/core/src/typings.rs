@@ -23,6 +23,7 @@ fn the_checked_in_typings_are_current() {
     all.visit::<host::Question>();
     all.visit::<host::Contributed>();
     all.visit::<host::KnownModel>();
+    all.visit::<crate::suggester::Turn>();
     all.visit::<host::Conversation>();
     all.visit::<session::Call>();
     all.visit::<session::Opening>();

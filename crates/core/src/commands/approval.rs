@@ -34,6 +34,7 @@ pub fn survey(workspace: &Workspace) -> Result<Vec<Claim>> {
     Settings::load(&mut reader);
     Library::load(&mut reader);
     crate::profiles::survey(&mut reader);
+    crate::suggester::survey(&mut reader);
     Ok(reader.finish().claims)
 }
 

@@ -20,7 +20,7 @@ use crate::report::Report;
 use crate::session::InSession;
 use crate::store::{Workspace, pi_settings};
 use crate::ui::Dialogs;
-use crate::{prefill, profiles, routing};
+use crate::{prefill, profiles, routing, suggester};
 
 /// What a command or a feature may use.
 #[derive(Clone)]
@@ -79,6 +79,9 @@ pub enum Command {
     /// Choose and bind example exchanges
     #[command(subcommand)]
     Prefill(prefill::verbs::Verb),
+    /// Configure the suggester
+    #[command(subcommand)]
+    Suggester(suggester::verbs::Verb),
     Route(routing::verbs::DryRun),
     /// Write starter files
     Init {
@@ -104,6 +107,7 @@ impl Command {
             Self::Persist(verb) => verb.run(context).await?,
             Self::Route(dry_run) => return dry_run.run(workspace),
             Self::Init { what: Starter::Workflow } => routing::write_starter_skill(workspace)?,
+            Self::Suggester(verb) => return verb.run(context).await,
             Self::Sp(verb) => return verb.run(context).await,
             Self::Prefill(verb) => return Ok(prefill::verbs::Request::Verb(verb).run(context).await),
         }))

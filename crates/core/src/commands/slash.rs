@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::host::Level;
 use crate::report::Report;
 use crate::text::one_line;
-use crate::{facts, prefill, profiles, routing};
+use crate::{facts, prefill, profiles, routing, suggester};
 
 /// Show what the model was told, or approve this project's commands
 #[derive(Parser)]
@@ -51,8 +51,18 @@ struct Route {
     mode: Option<routing::verbs::Override>,
 }
 
-pub fn grammars() -> [clap::Command; 5] {
-    [Brief::command(), Persist::command(), Sp::command(), Prefill::command(), Route::command()]
+pub fn grammars() -> [clap::Command; 7] {
+    let settings =
+        clap::Command::new(suggester::SETTINGS_COMMAND).about("Change the suggester's settings in a menu");
+    [
+        Brief::command(),
+        Persist::command(),
+        Sp::command(),
+        Prefill::command(),
+        Route::command(),
+        suggester::verbs::Slash::command(),
+        settings,
+    ]
 }
 
 fn grammar(name: &str) -> clap::Command {
@@ -81,6 +91,8 @@ async fn dispatch(name: &str, text: &str, context: &Context) -> Result<Option<Re
             let Some(Persist { verb }) = read(text, context)? else { return Ok(None) };
             Command::Persist(verb.unwrap_or(facts::verbs::Verb::List))
         }
+        suggester::COMMAND => Command::Suggester(suggester::verbs::Slash::read(text)?),
+        suggester::SETTINGS_COMMAND => return suggester::verbs::settings_menu(context).await,
         "route" => {
             return Ok(read(text, context)?.map(|Route { mode }| routing::verbs::in_session(session, mode)));
         }

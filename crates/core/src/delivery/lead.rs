@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::block::{ENVELOPE_TAG, defuse};
 use super::text::{Key, Lifetime, Origin, Skipped, Text, Value};
+use crate::side_call::{assistant_message, user_message};
 
 pub const PERSONA_SECTION: &str = "system_profile";
 
@@ -32,7 +33,6 @@ impl Persona {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Exchange {
     pub user: String,
     pub assistant: String,
@@ -58,7 +58,7 @@ pub struct Lead {
     /// Text for its end.
     pub bottom: Option<String>,
     /// To put between the system prompt and the conversation.
-    pub exchanges: Vec<Exchange>,
+    pub messages: Vec<serde_json::Value>,
 }
 
 impl Lead {
@@ -71,7 +71,11 @@ impl Lead {
             first.user = format!("{explanation}\n\n{}", first.user);
         }
         let top = persona.filter(|_| leads).and_then(Persona::markup).map(str::to_owned);
-        Self { drop_section: leads.then_some(PERSONA_SECTION), top, bottom, exchanges }
+        let messages = exchanges
+            .iter()
+            .flat_map(|it| [user_message(&it.user), assistant_message(&it.assistant)])
+            .collect();
+        Self { drop_section: leads.then_some(PERSONA_SECTION), top, bottom, messages }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::ledger::Record;
 use crate::error::{Location, Problem};
-use crate::store::Workspace;
+use crate::store::{Workspace, append_line, read_lines};
 
 const FOLDER: &str = "ledger";
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -35,7 +34,14 @@ impl Vault {
     /// By id. A record that cannot be read is merely lost: its current value is sent again.
     pub fn load(&self) -> HashMap<String, Arc<Record>> {
         let records = match self {
-            Self::File(path) => read(path).unwrap_or_default(),
+            Self::File(path) => {
+                // Reading counts as use. On a read-only disk nothing is pruned either.
+                let _ = File::options()
+                    .append(true)
+                    .open(path)
+                    .and_then(|file| file.set_modified(SystemTime::now()));
+                read_lines(path)
+            }
             Self::Memory(id) => IN_MEMORY.lock().get(id).cloned().unwrap_or_default(),
         };
         records.into_iter().map(|record| (record.id.clone(), record)).collect()
@@ -43,7 +49,9 @@ impl Vault {
 
     pub fn add(&self, record: &Arc<Record>) -> Result<(), Problem> {
         match self {
-            Self::File(path) => append(path, record).map_err(|error| Location::file(path).problem(error))?,
+            Self::File(path) => {
+                append_line(path, record).map_err(|error| Location::file(path).problem(error))?
+            }
             Self::Memory(id) => IN_MEMORY.lock().entry(id.clone()).or_default().push(Arc::clone(record)),
         }
         Ok(())
@@ -55,23 +63,6 @@ impl Vault {
             IN_MEMORY.lock().remove(id);
         }
     }
-}
-
-fn read(path: &Path) -> io::Result<Vec<Arc<Record>>> {
-    // Reading counts as use. On a read-only disk nothing is pruned either.
-    let _ = File::options().append(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
-    let lines = BufReader::new(File::open(path)?).split(b'\n').map_while(Result::ok);
-    Ok(lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect())
-}
-
-fn append(path: &Path, record: &Record) -> io::Result<()> {
-    let mut options = File::options();
-    options.create(true).append(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    path.parent().map(fs::create_dir_all).transpose()?;
-    // One write keeps forks from interleaving. The break goes first, to end a line that a kill tore.
-    options.open(path)?.write_all(format!("\n{}", serde_json::to_string(record)?).as_bytes())
 }
 
 /// Removes the vaults that no session has opened or added to for 30 days.

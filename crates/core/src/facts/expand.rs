@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::item::Policy;
-use super::process::Failure;
 use super::runner::{Job, Runner};
 use super::template::{Piece, Template};
+use crate::process::Failure;
 
 pub enum Gap {
     Pending,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::process::Limits;
+use crate::process::Limits;
 use crate::settings::Enabled;
 use crate::store::json::{Decoded, Fault};
 

@@ -8,7 +8,7 @@ mod item;
 mod library;
 mod live;
 mod markup;
-mod process;
+
 mod round;
 mod runner;
 mod shell;

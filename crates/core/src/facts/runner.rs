@@ -10,9 +10,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::item::{Policy, Refresh};
-use super::process::{self, Failure};
 use super::round::Round;
 use super::shell::Shell;
+use crate::process::{self, Failure};
 
 /// How long someone at a terminal waits for a command's first value.
 const FIRST_WAIT_AT_A_TERMINAL: Duration = Duration::from_secs(1);

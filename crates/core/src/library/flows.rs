@@ -59,6 +59,17 @@ pub async fn pick_rule(dialogs: Dialogs<'_>) -> Option<Rule> {
     Some(Rule { provider: provider.parse().ok()?, model: dialogs.pick("Model", &[], options).await? })
 }
 
+/// Gives `provider/id`, among the models that have credentials.
+pub async fn pick_model(dialogs: Dialogs<'_>) -> Option<String> {
+    let models: Vec<KnownModel> = dialogs.host.answer(Question::Models).await?;
+    let names: Vec<_> = models
+        .iter()
+        .filter(|model| model.has_credentials)
+        .map(|model| format!("{}/{}", model.provider, model.id))
+        .collect();
+    dialogs.pick_label("Model", names).await
+}
+
 pub async fn manage_bindings(dialogs: Dialogs<'_>, library: &impl Library) {
     enum Action {
         Stay,

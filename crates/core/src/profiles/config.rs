@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::files::Shelf;
@@ -129,7 +129,7 @@ struct MetadataSpec {
     extends: Option<String>,
     description: Option<String>,
     #[serde(default, rename = "controlText")]
-    _obsolete: IgnoredAny,
+    _obsolete: serde_json::Value,
 }
 
 impl Parser<'_, '_> {

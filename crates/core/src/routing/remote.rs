@@ -25,8 +25,7 @@ impl Request {
     pub async fn ask(&self, host: &dyn Host, model: &Model) -> Result<Verdict, String> {
         let state = json!({ "previous_task_kind": self.previous, "untrusted_request": self.prompt });
         let ask = if model.is_classifier == Some(true) { self.decision(state) } else { self.chat(&state) };
-        let reply = tokio::time::timeout(TIME_LIMIT, side_call::call(host, PURPOSE, model, ask)).await;
-        let reply = reply.map_err(|_| format!("it took over {} s", TIME_LIMIT.as_secs()))??;
+        let reply = side_call::call(host, PURPOSE, model, ask, TIME_LIMIT).await?;
         let verdict =
             match (reply.answers["kind"]["choice"].as_str(), reply.answers["kind"]["confidence"].as_f64()) {
                 (Some(kind), confidence) => {

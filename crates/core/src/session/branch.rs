@@ -39,6 +39,16 @@ impl Branch {
             .find_map(|entry| T::deserialize(&entry.data).ok())
     }
 
+    /// Oldest first, without those that are malformed.
+    pub fn all<T: DeserializeOwned>(&self, custom_type: &str) -> Vec<T> {
+        let entries = self.entries.lock();
+        entries
+            .iter()
+            .filter(|entry| entry.custom_type == custom_type)
+            .filter_map(|entry| T::deserialize(&entry.data).ok())
+            .collect()
+    }
+
     pub fn has(&self, custom_type: &str) -> bool {
         self.entries.lock().iter().any(|entry| entry.custom_type == custom_type)
     }

@@ -21,11 +21,13 @@ use crate::host::{Effect, Host, Level, Mode};
 use crate::notices::Notices;
 use crate::profiles::LastRun;
 use crate::routing::Router;
+use crate::suggester::Suggester;
 use state::State;
 use status::Status;
 
 /// What hooks and commands share. A command may wait for the user while a run goes on.
 pub struct InSession {
+    pub id: String,
     pub mode: Mode,
     pub flags: Flags,
     pub branch: Branch,
@@ -33,16 +35,17 @@ pub struct InSession {
     pub(crate) trace: parking_lot::Mutex<Option<Arc<Trace>>>,
     pub(crate) profile_run: parking_lot::Mutex<Option<LastRun>>,
     pub(crate) router: Router,
+    pub(crate) suggester: Suggester,
     status: parking_lot::Mutex<Status>,
     /// Features whose original is loaded too, and keeps its job.
     yielded: parking_lot::Mutex<Vec<&'static str>>,
 }
 
 impl InSession {
-    fn new(mode: Mode, flags: Flags, host: &Arc<dyn Host>) -> Self {
-        let (trace, profile_run, router, status, yielded) = Default::default();
+    fn new(id: String, mode: Mode, flags: Flags, host: &Arc<dyn Host>) -> Self {
+        let (trace, profile_run, router, suggester, status, yielded) = Default::default();
         let (branch, notices) = (Branch::new(Arc::clone(host)), Arc::new(Notices::new(Arc::clone(host))));
-        Self { mode, flags, branch, notices, trace, profile_run, router, status, yielded }
+        Self { id, mode, flags, branch, notices, trace, profile_run, router, suggester, status, yielded }
     }
 
     pub(crate) fn set_status(&self, key: &'static str, text: Option<String>, notable: bool) {
@@ -98,6 +101,11 @@ impl Session {
         let mut state = self.state.lock().await;
         match call {
             Call::Abort {} => {}
+            Call::Suggest { situation, event } => {
+                let context = state.command_context(situation);
+                drop(state);
+                self.shared.suggester.handle(&context, event).await;
+            }
             Call::Tool { call } => return json!(state.judge(&call)),
             Call::Settled { aborted } => state.end_run(aborted),
             Call::Start { situation, entries, reason } => state.start(situation, entries, reason).await,

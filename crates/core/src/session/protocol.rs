@@ -9,7 +9,7 @@ use crate::facts::{Machine, Registries, Shell};
 use crate::gate::ToolCall;
 use crate::host::{Entry, Mode, Model};
 use crate::routing::{self, Skill};
-use crate::{prefill, profiles};
+use crate::{prefill, profiles, suggester};
 
 /// What the adapter needs before any session exists.
 #[derive(Serialize)]
@@ -42,6 +42,7 @@ impl Default for Manifest {
                 &delivery::ENTRY_TYPES[..],
                 &prefill::ENTRY_TYPES,
                 &routing::ENTRY_TYPES,
+                &suggester::ENTRY_TYPES,
                 &[profiles::ENTRY_TYPE],
             ]
             .concat(),
@@ -56,6 +57,7 @@ impl Default for Manifest {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Opening {
+    pub id: String,
     pub agent_dir: PathBuf,
     pub cwd: PathBuf,
     pub project_dir: PathBuf,
@@ -148,6 +150,8 @@ pub enum Call {
     },
     /// The model wants to call a tool. Returns the reason for blocking it, or null.
     Tool { call: ToolCall },
+    /// Something happened that starts or ends a suggestion.
+    Suggest { situation: Situation, event: suggester::Event },
     /// The user stopped the run.
     Abort {},
     /// The run is over.

@@ -14,9 +14,9 @@ use crate::gate::{Gate, ToolCall};
 use crate::host::{Entry, Host, Level, Mode};
 use crate::prefill::{self, Prefill};
 use crate::profiles::{self, Profiles};
-use crate::routing;
 use crate::settings::Settings;
 use crate::store::{Findings, Reader, Trust, Workspace};
+use crate::{routing, suggester};
 
 pub struct State {
     context: Context,
@@ -37,6 +37,7 @@ pub struct State {
 impl State {
     pub fn new(opening: Opening, host: Arc<dyn Host>, cancel: CancellationToken) -> Self {
         let Opening {
+            id,
             agent_dir,
             cwd,
             project_dir,
@@ -50,7 +51,7 @@ impl State {
             sources,
         } = opening;
         let workspace = Workspace { agent_dir, cwd: cwd.clone(), project_dir, trust: Trust::Refused };
-        let session = Arc::new(InSession::new(mode, flags, &host));
+        let session = Arc::new(InSession::new(id, mode, flags, &host));
         let notices = Arc::clone(&session.notices);
         let state = Self {
             delivery: Delivery::new(workspace.clone(), saved, Arc::clone(&notices), &[]),
@@ -76,6 +77,7 @@ impl State {
         for (command, feature, original) in [
             (profiles::COMMAND, profiles::FEATURE, "pi-prompt-profiles"),
             (prefill::COMMAND, prefill::FEATURE, "pi-assistant-prefill"),
+            (suggester::COMMAND, suggester::FEATURE, "pi-prompt-suggester"),
         ] {
             if taken.iter().any(|taken| taken == command) {
                 state.session.yield_to(original, feature, &format!("has /{command}"));

@@ -65,6 +65,11 @@ impl Editor<'_> {
         )
     }
 
+    pub fn remove(&self, scope: Scope, name: &str) -> Result<()> {
+        let remove = |path: &Path| Ok(fs::remove_file(path).map_err(|error| cannot_write(path, error))?);
+        self.write(scope, name, |reader| reader.text(scope, name), remove)
+    }
+
     /// Makes a new folder in the agent directory appear with all of its files, or not at all.
     pub fn create_folder(&self, name: &str, files: &[(&str, String)]) -> Result<(), Problem> {
         let path = self.workspace.path(Scope::Global, name);
@@ -195,6 +200,19 @@ pub fn set_property(object: &CstObject, key: &str, value: Value) {
         (Some(property), value) if property.to_serde_value().as_ref() == Some(&value) => {}
         (Some(property), value) => property.set_value(to_cst(value)),
         (None, value) => drop(object.append(key, to_cst(value))),
+    }
+}
+
+/// Like [`set_property`], below objects that are added as needed.
+pub fn set_path(object: &CstObject, path: &[&str], value: Value) {
+    match path {
+        [] => {}
+        [key] => set_property(object, key, value),
+        [key, rest @ ..] => {
+            let inner = last_property(object, key)
+                .map_or_else(|| object.object_value_or_set(key), |it| it.object_value_or_set());
+            set_path(&inner, rest, value);
+        }
     }
 }
 

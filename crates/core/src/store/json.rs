@@ -224,6 +224,18 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
     Decoded { value: None, accepted: Value::Object(serde_json::Map::new()), faults }
 }
 
+/// Merges objects key by key. Anything else is replaced.
+pub fn overlay(base: &mut Value, over: Value) {
+    match (base, over) {
+        (Value::Object(base), Value::Object(over)) => {
+            for (key, value) in over {
+                overlay(base.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (base, over) => *base = over,
+    }
+}
+
 fn drop_field(root: &mut Value, parents: &[String], key: &str) -> Option<Value> {
     let parent = parents.iter().try_fold(root, |value, step| match value {
         Value::Array(elements) => elements.get_mut(step.parse::<usize>().ok()?),

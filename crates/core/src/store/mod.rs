@@ -4,6 +4,7 @@ pub mod approval;
 mod edit;
 pub mod front_matter;
 pub mod json;
+mod lines;
 pub mod pi_settings;
 mod read;
 mod reader;
@@ -13,8 +14,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use edit::{Editor, append_object, list_property, objects_where, set_property};
-pub use read::{decode, read_bytes, read_text};
+pub use edit::{Editor, append_object, list_property, objects_where, set_path, set_property};
+pub use lines::{append_line, read_lines};
+pub use read::{decode, read_bytes, read_text, real_path};
 pub use reader::{Findings, MAX_ENTRIES, Reader, Source};
 
 #[derive(

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use super::approval::{Approvals, Claim, Consent, link_outside};
@@ -139,6 +141,16 @@ impl<'a> Reader<'a> {
         let source = self.text(scope, name)?;
         let root = json::parse(&source.path, &source.text).map_err(|problem| self.report(problem)).ok()?;
         Some((source, root))
+    }
+
+    /// A file of settings, without the keys that do not fit `T`, which are reported.
+    pub fn settings<T: DeserializeOwned>(&mut self, scope: Scope, name: &str) -> Option<(Source, Value)> {
+        let (source, root) = self.json(scope, name)?;
+        let decoded = root.decode::<T>();
+        for fault in &decoded.faults {
+            self.report(source.at(fault.line).problem(format_args!("{fault}; it is ignored")));
+        }
+        Some((source, decoded.accepted))
     }
 
     /// Whether the file may do things that run or spend. Global files are the user's own.

@@ -1,0 +1,37 @@
+//! The suggester: offers the user's likely next prompt, grounded in a summary of the project.
+
+mod activation;
+mod config;
+mod free;
+mod history;
+mod import;
+mod layout;
+mod live;
+mod log;
+mod meter;
+mod predict;
+mod prompt;
+mod seed;
+mod settings_menu;
+mod steering;
+mod turn;
+mod variants;
+pub mod verbs;
+
+pub use activation::Settings;
+pub use live::{Event, Suggester, View};
+pub use turn::{Limits, Turn};
+
+use crate::store::Reader;
+
+pub const FEATURE: &str = "suggester";
+pub const COMMAND: &str = "suggester";
+pub const SETTINGS_COMMAND: &str = "suggesterSettings";
+pub const ENTRY_TYPES: [&str; 2] = [history::ENTRY_TYPE, import::LEGACY_STATE];
+
+/// Reads every file, for its problems and for what needs approval.
+pub fn survey(reader: &mut Reader) {
+    let layout = layout::Layout::new(reader.workspace);
+    config::Config::load(reader, &layout);
+    seed::Seed::load(reader, &layout);
+}

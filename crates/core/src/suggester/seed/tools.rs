@@ -1,0 +1,106 @@
+//! The seeder's read-only tools. A failure is an answer like any other.
+
+use globset::GlobBuilder;
+use grep_regex::RegexMatcherBuilder;
+use grep_searcher::Searcher;
+use grep_searcher::sinks::Lossy;
+use serde::Deserialize;
+
+use super::repo::Repo;
+use crate::text::excerpt;
+
+const LISTING_BYTES: usize = 8_000;
+const READ_BYTES: usize = 12_000;
+const LONGEST_MATCH: usize = 200;
+
+#[derive(Debug, Deserialize)]
+pub struct Call {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Arguments,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Arguments {
+    pub path: String,
+    pattern: String,
+    ignore_case: bool,
+    /// The first line to read, from 1.
+    offset: usize,
+    limit: Option<usize>,
+}
+
+pub fn bounded(lines: impl Iterator<Item = String>, most_lines: usize, most_bytes: usize) -> String {
+    let mut text = String::new();
+    for (index, line) in lines.enumerate() {
+        if index == most_lines || text.len() >= most_bytes {
+            return text + "[more is left out]";
+        }
+        text.extend([excerpt(&line, most_bytes - text.len()), "\n"]);
+    }
+    if text.is_empty() { "(nothing)".into() } else { text }
+}
+
+impl Call {
+    pub fn run(&self, repo: &Repo) -> Result<String, String> {
+        let Arguments { path, pattern, ignore_case, offset, limit } = &self.arguments;
+        let limit = |default: usize, most| limit.unwrap_or(default).clamp(1, most);
+        Ok(match self.tool.as_str() {
+            "ls" => {
+                let skipped = repo.relative(path).len();
+                let entry = |file: &str| {
+                    file[skipped..]
+                        .trim_start_matches('/')
+                        .split_inclusive('/')
+                        .next()
+                        .unwrap_or(file)
+                        .to_owned()
+                };
+                let mut entries: Vec<_> = repo.below(path).map(entry).collect();
+                entries.dedup();
+                bounded(entries.into_iter(), limit(200, 500), LISTING_BYTES)
+            }
+            "find" => {
+                let pattern = if pattern.contains(['*', '?', '[', '{']) {
+                    pattern.clone()
+                } else {
+                    format!("*{pattern}*")
+                };
+                let glob = GlobBuilder::new(&pattern)
+                    .case_insensitive(true)
+                    .build()
+                    .map_err(|error| error.to_string())?
+                    .compile_matcher();
+                let matches = |file: &&str| {
+                    glob.is_match(file) || file.rsplit('/').next().is_some_and(|name| glob.is_match(name))
+                };
+                bounded(repo.below(path).filter(matches).map(str::to_owned), limit(200, 500), LISTING_BYTES)
+            }
+            "grep" => {
+                let matcher = RegexMatcherBuilder::new()
+                    .case_insensitive(*ignore_case)
+                    .build(pattern)
+                    .map_err(|error| error.to_string())?;
+                let (mut searcher, most) = (Searcher::new(), limit(80, 200));
+                let search = |file: &str| {
+                    let mut found = Vec::new();
+                    let sink = Lossy(|number, line: &str| {
+                        found.push(format!("{file}:{number}: {}", excerpt(line.trim(), LONGEST_MATCH)));
+                        Ok(found.len() <= most)
+                    });
+                    let _ =
+                        searcher.search_slice(&matcher, repo.text(file).unwrap_or_default().as_bytes(), sink);
+                    found
+                };
+                bounded(repo.below(path).flat_map(search), most, LISTING_BYTES)
+            }
+            "read" => bounded(
+                repo.text(path)?.lines().skip(offset.saturating_sub(1)).map(str::to_owned),
+                limit(220, 1_200),
+                READ_BYTES,
+            ),
+            other => return Err(format!("there is no tool \"{other}\"")),
+        })
+    }
+}

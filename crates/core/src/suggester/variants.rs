@@ -1,0 +1,64 @@
+//! `variants.json`: named sets of overrides, to compare two ways of suggesting.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::config::Config;
+use super::layout::Layout;
+use crate::store::Reader;
+
+pub const FILE: &str = "variants.json";
+pub const DEFAULT: &str = "default";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Variants {
+    pub active_variant: String,
+    /// Each holds keys of the configuration without their group.
+    pub variants: BTreeMap<String, Map<String, Value>>,
+}
+
+impl Default for Variants {
+    fn default() -> Self {
+        Self { active_variant: DEFAULT.into(), variants: BTreeMap::new() }
+    }
+}
+
+impl Variants {
+    pub fn load(reader: &mut Reader, layout: &Layout) -> Self {
+        let found =
+            layout.either(FILE).into_iter().find_map(|(scope, name)| reader.settings::<Self>(scope, &name));
+        let permitted = found.filter(|(source, accepted)| {
+            let overrides = accepted["variants"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(_, keys)| **keys != json!({}));
+            reader
+                .permits(source, overrides.map(|(name, keys)| format!("defines the variant {name}: {keys}")))
+        });
+        let mut variants: Self =
+            permitted.and_then(|(_, accepted)| Self::deserialize(accepted).ok()).unwrap_or_default();
+        variants.variants.entry(DEFAULT.into()).or_default();
+        if !variants.variants.contains_key(&variants.active_variant) {
+            variants.active_variant = DEFAULT.into();
+        }
+        variants
+    }
+
+    /// A variant in the shape of the configuration.
+    pub fn overrides(&self, name: &str) -> Value {
+        let (defaults, mut overrides) = (json!(Config::default()), json!({}));
+        for (key, value) in self.variants.get(name).into_iter().flatten() {
+            if let Some(group) = ["suggestion", "inference", "steering"]
+                .into_iter()
+                .find(|group| defaults[group].get(key).is_some())
+            {
+                overrides[group][key] = value.clone();
+            }
+        }
+        overrides
+    }
+}
