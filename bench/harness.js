@@ -93,3 +93,9 @@ export function target(label, value, most, format) {
   console.log(`  ${value <= most ? "met   " : "MISSED"} ${label}: ${format(value)} (at most ${format(most)})`);
   if (!(value <= most)) process.exitCode = 1;
 }
+
+export async function timed(action) {
+  const began = performance.now();
+  await action();
+  return performance.now() - began;
+}

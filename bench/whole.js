@@ -16,6 +16,7 @@ import {
   times,
   withBoxes,
 } from "./harness.js";
+import { history } from "./history.js";
 
 const items = (count) =>
   Array.from({ length: count }, (_, index) =>
@@ -48,33 +49,6 @@ export function enter() {
     show("Enter to request, no commands", mapValues(delay, ms));
     target("added", delay.ours - delay.bare, 2, ms);
   });
-}
-
-function history(messages, cwd) {
-  const usage = {
-    input: 1,
-    output: 1,
-    cacheRead: 0,
-    cacheWrite: 0,
-    totalTokens: 2,
-    cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
-  };
-  const reply = {
-    role: "assistant",
-    api: "anthropic-messages",
-    provider: "claude",
-    model: "m",
-    stopReason: "stop",
-    usage,
-  };
-  const timestamp = new Date(0).toISOString();
-  const entry = (_, index) => {
-    const content = [{ type: "text", text: `Message ${index}. ${"Some words of conversation. ".repeat(14)}` }];
-    const message = { ...(index % 2 ? reply : { role: "user" }), content, timestamp: index };
-    return { type: "message", id: `m${index}`, parentId: index ? `m${index - 1}` : null, timestamp, message };
-  };
-  const header = { type: "session", version: 3, id: crypto.randomUUID(), timestamp, cwd };
-  return [header, ...Array.from({ length: messages }, entry)].map((line) => `${JSON.stringify(line)}\n`).join("");
 }
 
 export async function longSessions() {

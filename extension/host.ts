@@ -24,6 +24,8 @@ export class PiHost implements Host {
   readonly #ctx: ExtensionContext;
   readonly #native: Native;
   readonly #calls = new Map<number, AbortController>();
+  /** The payload of the last request that got a reply. */
+  #compared: unknown;
   readonly #faults = new Set<string>();
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext, native: Native) {
@@ -76,6 +78,19 @@ export class PiHost implements Host {
       case "pick": {
         const { pick } = await import("./picker.ts");
         return pick(ui, question, new this.#native.addon.Filter(JSON.stringify(question.choices)), signal);
+      }
+      case "read": {
+        const { read } = await import("./pager.ts");
+        return read(ui, question, signal);
+      }
+      case "payloadParts":
+        return this.payload && (await import("./blocks.ts")).parts(this.payload);
+      case "comparePayloads": {
+        const [before, after] = [this.#compared, this.payload];
+        this.#compared = after;
+        return question.needed && before && after
+          ? (await import("./blocks.ts")).firstChange(before, after, question.inFull)
+          : null;
       }
       case "models":
         return modelRegistry

@@ -1,7 +1,8 @@
 // Wires Pi's hooks to the core.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import {
   type BeforeAgentStartEvent,
+  type BuildSystemPromptOptions,
   CONFIG_DIR_NAME,
   type ExtensionAPI,
   type ExtensionContext,
@@ -51,13 +52,19 @@ function piShell(pi: ExtensionAPI): Shell {
   }
 }
 
-function sources(pi: ExtensionAPI): string[] {
+function sources(pi: ExtensionAPI): { sources: string[]; isLastExtension: boolean } {
   const { argv } = process;
-  const { packages = [], extensions = [] } =
-    argv.includes("--no-extensions") || argv.includes("-ne") ? {} : pi.getSettings();
+  const onlyGiven = argv.includes("--no-extensions") || argv.includes("-ne");
+  const { packages = [], extensions = [] } = onlyGiven ? {} : pi.getSettings();
   const given = argv.filter((_, index) => ["-e", "--extension"].includes(argv[index - 1] ?? ""));
-  return [...given, ...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))];
+  return {
+    sources: [...given, ...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))],
+    isLastExtension: onlyGiven && resolve(given.at(-1) ?? "") === resolve(packageDir),
+  };
 }
+
+const skillsOf = ({ skills = [] }: BuildSystemPromptOptions) =>
+  skills.map(({ name, filePath }) => ({ name, path: filePath }));
 
 function wire(pi: ExtensionAPI, native: Native): void {
   const { commands, entryTypes, recentTokens, promptCharacters } = native.manifest;
@@ -85,8 +92,12 @@ function wire(pi: ExtensionAPI, native: Native): void {
     pi.registerCommand(name, {
       description,
       getArgumentCompletions: async (text) => (await session?.core.call("complete", input(text, session.host))) ?? null,
-      handler: async (text) => {
-        await session?.core.call("command", input(text, session.host));
+      handler: async (text, ctx) => {
+        await session?.core.call("command", {
+          ...input(text, session.host),
+          registries: session.host.contributions.read(),
+          skills: skillsOf(ctx.getSystemPromptOptions()),
+        });
         await refresh();
       },
     });
@@ -108,7 +119,8 @@ function wire(pi: ExtensionAPI, native: Native): void {
       shell: shell(),
       flags: flags.read(),
       taken: commands.map(([name]) => name).filter(isTaken),
-      sources: sources(pi),
+      ...sources(pi),
+      cli: `${packageDir}bin/pi-brief.js`,
     };
     for (const [name, description] of commands) if (!opening.taken.includes(name)) register(name, description);
     session = { core: new Core(native, opening, host), host, shell };
@@ -125,6 +137,14 @@ function wire(pi: ExtensionAPI, native: Native): void {
     await refresh();
   });
 
+  pi.on("session_compact", async () => void (await session?.core.call("compacted", {})));
+
+  pi.on("message_end", async ({ message }) => {
+    if (message.role !== "assistant") return;
+    const { provider, model, timestamp, usage } = message;
+    await session?.core.call("usage", { reply: { provider, model, timestamp, usage } });
+  });
+
   pi.on("model_select", refresh);
 
   pi.on("message_start", async ({ message }) => {
@@ -136,7 +156,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
     const { core, host, shell } = session;
     options = systemPromptOptions;
     const registries = host.contributions.read();
-    const skills = options.skills.map(({ name, filePath }) => ({ name, path: filePath }));
+    const skills = skillsOf(options);
     const edit = await core.call("run", {
       situation: host.situation(),
       shell: shell(),

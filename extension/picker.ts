@@ -1,14 +1,13 @@
 // The one picker: a filtered list that fits the terminal, with a preview of the highlighted entry.
-import type { ExtensionUIContext, KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
+import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { type Component, type Focusable, Input, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Menu } from "./protocol.js";
+import { type Look, PI_ROWS, showScreen } from "./screen.ts";
 
 interface Filter {
   rank(query: string): Uint32Array;
 }
 
-/** Pi's footer and status line. */
-const PI_ROWS = 4;
 const MOST_LIST_ROWS = 12;
 const MOST_PREVIEW_ROWS = 8;
 
@@ -20,15 +19,10 @@ export class Picker implements Component, Focusable {
   readonly #menu: Menu;
   readonly #longestPreview: string;
   readonly #filter: Filter;
-  readonly #look: { theme: Theme; keys: KeybindingsManager; rows(): number };
+  readonly #look: Look;
   readonly #done: (index?: number) => void;
 
-  constructor(
-    menu: Menu,
-    filter: Filter,
-    look: { theme: Theme; keys: KeybindingsManager; rows(): number },
-    done: (index?: number) => void,
-  ) {
+  constructor(menu: Menu, filter: Filter, look: Look, done: (index?: number) => void) {
     this.#menu = menu;
     this.#longestPreview = menu.choices.reduce(
       (longest, { preview }) => (preview.length > longest.length ? preview : longest),
@@ -71,7 +65,7 @@ export class Picker implements Component, Focusable {
   render(width: number): string[] {
     const { theme, keys, rows } = this.#look;
     const { title, summary, choices } = this.#menu;
-    // Rows go to the list first, then to the preview, the summary and the border. The height does not
+    // The summary, list and preview share the rows. The height does not
     // depend on the query, so the screen holds still while the user types.
     let free = Math.max(4, rows() - PI_ROWS) - 3;
     const take = (wanted: number) => {
@@ -80,8 +74,8 @@ export class Picker implements Component, Focusable {
       return taken;
     };
     const hasPreviews = this.#longestPreview !== "";
-    const list = take(Math.min(choices.length, MOST_LIST_ROWS, Math.ceil(free * (hasPreviews ? 0.5 : 0.7))));
-    const notes = summary.slice(0, take(Math.min(summary.length, hasPreviews ? free >> 2 : free)));
+    const notes = summary.slice(0, take(Math.min(summary.length, Math.floor(free * (hasPreviews ? 0.15 : 0.45)))));
+    const list = take(Math.min(choices.length, MOST_LIST_ROWS, Math.ceil(free * (hasPreviews ? 0.5 : 0.9))));
     const border = take(free > 3 || (free > 0 && !hasPreviews) ? 1 : 0);
     const wrap = (text = "") => wrapTextWithAnsi(text, Math.max(1, width - 3));
     const preview = take(hasPreviews ? Math.min(MOST_PREVIEW_ROWS, wrap(this.#longestPreview).length + 1) : 0);
@@ -115,20 +109,5 @@ export class Picker implements Component, Focusable {
   }
 }
 
-export async function pick(
-  ui: ExtensionUIContext,
-  menu: Menu,
-  filter: Filter,
-  ended: AbortSignal,
-): Promise<number | undefined> {
-  let close = () => {};
-  try {
-    return await ui.custom((tui, theme, keys, done) => {
-      close = () => done(undefined);
-      ended.addEventListener("abort", close);
-      return new Picker(menu, filter, { theme, keys, rows: () => tui.terminal.rows }, done);
-    });
-  } finally {
-    ended.removeEventListener("abort", close);
-  }
-}
+export const pick = (ui: ExtensionUIContext, menu: Menu, filter: Filter, ended: AbortSignal) =>
+  showScreen<number>(ui, ended, (look, done) => new Picker(menu, filter, look, done));

@@ -4,11 +4,19 @@ export type AcceptKey = "space" | "right" | "tab";
 
 export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | { "type": "continue", question: string, } | { "type": "decide", context: JsonValue, };
 
-export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline,
+export type Block = "tool" | "system" | "message";
+
+export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, registries: Registries, skills: Array<Skill>, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+
+export type Change = { block: Block,
+/**
+ * The tool's name, or the message's role.
+ */
+name: string, index: number, before: string, after: string, };
 
 export type Choice = { label: string, detail: string, preview: string, };
 
@@ -26,7 +34,7 @@ begun: boolean,
  */
 tokens: number | null, };
 
-export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
+export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "progress", done: number, total: number, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
 
@@ -84,7 +92,7 @@ export type MessageShape = { role?: string, isString: boolean, };
 
 export type Mode = "tui" | "rpc" | "json" | "print";
 
-export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, baseUrl?: string,
+export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, supportsMessageThreads?: boolean, baseUrl?: string,
 /**
  * One of Pi's decision models, which write no text.
  */
@@ -102,7 +110,11 @@ taken: Array<string>,
 /**
  * The packages and extensions that Pi was told to load.
  */
-sources: Array<string>, };
+sources: Array<string>, cli: string,
+/**
+ * Whether it is certain that no extension handles a payload after us.
+ */
+isLastExtension: boolean, };
 
 export type Outline = {
 /**
@@ -119,6 +131,8 @@ unsent: Array<Stamp>,
 recentFrom: number, };
 
 export type PayloadEdit = { "kind": "message", "value": JsonValue } | { "kind": "content", "value": JsonValue };
+
+export type PayloadParts = { system: string, toolChars: number, conversationChars: number, };
 
 export type PayloadShape = {
 /**
@@ -164,7 +178,7 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending" } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending" } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Registries = {
 /**
@@ -175,6 +189,12 @@ entries: Array<JsonValue>,
  * Symbols that hold something of another protocol or version.
  */
 foreign: Array<string>, };
+
+export type Replied = { provider: string, model: string,
+/**
+ * When the request began.
+ */
+timestamp: number, usage: unknown, };
 
 export type Shell = { shell: string, args: Array<string>, commandTransport?: Transport,
 /**

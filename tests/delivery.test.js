@@ -334,7 +334,7 @@ test("/brief says what was found in the payload", async (t) => {
   const { pi } = await begin(t, { files, before: [censor] });
   await pi.prompt("one");
   const shown = await pi.command("/brief");
-  assert.match(shown, /phase +delivered +system prompt +\S+pi-persist.json:9/);
-  assert.match(shown, /step +not delivered +in message 1/);
+  assert.match(shown, /phase +facts +delivered +~\d+ +system prompt +always \(\S+pi-persist.json:9/);
+  assert.match(shown, /step +facts +not delivered +~\d+ +in message 1/);
   assert.match(shown, /other was left out: only for provider chat/);
 });

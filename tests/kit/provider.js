@@ -87,7 +87,7 @@ export class Provider extends EventEmitter {
       this.refusals.push(`${target}: ${error.message}`);
       return { status: 400, error: { type: "invalid_request_error", message: error.message } };
     }
-    request.usage = usageOf(request.blocks, this.requests);
+    request.usage = usageOf(request.blocks, [...this.requests, ...this.asides]);
     request.kind = (sent.max_tokens === 1 && "warm") || (request.blocks[0].role === "tools" ? "main" : "side");
     (request.kind === "main" ? this.requests : this.asides).push(request);
     this.emit("request", request);

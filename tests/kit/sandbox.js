@@ -99,6 +99,6 @@ export class Sandbox {
   async dispose() {
     await Promise.all(this.running.map((it) => it.stop()));
     this.provider.stop();
-    rmSync(this.root, { recursive: true, force: true });
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 20 });
   }
 }

@@ -22,7 +22,8 @@ pub struct Output {
     json: bool,
 }
 
-pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> (Command, Output)) -> ExitCode {
+/// `unpack` gives `None` when it has done all there was to do.
+pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> Option<(Command, Output)>) -> ExitCode {
     let parsed =
         match parse::<Cli>(std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned())) {
             Ok(parsed) => parsed,
@@ -36,7 +37,7 @@ pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> (Command, Output)) -> ExitC
     for warning in &parsed.warnings {
         eprintln!("warning: {}", printable(warning));
     }
-    let (command, output) = unpack(parsed.command);
+    let Some((command, output)) = unpack(parsed.command) else { return ExitCode::SUCCESS };
     match run(command) {
         Ok(None) => ExitCode::SUCCESS,
         Ok(Some(report)) => {
@@ -52,7 +53,7 @@ pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> (Command, Output)) -> ExitC
 }
 
 fn run(command: Command) -> Result<Option<Report>> {
-    let context = Context::discover(Arc::new(terminal::Terminal))?;
+    let context = Context::discover(Arc::new(terminal::Terminal::default()))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     runtime.expect("a runtime without I/O needs no resources").block_on(command.run(&context))
 }

@@ -1,13 +1,25 @@
 //! The core's `Host` in a shell: notices go to standard error, and text is edited in the user's editor.
 
+use std::sync::OnceLock;
+
+use indicatif::ProgressBar;
 use pi_brief_core::host::{Answer, Effect, Host, Question};
 
-pub struct Terminal;
+#[derive(Default)]
+pub struct Terminal {
+    /// Made by the first report of progress, which quick work never sends.
+    bar: OnceLock<ProgressBar>,
+}
 
 impl Host for Terminal {
     fn tell(&self, effect: Effect) {
-        if let Effect::Notify { text, .. } = effect {
-            eprintln!("{text}");
+        match effect {
+            Effect::Notify { text, .. } => eprintln!("{text}"),
+            Effect::Progress { done, total } if done < total => {
+                self.bar.get_or_init(|| ProgressBar::new(100)).set_position(done * 100 / total)
+            }
+            Effect::Progress { .. } => self.bar.get().iter().for_each(|bar| bar.finish_and_clear()),
+            _ => {}
         }
     }
 

@@ -30,6 +30,11 @@ pub enum Effect {
         text: Option<String>,
     },
     Suggest(crate::suggester::View),
+    /// Of long work in the CLI. It is over when `done` reaches `total`.
+    Progress {
+        done: u64,
+        total: u64,
+    },
     CancelCall {
         id: u32,
     },
@@ -47,6 +52,13 @@ pub enum Question {
     Select { title: String, options: Vec<String> },
     /// The picker. Answered with the chosen index.
     Pick(Menu),
+    /// Shows a long text until the user leaves it.
+    Read { title: String, text: String },
+    /// Answered with the last payload's [`crate::inspect::PayloadParts`].
+    PayloadParts,
+    /// If `needed`, answered with the first [`crate::inspect::Change`] from the payload before: in all of
+    /// it, or only at its end. Either way the last payload becomes the one to compare with next.
+    ComparePayloads { needed: bool, in_full: bool },
     /// Answered with one line of text.
     Input { title: String, placeholder: String },
     /// Answered with the edited text.
@@ -168,6 +180,7 @@ pub struct Model {
     pub supports_mid_convo_system_messages: Option<bool>,
     pub supports_developer_role: Option<bool>,
     pub cost: Option<Prices>,
+    pub supports_message_threads: Option<bool>,
     pub base_url: Option<String>,
     /// One of Pi's decision models, which write no text.
     pub is_classifier: Option<bool>,
@@ -191,6 +204,13 @@ impl Prices {
 }
 
 impl Model {
+    /// Whether Pi sends only what is new when a request extends the last.
+    pub fn continues_threads(&self) -> bool {
+        let is_anthropic = self.base_url.as_deref().is_some_and(|url| url.contains("api.anthropic.com"));
+        self.api == "openai-codex-responses"
+            || (self.api == "anthropic-messages" && self.supports_message_threads.unwrap_or(is_anthropic))
+    }
+
     pub fn name(&self) -> String {
         format!("{}/{}", self.provider, self.id)
     }

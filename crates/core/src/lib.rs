@@ -1,6 +1,6 @@
 //! All of pi-brief's logic, free of Node and of Pi's hooks.
 //!
-//! Features ([`facts`], [`profiles`], [`prefill`], [`routing`], [`suggester`]) read their files through [`store`] and say what the model should know.
+//! Features ([`facts`], [`profiles`], [`prefill`], [`routing`], [`suggester`], [`rules`]) read their files through [`store`] and say what the model should know.
 //! [`delivery`] alone decides where that goes. [`session`] joins them for one Pi session, and
 //! [`commands`] serves both the slash commands and the CLI.
 
@@ -9,20 +9,24 @@ pub mod delivery;
 pub mod error;
 pub mod facts;
 pub mod host;
+pub mod inspect;
 pub mod prefill;
 pub mod profiles;
 pub mod report;
 pub mod routing;
+pub mod rules;
 pub mod session;
 pub mod settings;
 pub mod store;
 pub mod suggester;
 pub mod ui;
 
-mod gate;
+pub mod gate;
 mod library;
 mod notices;
 mod process;
+#[cfg(test)]
+mod schemas;
 mod side_call;
 mod text;
 #[cfg(test)]

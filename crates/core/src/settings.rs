@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::error::Location;
 use crate::store::json::overlay;
 use crate::store::{Reader, Scope, Source};
-use crate::{facts, prefill, profiles, routing, suggester};
+use crate::{facts, prefill, profiles, routing, rules, suggester};
 
 pub const FILE: &str = "pi-brief.json";
 /// What chooses a model or spends money, and so needs approval in a project unless it is `false`.
@@ -14,6 +14,7 @@ const COSTLY: [&str; 3] = ["/routing/enabled", "/routing/model", "/routes"];
 const LISTS: [&str; 2] = ["/routes", "/facts/omit"];
 
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
     #[serde(rename = "$schema")]
@@ -25,11 +26,13 @@ pub struct Settings {
     pub prefill: prefill::Settings,
     pub routing: routing::Settings,
     pub routes: Vec<routing::Route>,
+    pub rules: rules::Settings,
     pub suggester: suggester::Settings,
 }
 
 /// A feature's `enabled` key.
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Enabled(pub bool);
 
 impl Default for Enabled {

@@ -59,6 +59,12 @@ pub fn unfenced(reply: &str) -> &str {
     inner.map_or(reply, |inner| inner.trim_start_matches(char::is_alphabetic)).trim()
 }
 
+/// Runs of ASCII letters, digits, `.` and `_`, joined by single dashes.
+pub fn tag_name(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
 /// Pi's own estimate: four characters a token.
 pub fn estimate_tokens(text: &str) -> usize {
     text.len().div_ceil(4)

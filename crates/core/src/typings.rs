@@ -23,6 +23,8 @@ fn the_checked_in_typings_are_current() {
     all.visit::<host::Question>();
     all.visit::<host::Contributed>();
     all.visit::<host::KnownModel>();
+    all.visit::<crate::inspect::Change>();
+    all.visit::<crate::inspect::PayloadParts>();
     all.visit::<crate::suggester::Turn>();
     all.visit::<host::Conversation>();
     all.visit::<session::Call>();
@@ -38,9 +40,17 @@ fn the_checked_in_typings_are_current() {
         let lines: Vec<_> = declaration.lines().map(str::trim_end).collect();
         typings += &format!("\nexport {}\n", lines.join("\n"));
     }
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../extension/protocol.d.ts");
+    check_generated("extension/protocol.d.ts", &typings);
+}
+
+/// With `UPDATE` set, it writes the file first.
+pub fn check_generated(file: &str, expected: &str) {
+    let path = format!("{}/../../{file}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("UPDATE").is_some() {
-        std::fs::write(path, &typings).unwrap();
+        std::fs::write(&path, expected).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == typings, "run `UPDATE=1 cargo test`");
+    assert!(
+        std::fs::read_to_string(path).unwrap() == expected,
+        "{file} is outdated; run `UPDATE=1 cargo test`"
+    );
 }

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use pi_brief_cli::Output;
 use pi_brief_core::commands::Command;
 
@@ -9,11 +9,25 @@ use pi_brief_core::commands::Command;
 #[command(name = "pi-brief", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    verb: Verb,
     #[command(flatten)]
     output: Output,
 }
 
+#[derive(clap::Subcommand)]
+enum Verb {
+    #[command(flatten)]
+    Core(Box<Command>),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
 fn main() -> ExitCode {
-    pi_brief_cli::main(|cli: Cli| (cli.command, cli.output))
+    pi_brief_cli::main(|cli: Cli| match cli.verb {
+        Verb::Core(command) => Some((*command, cli.output)),
+        Verb::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "pi-brief", &mut std::io::stdout());
+            None
+        }
+    })
 }

@@ -16,5 +16,5 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    pi_brief_cli::main(|cli: Cli| (Command::Persist(cli.verb), cli.output))
+    pi_brief_cli::main(|cli: Cli| Some((Command::Persist(cli.verb), cli.output)))
 }

@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::{Location, Problem, Result};
-use crate::facts::Library;
 use crate::host::{Host, Level, Question};
 use crate::report::Report;
-use crate::settings::Settings;
 use crate::store::approval::{Approvals, Claim, Consent};
-use crate::store::{Reader, Scope, Trust, Workspace};
+use crate::store::{Scope, Trust, Workspace};
 use crate::text::one_line;
 
 pub const REFUSED: &str = "not loaded, because Pi does not trust this project (see /trust)";
@@ -26,16 +24,11 @@ pub struct Decision {
 }
 
 /// Everything in the project that needs approval, approved or not.
-pub fn survey(workspace: &Workspace) -> Result<Vec<Claim>> {
+pub fn claims(workspace: &Workspace) -> Result<Vec<Claim>> {
     if workspace.trust == Trust::Refused {
         return Err(Location::file(&workspace.project_dir).problem(REFUSED).into());
     }
-    let mut reader = Reader::surveying(workspace);
-    Settings::load(&mut reader);
-    Library::load(&mut reader);
-    crate::profiles::survey(&mut reader);
-    crate::suggester::survey(&mut reader);
-    Ok(reader.finish().claims)
+    Ok(super::survey(workspace).claims)
 }
 
 /// Approves the content that `files` were surveyed with, not whatever the files hold by now.
@@ -70,7 +63,7 @@ pub fn reminder(workspace: &Workspace, claim: &Claim, inside_pi: bool) -> Proble
 /// Returns whether the user decided. The harmless choice is first, since the dialog may catch an Enter
 /// that was meant for the editor.
 pub(crate) async fn ask(workspace: &Workspace, host: &dyn Host) -> Result<bool> {
-    let files = survey(workspace)?;
+    let files = claims(workspace)?;
     let pending = files.iter().filter(|claim| !claim.approved);
     let mut lines: Vec<_> = pending.flat_map(describe).collect();
     if lines.len() > MOST_DIALOG_LINES {

@@ -2,9 +2,10 @@
 
 pub mod approval;
 mod args;
-mod sent;
+mod init;
 mod slash;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Subcommand;
@@ -18,9 +19,10 @@ use crate::facts::{self, Shell};
 use crate::host::{Host, Model};
 use crate::report::Report;
 use crate::session::InSession;
-use crate::store::{Workspace, pi_settings};
+use crate::settings::Settings;
+use crate::store::{Findings, Reader, Scope, Workspace, pi_settings};
 use crate::ui::Dialogs;
-use crate::{prefill, profiles, routing, suggester};
+use crate::{inspect, prefill, profiles, routing, rules, suggester};
 
 /// What a command or a feature may use.
 #[derive(Clone)]
@@ -57,9 +59,28 @@ impl Context {
     }
 }
 
+/// Reads every file of every feature, for its problems and for what needs approval.
+pub fn survey(workspace: &Workspace) -> Findings {
+    let mut reader = Reader::surveying(workspace);
+    let settings = Settings::load(&mut reader);
+    facts::Library::load(&mut reader);
+    profiles::survey(&mut reader);
+    prefill::survey(&mut reader);
+    suggester::survey(&mut reader);
+    rules::Library::load(&mut reader, &settings.rules);
+    reader.finish()
+}
+
 /// What `/brief` and `pi-brief` both take.
 #[derive(Debug, Subcommand)]
 pub enum Verb {
+    /// List every problem in every file
+    Check,
+    /// Show each rule and whether it fired
+    Rules {
+        /// A path to test the rules against, or "import" to use Claude Code's and Cursor's too
+        path: Option<String>,
+    },
     /// Approve this project's commands as they are now
     Allow,
     /// Withdraw approval of this project, and stop asking
@@ -68,8 +89,29 @@ pub enum Verb {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Show what a new session here would send, and why
+    Show {
+        #[arg(long, value_name = "PROVIDER/ID")]
+        model: Option<Model>,
+        #[arg(long, value_name = "TEXT")]
+        prompt: Option<String>,
+    },
     #[command(flatten)]
     Brief(Verb),
+    /// Report what cache misses cost in Pi's session files
+    Audit {
+        /// A file or a folder; by default all of Pi's sessions
+        path: Option<PathBuf>,
+    },
+    /// Write a commented starter set-up
+    Init {
+        /// "workflow" writes a short skill for feature requests instead, which turns routing on
+        #[arg(value_parser = ["workflow"], conflicts_with = "project")]
+        what: Option<String>,
+        /// Into .pi/ instead of the agent directory
+        #[arg(long)]
+        project: bool,
+    },
     /// List and edit facts
     #[command(subcommand)]
     Persist(facts::verbs::Verb),
@@ -83,16 +125,6 @@ pub enum Command {
     #[command(subcommand)]
     Suggester(suggester::verbs::Verb),
     Route(routing::verbs::DryRun),
-    /// Write starter files
-    Init {
-        what: Starter,
-    },
-}
-
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub enum Starter {
-    /// A short skill for feature requests, which turns routing on
-    Workflow,
 }
 
 impl Command {
@@ -100,16 +132,29 @@ impl Command {
     pub async fn run(self, context: &Context) -> Result<Option<Report>> {
         let workspace = &context.workspace;
         Ok(Some(match self {
+            Self::Show { model, prompt } => {
+                let context = Context { model: model.or(context.model.clone()), ..context.clone() };
+                inspect::dry_run(&context, prompt.as_deref()).await
+            }
+            Self::Brief(Verb::Check) => inspect::check(context),
+            Self::Brief(Verb::Rules { path }) => rules::verbs::run(context, path.as_deref())?,
             Self::Brief(Verb::Allow) => {
-                Report::of(&approval::allow(workspace, approval::survey(workspace)?)?)
+                Report::of(&approval::allow(workspace, approval::claims(workspace)?)?)
             }
             Self::Brief(Verb::Deny) => Report::of(&approval::deny(workspace)?),
+            Self::Audit { path } => {
+                let path = path.unwrap_or_else(|| workspace.path(Scope::Global, "sessions"));
+                Report::of(&inspect::audit::audit(&path, &*context.host)?)
+            }
+            Self::Init { what: Some(_), .. } => routing::write_starter_skill(workspace)?,
+            Self::Init { project, .. } => {
+                init::run(workspace, if project { Scope::Project } else { Scope::Global })?
+            }
             Self::Persist(verb) => verb.run(context).await?,
-            Self::Route(dry_run) => return dry_run.run(workspace),
-            Self::Init { what: Starter::Workflow } => routing::write_starter_skill(workspace)?,
-            Self::Suggester(verb) => return verb.run(context).await,
             Self::Sp(verb) => return verb.run(context).await,
             Self::Prefill(verb) => return Ok(prefill::verbs::Request::Verb(verb).run(context).await),
+            Self::Suggester(verb) => return verb.run(context).await,
+            Self::Route(dry_run) => return dry_run.run(workspace),
         }))
     }
 }

@@ -4,19 +4,30 @@ use clap::{CommandFactory, Parser};
 use serde::Serialize;
 
 use super::args::{Parsed, parse, split};
-use super::{Command, Context, Verb, sent};
+use super::{Command, Context, Verb};
 use crate::error::{Error, Result};
-use crate::host::Level;
+use crate::host::{Level, Mode};
 use crate::report::Report;
+use crate::session::InSession;
 use crate::text::one_line;
-use crate::{facts, prefill, profiles, routing, suggester};
+use crate::{facts, inspect, prefill, profiles, routing, suggester};
 
-/// Show what the model was told, or approve this project's commands
+/// Show what the model really got
 #[derive(Parser)]
 #[command(name = "brief", bin_name = "/brief")]
 struct Brief {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    view: Option<View>,
+}
+
+#[derive(clap::Subcommand)]
+enum View {
+    /// Chart each request's use of the cache, with the cause of each miss
+    Cache,
+    /// Show what each feature and command added to the last request
+    Timings,
+    #[command(flatten)]
+    Shared(Verb),
 }
 
 /// List and edit the facts in pi-persist.json
@@ -96,13 +107,33 @@ async fn dispatch(name: &str, text: &str, context: &Context) -> Result<Option<Re
         "route" => {
             return Ok(read(text, context)?.map(|Route { mode }| routing::verbs::in_session(session, mode)));
         }
-        _ => match read(text, context)? {
-            Some(Brief { verb: Some(verb) }) => Command::Brief(verb),
-            Some(Brief { verb: None }) => return Ok(Some(Report::of(&sent::run(context).await))),
-            None => return Ok(None),
-        },
+        _ => {
+            let Some(Brief { view }) = read(text, context)? else { return Ok(None) };
+            return brief(view, context, session).await;
+        }
     };
     command.run(context).await
+}
+
+/// In RPC and JSON mode a view is also an entry. In the TUI one that would scroll away gets a screen.
+async fn brief(view: Option<View>, context: &Context, session: &InSession) -> Result<Option<Report>> {
+    const MOST_NOTICE_LINES: usize = 16;
+    let report = match view {
+        None => inspect::overview(context, session).await,
+        Some(View::Cache) => Some(inspect::cache(session)),
+        Some(View::Timings) => Some(inspect::timings(session)),
+        Some(View::Shared(verb)) => Command::Brief(verb).run(context).await?,
+    };
+    let Some(report) = report else { return Ok(None) };
+    match (session.mode, report.json["view"].as_str()) {
+        (Mode::Rpc | Mode::Json, Some(_)) => context.host.append_entry(inspect::ENTRY_TYPE, &report.json),
+        (Mode::Tui, Some(view)) if report.text.lines().count() > MOST_NOTICE_LINES => {
+            context.dialogs().read(&format!("/brief {view}"), &report.text).await;
+            return Ok(None);
+        }
+        _ => {}
+    }
+    Ok(Some(report))
 }
 
 /// `None` when the text asked for help, which has then been shown.

@@ -62,6 +62,12 @@ impl Ledger {
         self.0.push((anchor, record));
     }
 
+    pub fn has_notes(&self) -> bool {
+        self.0
+            .iter()
+            .any(|(_, record)| record.changes.iter().any(|change| matches!(change.state, State::Note(_))))
+    }
+
     /// The records whose anchors are in this request, with their message's index, in reading order.
     pub fn replay(&self, anchors: &[Anchor], with_stand_ins: bool) -> Vec<(usize, Arc<Record>)> {
         let indices: FxHashMap<&Anchor, usize> = anchors.iter().zip(0..).collect();

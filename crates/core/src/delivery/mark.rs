@@ -16,10 +16,11 @@ pub fn random() -> String {
     random_hex::<4>()
 }
 
-pub fn of_installation(workspace: &Workspace) -> Result<String, Problem> {
+/// Makes and stores one if there is none, and `may_write`.
+pub fn of_installation(workspace: &Workspace, may_write: bool) -> Result<String, Problem> {
     let path = workspace.state_path("mark.json");
     let load = || json::load::<Stored>(&path).map(|stored| stored.map(|stored| stored.mark));
-    if let Some(mark) = load()? {
+    if let Some(mark) = load()?.or_else(|| (!may_write).then(random)) {
         return Ok(mark);
     }
     let editor = workspace.editor()?;

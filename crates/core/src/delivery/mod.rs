@@ -23,13 +23,13 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use block::{ENVELOPE_TAG, LEGEND_SECTION};
+pub use block::{ENVELOPE_TAG, LEGEND_SECTION, defuse};
 pub use head::{HeadEdit, Prompt};
 pub use lead::{Example, Exchange, Lead, Persona};
 pub use outline::Outline;
 pub use planner::RECENT_TOKENS;
 pub use tail::{PayloadEdit, PayloadShape};
-pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
+pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
 pub use trace::{Place, Placed, Presence, Trace};
 pub use vault::prune;
 
@@ -45,6 +45,9 @@ use outline::{Anchor, Opening};
 use planner::{Planner, SHARE_TOKENS, Sight, Update};
 use vault::Vault;
 
+pub const RULES_SECTION: &str = "operator_rules";
+pub const OWN_SECTIONS: [&str; 5] =
+    [PERSONA_SECTION, "environment_context", RULES_SECTION, LEGEND_SECTION, "example_note"];
 pub const ENTRY_TYPES: [&str; 2] = [head::ENTRY_TYPE, ledger::ENTRY_TYPE];
 
 /// What to add to one request's list of messages.
@@ -138,8 +141,8 @@ impl Delivery {
 
     /// Fixes our prompt sections for the rest of the conversation.
     /// `expects_notes` puts the legend there even when there is no text yet.
-    pub fn freeze(&mut self, texts: &[Text], expects_notes: bool) {
-        let mark = mark::of_installation(&self.workspace).unwrap_or_else(|problem| {
+    pub fn freeze(&mut self, texts: &[Text], expects_notes: bool, is_dry: bool) {
+        let mark = mark::of_installation(&self.workspace, !is_dry).unwrap_or_else(|problem| {
             self.notices.once(
                 Level::Warning,
                 "mark",
@@ -179,7 +182,7 @@ impl Delivery {
         prompt: &Prompt,
         model: &Model,
     ) -> Plan {
-        let Brief { mut texts, example, mut skipped } = brief;
+        let Brief { mut texts, example, mut skipped, withdrawn, .. } = brief;
         let (mut frozen, mut lost_sections) = head.in_prompt(prompt);
         let needs_legend = !texts.is_empty();
         let persona = self.persona.clone();
@@ -204,7 +207,13 @@ impl Delivery {
         let mut updates = Vec::new();
         if opening != Opening::Retry {
             let sight = Sight::new(&frozen, &records, outline.recent_from);
-            updates = self.planner.updates(&sight, &texts, outline.recent_from, outline.begins_prompt());
+            updates = self.planner.updates(
+                &sight,
+                &texts,
+                &withdrawn,
+                outline.recent_from,
+                outline.begins_prompt(),
+            );
             self.announce(&updates, &opening);
         }
         if let Opening::At(index) = opening {
@@ -309,6 +318,13 @@ impl Delivery {
             );
         }
         edit
+    }
+
+    /// The keys of the notes that a request with this outline already holds.
+    pub fn notes_in(&self, outline: &Outline) -> Vec<Key> {
+        let records =
+            if self.ledger.has_notes() { self.ledger.replay(&outline.anchors(), false) } else { Vec::new() };
+        Sight::new(&[], &records, 0).notes().map(|(key, _)| key).collect()
     }
 
     /// Whether the last request already held this note.

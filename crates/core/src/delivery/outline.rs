@@ -59,6 +59,11 @@ pub enum Opening {
 }
 
 impl Outline {
+    pub fn of_first_prompt() -> Self {
+        let prompt = Stamp(Role::User, 0);
+        Self { messages: vec![Stamp(Role::Other, 0), prompt], unsent: vec![prompt], recent_from: 0 }
+    }
+
     pub fn anchors(&self) -> Vec<Anchor> {
         let mut counts =
             FxHashMap::<Stamp, u32>::with_capacity_and_hasher(self.messages.len(), Default::default());

@@ -119,6 +119,7 @@ impl Planner {
         &mut self,
         sight: &Sight,
         texts: &[Text],
+        withdrawn: &[Key],
         recent_from: usize,
         begins_prompt: bool,
     ) -> Vec<Update> {
@@ -127,7 +128,9 @@ impl Planner {
         for (text, value) in saved().filter_map(|text| Some((text, text.value.as_ref()?))) {
             let update = |state, markup| Some(Update { key: text.key.clone(), state, markup });
             let state = if text.lifetime == Lifetime::Note { State::Note } else { State::Value };
-            let send = || update(state(value.fingerprint.clone()), value.markup.clone());
+            let replaces = sight.0.get(&text.key).is_some_and(|seen| seen.state != SeenState::Withdrawn);
+            let markup = value.replacing.as_ref().filter(|_| replaces).unwrap_or(&value.markup);
+            let send = || update(state(value.fingerprint.clone()), markup.clone());
             let settled = begins_prompt && self.previous.get(&text.key) == Some(&value.fingerprint);
             let fits = |seen: &Seen| {
                 seen.recent_tokens == 0
@@ -154,7 +157,7 @@ impl Planner {
         let wanted: HashSet<&Key> = saved().map(|text| &text.key).collect();
         for (&key, seen) in &sight.0 {
             // The legend stays true for the blocks that are already there.
-            let stays = seen.is_note || key.tag == block::LEGEND_SECTION;
+            let stays = (seen.is_note && !withdrawn.contains(key)) || key.tag == block::LEGEND_SECTION;
             if seen.state != SeenState::Withdrawn && !wanted.contains(key) && !stays {
                 updates.push(Update {
                     key: key.clone(),

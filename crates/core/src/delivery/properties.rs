@@ -87,7 +87,7 @@ impl World {
             Event::Set(key, value) => self.values[key] = value,
             Event::Prompt { same_millisecond } => {
                 if !self.delivery.is_frozen() {
-                    self.delivery.freeze(&self.texts(), false);
+                    self.delivery.freeze(&self.texts(), false, false);
                 }
                 self.now += i64::from(!same_millisecond);
                 self.send(Role::User, 1);

@@ -11,6 +11,9 @@ pub struct Brief {
     /// In the order in which the model should read them.
     pub texts: Vec<Text>,
     pub example: Option<Example>,
+    /// Notes to take back, which otherwise stand for good.
+    pub withdrawn: Vec<Key>,
+    pub timings: Vec<Timing>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -18,6 +21,8 @@ impl Brief {
     pub fn extend(&mut self, other: Self) {
         self.texts.extend(other.texts);
         self.skipped.extend(other.skipped);
+        self.withdrawn.extend(other.withdrawn);
+        self.timings.extend(other.timings);
         self.example = other.example.or(self.example.take());
     }
 }
@@ -46,6 +51,20 @@ pub struct Value {
     pub markup: String,
     /// Values with one fingerprint are the same news, even if their markup differs.
     pub fingerprint: String,
+    /// The markup for when the model has an earlier value, if that differs.
+    #[serde(skip)]
+    pub replacing: Option<String>,
+}
+
+/// How long a feature, or one of the facts' commands, held up a request.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timing {
+    pub name: String,
+    pub is_command: bool,
+    pub added_ms: f64,
+    /// Of a command's last finished run.
+    pub ran_ms: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,22 +99,26 @@ pub struct Skipped {
 
 impl Value {
     pub fn new(markup: String) -> Self {
-        Self { fingerprint: fingerprint(&markup), markup }
+        Self { fingerprint: fingerprint(&markup), markup, replacing: None }
     }
 
     /// A value that is sent again only when `essence` changes.
     pub fn with_essence(markup: String, essence: &str) -> Self {
-        Self { markup, fingerprint: fingerprint(essence) }
+        Self { markup, fingerprint: fingerprint(essence), replacing: None }
     }
 
     /// A value that is news again on each occasion. Without one, a copy from any occasion will do.
     pub fn on_occasion(markup: String, occasion: Option<&str>) -> Self {
-        Self { fingerprint: fingerprint(&markup) + occasion.unwrap_or(""), markup }
+        Self { fingerprint: fingerprint(&markup) + occasion.unwrap_or(""), markup, replacing: None }
     }
 
     /// Whether a copy with this fingerprint says the same.
     pub(super) fn is_met_by(&self, fingerprint: &str) -> bool {
         fingerprint.starts_with(&self.fingerprint)
+    }
+
+    pub fn or_when_replacing(self, markup: String) -> Self {
+        Self { replacing: Some(markup), ..self }
     }
 
     pub fn tokens(&self) -> usize {

@@ -12,7 +12,7 @@ use crate::notices::Notices;
 use crate::store::json;
 
 /// The two `globalThis` registries, as the adapter finds them at one request.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Registries {
     /// Shaped like file items, but `content` is a handle that the host evaluates.

@@ -13,6 +13,14 @@ pub struct Machine {
     pub arch: String,
 }
 
+impl Machine {
+    /// For the CLI, which has no Node to ask.
+    pub fn this() -> Self {
+        let platform = std::env::consts::OS.replace("macos", "darwin").replace("windows", "win32");
+        Self { platform, arch: std::env::consts::ARCH.replace("x86_64", "x64").replace("aarch64", "arm64") }
+    }
+}
+
 pub fn fields(
     machine: &Machine,
     shell: &Shell,

@@ -15,6 +15,7 @@ const DEFAULT_MAX_BYTES: u32 = 8 << 10;
 const MOST_BYTES: u32 = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Channel {
     Trailing,
@@ -29,6 +30,7 @@ impl fmt::Display for Channel {
 
 /// How often a value is worked out again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Refresh {
     Request,
@@ -38,6 +40,7 @@ pub enum Refresh {
 
 /// `facts` in `pi-brief.json`. Besides the switch and `omit`, it holds defaults for every item.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "FactSettings"))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     enabled: Enabled,
@@ -57,6 +60,7 @@ impl Settings {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Field {
     Shell,
@@ -67,6 +71,7 @@ pub enum Field {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Item"))]
 #[serde(rename_all = "camelCase")]
 pub struct Spec {
     pub id: String,

@@ -31,7 +31,22 @@ pub struct Library {
     pub overridden: Vec<String>,
 }
 
+pub fn preset() -> Spec {
+    let clock = serde_json::json!({ "id": "current_datetime", "channel": "trailing", "content": "{{datetime}}", "priority": -100 });
+    serde_json::from_value(clock).expect("the preset is a valid item")
+}
+
 impl Library {
+    pub fn add_preset(&mut self) {
+        let (spec, at) = (preset(), Location::file("the preset"));
+        self.items.push(Item {
+            template: Template::parse(&spec.content).unwrap_or_default(),
+            spec,
+            scope: Scope::Global,
+            at,
+        });
+    }
+
     pub fn load(reader: &mut Reader) -> Self {
         let mut library = Self::default();
         let mut positions = HashMap::new();
@@ -102,7 +117,10 @@ fn read_items(root: &Node, scope: Scope, at: impl Fn(usize) -> Location, reader:
                 first_lines.insert(spec.key(), node.line);
                 commands += template.commands().count();
                 let content_line = node.get("content").unwrap_or(node).line;
-                complaints.extend(template.warnings.iter().map(|warning| (content_line, warning.clone())));
+                template
+                    .warnings
+                    .iter()
+                    .for_each(|warning| reader.report(at(content_line).problem(warning).warning()));
                 items.push(Item { spec, template, scope, at: at(node.line) });
             }
         }

@@ -10,12 +10,12 @@ use super::contributions::{Evaluations, Registries};
 use super::environment::{self, Machine};
 use super::expand::{Gap, expand, jobs};
 use super::item::{Channel, Policy, Settings, Spec};
-use super::library::{Item, Library};
+use super::library::{FILE, Item, Library};
 use super::round::Round;
 use super::runner::{OnFailure, Runner};
 use super::shell::Shell;
 use super::{FEATURE, SECTION, markup};
-use crate::delivery::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
+use crate::delivery::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
 use crate::host::Level;
 use crate::notices::Notices;
 use crate::store::{Reader, Scope};
@@ -71,6 +71,10 @@ impl Facts {
 
     pub fn load(&mut self, reader: &mut Reader, settings: Settings) {
         self.library = if settings.is_enabled() { Library::load(reader) } else { Library::default() };
+        // A dry run writes no preset, and a read-only disk takes none.
+        if settings.is_enabled() && reader.workspace.path(Scope::Global, FILE).symlink_metadata().is_err() {
+            self.library.add_preset();
+        }
         self.settings = settings;
         let items = self.library.items.iter();
         let wanted: HashSet<_> =
@@ -125,7 +129,15 @@ impl Facts {
             candidates.iter().filter_map(|candidate| Some((candidate.item?, candidate.policy)))
         {
             for job in jobs(&item.template, policy) {
+                let began = std::time::Instant::now();
                 self.runner.settle(&job, self.round, audience.at_terminal).await;
+                let ran_ms = self.runner.took(&job).map(|took| took.as_secs_f64() * 1e3);
+                brief.timings.push(Timing {
+                    name: job.line,
+                    is_command: true,
+                    added_ms: began.elapsed().as_secs_f64() * 1e3,
+                    ran_ms,
+                });
             }
         }
 

@@ -3,7 +3,7 @@
 use super::SECTION;
 use super::item::Channel;
 use crate::delivery::{ENVELOPE_TAG, LEGEND_SECTION};
-use crate::text::{escape_xml, unix_line_ends};
+use crate::text::{escape_xml, tag_name, unix_line_ends};
 
 pub const ID_RULE: &str = "an id is an ASCII letter followed by letters, digits or _ . : -";
 
@@ -13,13 +13,7 @@ pub fn is_file_id(id: &str) -> bool {
 }
 
 pub fn tag(id: &str, channel: Channel) -> String {
-    let words =
-        id.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c)).filter(|word| !word.is_empty());
-    let tag = if channel == Channel::Section && is_file_id(id) {
-        id.to_owned()
-    } else {
-        words.collect::<Vec<_>>().join("-")
-    };
+    let tag = if channel == Channel::Section && is_file_id(id) { id.to_owned() } else { tag_name(id) };
     match tag.as_str() {
         "" => "item-unnamed".to_owned(),
         ENVELOPE_TAG | LEGEND_SECTION | SECTION => format!("item-{tag}"),

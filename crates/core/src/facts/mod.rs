@@ -25,3 +25,12 @@ pub use template::placeholder_length;
 
 pub const FEATURE: &str = "facts";
 pub const SECTION: &str = "environment_context";
+
+/// The shape of `pi-persist.json`, for its schema. The file itself is read item by item.
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct ItemsFile {
+    version: Option<u32>,
+    items: Vec<item::Spec>,
+}

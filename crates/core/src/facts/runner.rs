@@ -36,6 +36,7 @@ struct Progress {
     outcome: Option<Outcome>,
     /// Runs in a row that took longer than a request waits.
     late_runs: u32,
+    took: Option<Duration>,
     timeouts: u32,
     paused_until: Option<Instant>,
 }
@@ -100,6 +101,7 @@ impl Runner {
                 .map_err(Failure::from)
                 .and_then(|command| process::run(command, policy.limits, &cancel));
             progress.send_modify(|progress| {
+                progress.took = Some(began.elapsed());
                 let pause = progress.finish(outcome, began.elapsed() > policy.wait);
                 if let Some(Err(failure)) = progress.outcome.as_ref().filter(|_| !cancel.is_cancelled()) {
                     on_failure(failure, pause);
@@ -132,6 +134,10 @@ impl Runner {
     /// The result of the last run that ended.
     pub fn outcome(&self, job: &Job) -> Option<Outcome> {
         self.slots.get(job)?.progress.borrow().outcome.clone()
+    }
+
+    pub fn took(&self, job: &Job) -> Option<Duration> {
+        self.slots.get(job)?.progress.borrow().took
     }
 
     pub fn retain(&mut self, wanted: impl Fn(&Job) -> bool) {

@@ -11,6 +11,7 @@ use crate::store::Scope;
 
 /// Covers a whole name. `*` is the only wildcard, and crosses `/`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 pub struct Pattern(String);
 
@@ -66,6 +67,7 @@ impl Pattern {
 
 /// An unknown key is an error, since ignoring a misspelt one would widen the rule.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Rule {
     pub provider: Pattern,

@@ -28,7 +28,10 @@ pub struct Example {
 }
 
 #[derive(Deserialize)]
-struct Manifest {
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Manifest {
+    #[serde(rename = "schemaVersion")]
+    _version: u32,
     id: String,
     name: String,
     #[serde(default)]

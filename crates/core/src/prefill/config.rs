@@ -23,14 +23,18 @@ pub struct Config {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-struct Stored {
+pub struct Stored {
+    #[serde(rename = "schemaVersion")]
+    _version: u32,
     default_profile_id: Option<String>,
     #[serde(default)]
     bindings: Vec<StoredBinding>,
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct StoredBinding {
     id: String,

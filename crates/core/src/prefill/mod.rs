@@ -11,6 +11,8 @@ pub mod verbs;
 use serde::Deserialize;
 
 pub use application::{ENTRY_TYPES, Prefill};
+#[cfg(test)]
+pub(crate) use {catalog::Manifest as ManifestFile, config::Stored as ConfigFile};
 
 use crate::settings::Enabled;
 use crate::store::Reader;
@@ -21,6 +23,7 @@ const FOLDER: &str = "prefills";
 
 /// `prefill` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "PrefillSettings"))]
 #[serde(default)]
 pub struct Settings {
     pub enabled: Enabled,

@@ -16,6 +16,7 @@ use crate::store::{Reader, Scope, Source};
 pub const FILE: &str = "config.json";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Subagents {
     Off,
@@ -26,6 +27,7 @@ pub enum Subagents {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Position {
     #[default]
@@ -116,6 +118,7 @@ struct Parser<'a, 'w> {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "mode", rename_all = "lowercase")]
 enum SelectionSpec {
     Auto,
@@ -124,6 +127,7 @@ enum SelectionSpec {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct MetadataSpec {
     extends: Option<String>,
@@ -256,4 +260,30 @@ impl Parser<'_, '_> {
             at,
         })
     }
+}
+
+/// The file's shape, for its schema. The file itself is read part by part.
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct ConfigFile {
+    version: Option<u32>,
+    selection: Option<SelectionSpec>,
+    default_profile: Option<String>,
+    profiles: Option<BTreeMap<String, MetadataSpec>>,
+    bindings: Option<Vec<BindingSpec>>,
+    inherit_global_bindings: Option<bool>,
+    subagents: Option<Subagents>,
+    position: Option<Position>,
+}
+
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct BindingSpec {
+    id: String,
+    profile: String,
+    priority: Option<f64>,
+    r#match: Vec<Rule>,
 }

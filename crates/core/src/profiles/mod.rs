@@ -9,6 +9,8 @@ pub mod verbs;
 
 use serde::Deserialize;
 
+#[cfg(test)]
+pub(crate) use config::ConfigFile;
 pub(crate) use live::{LastRun, Profiles};
 
 use crate::settings::Enabled;
@@ -21,6 +23,7 @@ pub const ENTRY_TYPE: &str = "pi-prompt-profiles/selection";
 
 /// `profiles` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "ProfileSettings"))]
 #[serde(default)]
 pub struct Settings {
     pub enabled: Enabled,

@@ -24,6 +24,7 @@ pub const PROMPT_CHARACTERS: usize = 4_096;
 
 /// `routing` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "RoutingSettings"))]
 #[serde(default)]
 pub struct Settings {
     pub enabled: Enabled,

@@ -14,6 +14,7 @@ const SCOPE: &str = "This note is about the user's latest request and its follow
 
 /// One entry of `routes` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Route {
     /// The skill's name, as Pi lists it.
     pub skill: String,

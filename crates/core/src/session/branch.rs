@@ -49,6 +49,10 @@ impl Branch {
             .collect()
     }
 
+    pub fn entries(&self) -> Vec<Entry> {
+        self.entries.lock().clone()
+    }
+
     pub fn has(&self, custom_type: &str) -> bool {
         self.entries.lock().iter().any(|entry| entry.custom_type == custom_type)
     }

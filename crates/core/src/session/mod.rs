@@ -1,9 +1,12 @@
 //! One Pi session: hands the features' texts to delivery at each hook.
 
 mod branch;
+mod dry_run;
 mod protocol;
+mod shared;
 mod state;
 mod status;
+mod stopwatch;
 
 use std::sync::Arc;
 
@@ -12,60 +15,14 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub use branch::Branch;
+pub use dry_run::dry_run;
 pub use protocol::{Call, Flags, Manifest, Opening};
+pub use shared::{InSession, Surroundings};
 
-use crate::commands;
-use crate::delivery::Trace;
-use crate::gate;
-use crate::host::{Effect, Host, Level, Mode};
-use crate::notices::Notices;
-use crate::profiles::LastRun;
-use crate::routing::Router;
-use crate::suggester::Suggester;
+use crate::host::{Effect, Host};
+use crate::inspect::CacheLog;
+use crate::{commands, gate};
 use state::State;
-use status::Status;
-
-/// What hooks and commands share. A command may wait for the user while a run goes on.
-pub struct InSession {
-    pub id: String,
-    pub mode: Mode,
-    pub flags: Flags,
-    pub branch: Branch,
-    pub(crate) notices: Arc<Notices>,
-    pub(crate) trace: parking_lot::Mutex<Option<Arc<Trace>>>,
-    pub(crate) profile_run: parking_lot::Mutex<Option<LastRun>>,
-    pub(crate) router: Router,
-    pub(crate) suggester: Suggester,
-    status: parking_lot::Mutex<Status>,
-    /// Features whose original is loaded too, and keeps its job.
-    yielded: parking_lot::Mutex<Vec<&'static str>>,
-}
-
-impl InSession {
-    fn new(id: String, mode: Mode, flags: Flags, host: &Arc<dyn Host>) -> Self {
-        let (trace, profile_run, router, suggester, status, yielded) = Default::default();
-        let (branch, notices) = (Branch::new(Arc::clone(host)), Arc::new(Notices::new(Arc::clone(host))));
-        Self { id, mode, flags, branch, notices, trace, profile_run, router, suggester, status, yielded }
-    }
-
-    pub(crate) fn set_status(&self, key: &'static str, text: Option<String>, notable: bool) {
-        self.status.lock().set(self.notices.host(), self.mode, key, text, notable);
-    }
-
-    pub(crate) fn is_yielded(&self, feature: &str) -> bool {
-        self.yielded.lock().contains(&feature)
-    }
-
-    fn yield_to(&self, original: &str, feature: &'static str, sign: &str) {
-        if !self.is_yielded(feature) {
-            self.yielded.lock().push(feature);
-            let text = format!(
-                "another extension, probably {original}, {sign}, so it keeps that job. Remove it to use pi-brief's {feature}"
-            );
-            self.notices.once(Level::Warning, original, text);
-        }
-    }
-}
 
 pub struct Session {
     /// Ends all background work. Touching Pi after the session has ended would kill it.
@@ -109,7 +66,12 @@ impl Session {
             Call::Tool { call } => return json!(state.judge(&call)),
             Call::Settled { aborted } => state.end_run(aborted),
             Call::Start { situation, entries, reason } => state.start(situation, entries, reason).await,
-            Call::Move { entries } => state.open_branch(entries),
+            Call::Move { entries } => {
+                self.shared.cache.lock().rewritten_by = Some("a move to another point of the tree");
+                state.open_branch(entries);
+            }
+            Call::Compacted {} => self.shared.cache.lock().rewritten_by = Some("compaction"),
+            Call::Usage { reply } => CacheLog::record(&self.shared, reply, state.model()).await,
             Call::Refresh { situation } => state.refresh(situation).await,
             Call::Replied {} => state.check_delivery().await,
             Call::Run { situation, shell, registries, prompt, skills } => {
@@ -120,7 +82,9 @@ impl Session {
                 return json!(state.plan_request(situation, &registries, &prompt, &outline, &prompts).await);
             }
             Call::Payload { shape } => return json!(state.delivery.payload_edit(shape.as_ref())),
-            Call::Command { situation, name, text } => {
+            Call::Command { situation, name, text, registries, skills } => {
+                *self.shared.surroundings.lock() =
+                    Surroundings { registries, skills, active_tools: situation.active_tools.clone() };
                 let context = state.command_context(situation);
                 drop(state);
                 commands::run_slash(&name, &text, &context).await;

@@ -73,9 +73,12 @@ pub struct Opening {
     pub taken: Vec<String>,
     /// The packages and extensions that Pi was told to load.
     pub sources: Vec<String>,
+    pub cli: PathBuf,
+    /// Whether it is certain that no extension handles a payload after us.
+    pub is_last_extension: bool,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Flags {
     pub sp_profile: Option<String>,
@@ -130,15 +133,34 @@ pub struct Situation {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Call {
     /// The session began.
-    Start { situation: Situation, entries: Vec<Entry>, reason: StartReason },
+    Start {
+        situation: Situation,
+        entries: Vec<Entry>,
+        reason: StartReason,
+    },
     /// The user moved to another point of the session's tree.
-    Move { entries: Vec<Entry> },
+    Move {
+        entries: Vec<Entry>,
+    },
     /// A command, a move or another model may have changed what the next run gets.
-    Refresh { situation: Situation },
+    Refresh {
+        situation: Situation,
+    },
     /// The provider began to answer, or failed.
     Replied {},
+    /// The reply is complete.
+    Usage {
+        reply: crate::inspect::Replied,
+    },
+    Compacted {},
     /// A run is about to begin. Returns a `HeadEdit`.
-    Run { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Vec<Skill> },
+    Run {
+        situation: Situation,
+        shell: Shell,
+        registries: Registries,
+        prompt: Prompt,
+        skills: Vec<Skill>,
+    },
     /// A request is about to leave. Returns a `Plan`.
     Request {
         situation: Situation,
@@ -149,19 +171,40 @@ pub enum Call {
         prompts: Vec<String>,
     },
     /// The model wants to call a tool. Returns the reason for blocking it, or null.
-    Tool { call: ToolCall },
+    Tool {
+        call: ToolCall,
+    },
     /// Something happened that starts or ends a suggestion.
-    Suggest { situation: Situation, event: suggester::Event },
+    Suggest {
+        situation: Situation,
+        event: suggester::Event,
+    },
     /// The user stopped the run.
     Abort {},
     /// The run is over.
-    Settled { aborted: bool },
+    Settled {
+        aborted: bool,
+    },
     /// The plan asked to edit the payload. Returns a `PayloadEdit` or null.
-    Payload { shape: Option<PayloadShape> },
+    Payload {
+        shape: Option<PayloadShape>,
+    },
     /// The user ran a slash command.
-    Command { situation: Situation, name: String, text: String },
+    Command {
+        situation: Situation,
+        name: String,
+        text: String,
+        registries: Registries,
+        skills: Vec<Skill>,
+    },
     /// Returns `Completion`s for a slash command's arguments.
-    Complete { situation: Situation, name: String, text: String },
+    Complete {
+        situation: Situation,
+        name: String,
+        text: String,
+    },
     /// With `continues`, a reload or a fork takes over the conversation.
-    Shutdown { continues: bool },
+    Shutdown {
+        continues: bool,
+    },
 }

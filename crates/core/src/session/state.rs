@@ -6,14 +6,16 @@ use tokio_util::sync::CancellationToken;
 
 use super::InSession;
 use super::protocol::{Opening, Situation, StartReason};
+use super::stopwatch::Stopwatch;
 use crate::commands::{Context, approval};
 use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Prompt};
 use crate::error::{Location, Problem};
 use crate::facts::{self, Audience, Facts, Need, Registries, Shell};
 use crate::gate::{Gate, ToolCall};
-use crate::host::{Entry, Host, Level, Mode};
+use crate::host::{Entry, Host, Level, Mode, Model};
 use crate::prefill::{self, Prefill};
 use crate::profiles::{self, Profiles};
+use crate::rules::{self, Rules};
 use crate::settings::Settings;
 use crate::store::{Findings, Reader, Trust, Workspace};
 use crate::{routing, suggester};
@@ -27,7 +29,11 @@ pub struct State {
     settings: Settings,
     /// The start of the run has already begun the prompt that the next request carries.
     prompt_begun: bool,
+    /// Nothing may be written.
+    pub is_dry: bool,
     gate: Gate,
+    watch: Stopwatch,
+    rules: Rules,
     pub delivery: Delivery,
     facts: Facts,
     profiles: Option<Profiles>,
@@ -36,22 +42,20 @@ pub struct State {
 
 impl State {
     pub fn new(opening: Opening, host: Arc<dyn Host>, cancel: CancellationToken) -> Self {
+        let session = Arc::new(InSession::new(&opening, &host));
         let Opening {
-            id,
             agent_dir,
             cwd,
             project_dir,
-            mode,
             saved,
             default_project_trust,
             machine,
             shell,
-            flags,
             taken,
             sources,
+            ..
         } = opening;
         let workspace = Workspace { agent_dir, cwd: cwd.clone(), project_dir, trust: Trust::Refused };
-        let session = Arc::new(InSession::new(id, mode, flags, &host));
         let notices = Arc::clone(&session.notices);
         let state = Self {
             delivery: Delivery::new(workspace.clone(), saved, Arc::clone(&notices), &[]),
@@ -72,7 +76,10 @@ impl State {
             active_tools: Vec::new(),
             settings: Settings::default(),
             prompt_begun: false,
+            is_dry: false,
             gate: Gate::default(),
+            watch: Stopwatch::start(),
+            rules: Rules::default(),
         };
         for (command, feature, original) in [
             (profiles::COMMAND, profiles::FEATURE, "pi-prompt-profiles"),
@@ -95,6 +102,7 @@ impl State {
         self.open_branch(entries);
         self.settings = Settings::load(&mut Reader::new(&self.context.workspace));
         if self.settings.facts.is_enabled()
+            && !self.is_dry
             && let Err(error) = facts::verbs::seed(&self.context.workspace)
         {
             self.session.notices.once(Level::Warning, "preset", error);
@@ -102,6 +110,8 @@ impl State {
         if self.has_profiles() {
             Profiles::store_flags(&self.context, &self.session, reason == StartReason::Startup);
         }
+        self.rules.begin_loading(&self.context.workspace, &self.settings.rules);
+        Rules::hint(&self.context, &self.session, &self.settings.rules);
         let findings = self.load_files();
         self.facts.start_commands(&audience(&self.context, &self.active_tools));
         let unapproved = [self.reminders(&findings), self.resolve_profile().await].concat();
@@ -120,8 +130,10 @@ impl State {
         } else {
             notices.problems("approval", &unapproved);
         }
-        let workspace = self.context.workspace.clone();
-        tokio::task::spawn_blocking(move || delivery::prune(&workspace));
+        if !self.is_dry {
+            let workspace = self.context.workspace.clone();
+            tokio::task::spawn_blocking(move || delivery::prune(&workspace));
+        }
     }
 
     pub fn open_branch(&mut self, mut entries: Vec<Entry>) {
@@ -132,6 +144,7 @@ impl State {
         *self.session.profile_run.lock() = None;
         self.prefill = Prefill::default();
         self.session.router.open_branch(&self.session);
+        self.rules.leave_branch(&self.session);
     }
 
     /// Brings the status up to date after a command, a tree move or a change of model.
@@ -147,24 +160,29 @@ impl State {
         registries: &Registries,
         prompt: &Prompt,
     ) -> HeadEdit {
+        self.watch = Stopwatch::start();
         self.observe(situation);
         self.facts.set_shell(shell.clone());
         self.context.shell = shell;
         self.yield_facts_if(prompt.sections.contains_key(facts::SECTION));
-        let findings = self.begin_prompt();
+        let findings = self.begin_prompt().await;
         self.prompt_begun = true;
 
         let unapproved = self.resolve_profile().await;
         self.session.notices.problems("approval", &[self.reminders(&findings), unapproved].concat());
         let persona = self.profiles.as_ref().map(|profiles| profiles.begin_run(&self.session));
         self.show_profile_status();
+        self.watch.lap(profiles::FEATURE);
         if !self.delivery.is_frozen() {
-            let brief = self.gather_facts(Need::Section, registries).await;
+            let mut brief = self.gather_facts(Need::Section, registries).await;
+            brief.extend(self.rules.brief(&self.context, &self.session, &[]));
             let routes = self.settings.routing.enabled.0
                 && !(self.session.router.is_idle() && self.settings.routes.is_empty());
-            self.delivery.freeze(&brief.texts, routes);
+            self.delivery.freeze(&brief.texts, routes || !self.rules.is_empty(), self.is_dry);
         }
-        self.delivery.begin_run(persona, prompt)
+        let edit = self.delivery.begin_run(persona, prompt);
+        self.watch.lap("delivery");
+        edit
     }
 
     pub async fn plan_request(
@@ -176,32 +194,45 @@ impl State {
         prompts: &[String],
     ) -> Plan {
         self.gate.next_reply();
-        let steers = !self.prompt_begun && outline.follows_tools();
         self.observe(situation);
         self.yield_facts_if(self.delivery.section_is_taken(facts::SECTION, prompt));
-        match (std::mem::take(&mut self.prompt_begun), outline.begins_prompt()) {
+        let is_first_of_run = std::mem::take(&mut self.prompt_begun);
+        self.watch.resume(is_first_of_run);
+        match (is_first_of_run, outline.begins_prompt()) {
             (true, _) => {}
             // Steering and queued follow-ups begin no run.
-            (false, true) => drop(self.begin_prompt()),
+            (false, true) => drop(self.begin_prompt().await),
             (false, false) => self.facts.next_round(false),
         }
         for (index, text) in prompts.iter().enumerate() {
             let settings = (!self.session.is_yielded(routing::FEATURE))
                 .then_some((&self.settings.routing, &self.settings.routes[..]));
-            self.session.router.route(&self.context, settings, text, steers || index > 0).await;
+            let steers = index > 0 || (!is_first_of_run && outline.follows_tools());
+            self.session.router.route(&self.context, settings, text, steers).await;
         }
+        self.watch.lap(routing::FEATURE);
         let mut brief = self.gather_facts(Need::Everything, registries).await;
         brief.extend(self.session.router.brief(&self.session));
+        prompts.iter().for_each(|text| self.rules.on_prompt(&self.context, &self.session, text));
+        brief.extend(self.rules.brief(&self.context, &self.session, &self.delivery.notes_in(outline)));
+        self.watch.lap(rules::FEATURE);
         if !self.session.is_yielded(prefill::FEATURE) {
             match self.prefill.example(&self.context, &self.session, &self.settings.prefill).await {
                 Ok(example) => brief.example = Some(example),
                 Err(skipped) => brief.skipped.push(skipped),
             }
         }
+        self.watch.lap(prefill::FEATURE);
         let plan =
             self.delivery.plan(brief, outline, prompt, &self.context.model.clone().unwrap_or_default());
-        *self.session.trace.lock() = self.delivery.trace();
+        self.watch.lap("delivery");
+        (*self.session.trace.lock(), *self.session.timings.lock()) =
+            (self.delivery.trace(), self.watch.timings());
         plan
+    }
+
+    pub fn model(&self) -> Option<&Model> {
+        self.context.model.as_ref()
     }
 
     /// The request has left, so looking into its payload delays nothing.
@@ -216,11 +247,12 @@ impl State {
 
     /// The reason for blocking the call, if it has to be.
     pub fn judge(&mut self, call: &ToolCall) -> Option<&'static str> {
+        let lacks_rule = self.rules.on_call(&self.context, &self.session, call);
         if !call.may_be_held() {
             return None;
         }
         let notes = self.session.router.brief(&self.session).texts;
-        self.gate.judge(call, !notes.iter().all(|note| self.delivery.has(note)))
+        self.gate.judge(call, lacks_rule || !notes.iter().all(|note| self.delivery.has(note)))
     }
 
     pub fn end_run(&mut self, aborted: bool) {
@@ -253,16 +285,27 @@ impl State {
         }
     }
 
-    fn begin_prompt(&mut self) -> Findings {
+    async fn begin_prompt(&mut self) -> Findings {
         self.facts.next_round(true);
-        self.load_files()
+        let findings = self.load_files();
+        self.watch.lap(facts::FEATURE);
+        if let Some(findings) = self.rules.refresh(&self.context, &self.session, &self.settings.rules).await {
+            self.report(&findings, "rule files");
+            self.session.notices.problems("rule approval", &self.reminders(&findings));
+        }
+        self.watch.lap(rules::FEATURE);
+        findings
     }
 
     async fn gather_facts(&mut self, need: Need, registries: &Registries) -> Brief {
         if self.session.is_yielded(facts::FEATURE) {
             return Brief::default();
         }
-        self.facts.gather(need, &audience(&self.context, &self.active_tools), registries).await
+        let mut brief =
+            self.facts.gather(need, &audience(&self.context, &self.active_tools), registries).await;
+        self.watch.lap(facts::FEATURE);
+        self.watch.add_commands(std::mem::take(&mut brief.timings));
+        brief
     }
 
     fn has_profiles(&self) -> bool {

@@ -9,7 +9,7 @@ use super::read::real_path;
 use super::{Editor, Version, Workspace, json};
 use crate::error::Problem;
 
-const FILE: &str = "approvals.json";
+pub const FILE: &str = "approvals.json";
 
 /// A project file that needs approval for some or all of what it holds.
 #[derive(Debug, Clone, Serialize)]

@@ -7,6 +7,7 @@ use crate::commands::Context;
 
 /// `suggester` in the agent directory's `pi-brief.json`. A project can only set `enabled` to false.
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "SuggesterSettings"))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     /// When unset, it is on only if pi-prompt-suggester left files outside the project.

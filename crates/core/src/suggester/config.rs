@@ -25,6 +25,7 @@ const HARMLESS: [&str; 6] = [
 macro_rules! group {
     ($name:ident { $($field:ident: $type:ty = $default:expr),* $(,)? }) => {
         #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name { $(pub $field: $type,)* }
 
@@ -90,6 +91,7 @@ group!(Inference {
 });
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Config {
     #[serde(rename = "schemaVersion", skip_serializing)]
@@ -108,6 +110,7 @@ pub struct Config {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum DisplayMode {
     Ghost,
@@ -116,6 +119,7 @@ pub enum DisplayMode {
 
 /// Enter is not one of them: it would send words that nobody typed.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum AcceptKey {
@@ -125,6 +129,7 @@ pub enum AcceptKey {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Strategy {
     Compact,
@@ -132,6 +137,7 @@ pub enum Strategy {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
     Debug,
@@ -141,6 +147,7 @@ pub enum LogLevel {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Thinking {
     SessionDefault,
@@ -160,6 +167,7 @@ impl Thinking {
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "u8")]
 pub struct Percent(pub u8);
 
@@ -172,6 +180,7 @@ impl TryFrom<u8> for Percent {
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "f64")]
 pub struct Share(pub f64);
 

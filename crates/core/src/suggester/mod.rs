@@ -21,6 +21,8 @@ pub mod verbs;
 pub use activation::Settings;
 pub use live::{Event, Suggester, View};
 pub use turn::{Limits, Turn};
+#[cfg(test)]
+pub(crate) use {config::Config, variants::Variants};
 
 use crate::store::Reader;
 

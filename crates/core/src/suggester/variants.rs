@@ -13,6 +13,7 @@ pub const FILE: &str = "variants.json";
 pub const DEFAULT: &str = "default";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Variants {
     pub active_variant: String,

@@ -103,6 +103,12 @@ impl Dialogs<'_> {
         self.host.answer(Question::Editor { title: printable(title), text: text.to_owned() }).await
     }
 
+    pub async fn read(self, title: &str, text: &str) {
+        self.host
+            .ask(Question::Read { title: one_line(title), text: printable(text).replace('\t', "  ") })
+            .await;
+    }
+
     /// Shows the result of one step of a flow that goes on.
     pub fn show(self, result: Result<Report, impl std::fmt::Display>) {
         match result {

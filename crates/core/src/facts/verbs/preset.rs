@@ -1,24 +1,20 @@
 use std::fmt;
 
 use serde::Serialize;
-use serde_json::json;
 
 use super::add::put;
 use super::edit_items;
 use crate::error::Result;
-use crate::facts::item::Spec;
-use crate::facts::library::FILE;
+use crate::facts::library::{FILE, preset};
 use crate::store::{Editor, Scope, Workspace};
-
-const ID: &str = "current_datetime";
 
 #[derive(Serialize)]
 pub struct Written {
-    id: &'static str,
+    id: String,
 }
 
 pub fn run(workspace: &Workspace) -> Result<Written> {
-    write(&workspace.editor()?, workspace).map(|()| Written { id: ID })
+    write(&workspace.editor()?, workspace).map(|()| Written { id: preset().id })
 }
 
 /// Only an absent file gets the clock, so deleting the item is final.
@@ -32,9 +28,7 @@ pub fn seed(workspace: &Workspace) -> Result<()> {
 }
 
 fn write(editor: &Editor, workspace: &Workspace) -> Result<()> {
-    let clock = json!({ "id": ID, "channel": "trailing", "content": "{{datetime}}", "priority": -100 });
-    let clock: Spec = serde_json::from_value(clock).expect("the preset is a valid item");
-    edit_items(editor, workspace, Scope::Global, |items| Ok(put(items, &clock))).map(drop)
+    edit_items(editor, workspace, Scope::Global, |items| Ok(put(items, &preset()))).map(drop)
 }
 
 impl fmt::Display for Written {

@@ -50,11 +50,9 @@ impl Call {
             "ls" => {
                 let skipped = repo.relative(path).len();
                 let entry = |file: &str| {
-                    file[skipped..]
-                        .trim_start_matches('/')
-                        .split_inclusive('/')
-                        .next()
-                        .unwrap_or(file)
+                    file.match_indices('/')
+                        .find(|(at, _)| *at > skipped)
+                        .map_or(file, |(at, _)| &file[..=at])
                         .to_owned()
                 };
                 let mut entries: Vec<_> = repo.below(path).map(entry).collect();

@@ -1,0 +1,64 @@
+//! `check`: everything that is wrong in any file.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use crate::commands::{Context, approval, survey};
+use crate::error::{Location, Problem};
+use crate::host::Level;
+use crate::report::Report;
+use crate::store::{Scope, json};
+
+const ORIGINALS: [&str; 5] = [
+    "pi-persist",
+    "pi-prompt-profiles",
+    "pi-assistant-prefill",
+    crate::routing::ORIGINAL,
+    "pi-prompt-suggester",
+];
+
+pub fn check(context: &Context) -> Report {
+    let workspace = &context.workspace;
+    let findings = survey(workspace);
+    let refused = findings
+        .refused
+        .iter()
+        .map(|path| Location::file(path).problem(approval::REFUSED).coded("untrusted"));
+    let unapproved = findings
+        .unapproved()
+        .map(|claim| approval::reminder(workspace, claim, context.session.is_some()).coded("unapproved"));
+    let mut problems: Vec<_> =
+        findings.problems.iter().cloned().chain(refused.chain(unapproved).map(Problem::warning)).collect();
+    let mut seen = HashSet::new();
+    problems.retain(|problem| seen.insert(problem.to_string()));
+
+    let listed = Scope::BOTH
+        .map(|scope| json::load::<serde_json::Value>(&workspace.path(scope, "settings.json")).ok().flatten());
+    let listed: String = listed
+        .iter()
+        .flatten()
+        .map(|settings| format!("{}{}", settings["packages"], settings["extensions"]))
+        .collect();
+    let is_loaded = |original: &&str| {
+        listed.contains(original)
+            || context.session.as_ref().is_some_and(|session| session.is_beside(original))
+    };
+    let originals: Vec<_> = ORIGINALS.into_iter().filter(is_loaded).collect();
+    let cli = context
+        .session
+        .as_ref()
+        .map(|session| session.cli.clone())
+        .or_else(|| std::env::current_exe().ok())
+        .unwrap_or_default();
+
+    let errors = problems.iter().filter(|problem| !problem.is_warning).count();
+    let mut lines: Vec<_> = problems.iter().map(Problem::with_level).collect();
+    lines.extend(originals.iter().map(|original| {
+        format!("warning: {original} is installed too, and keeps its job until you remove it")
+    }));
+    lines.push(format!("{errors} error(s), {} warning(s)", problems.len() - errors + originals.len()));
+    lines.push(format!("CLI: {}", cli.display()));
+    let json = json!({ "view": "check", "errors": errors, "problems": problems, "originals": originals, "cli": cli });
+    Report::new(lines.join("\n"), json).at(if errors > 0 { Level::Error } else { Level::Info })
+}

@@ -1,0 +1,247 @@
+//! One rule file, read with the meaning that its own tool gives it.
+
+use globset::{Glob, GlobBuilder};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::error::{Location, Problem};
+use crate::library::binding::Pattern;
+use crate::store::Source;
+use crate::store::front_matter::{self, Field, Malformed};
+use crate::text::unix_line_ends;
+
+/// Notes for people, which say nothing about when a rule applies.
+const LABELS: [&str; 5] = ["name", "title", "author", "tags", "version"];
+const KEYS: &str = "paths, globs, commands, tools, prompt, models, description, alwaysApply, priority";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Own,
+    Claude,
+    Cursor,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    Always,
+    Triggered,
+    /// Listed by its description, for the model to read.
+    OnDemand,
+    /// Cursor attaches such a rule only by hand.
+    Manual,
+}
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub name: String,
+    pub at: Location,
+    pub mode: Mode,
+    pub description: String,
+    pub priority: f64,
+    pub paths: Vec<Glob>,
+    /// Regular expressions.
+    pub commands: Vec<String>,
+    pub prompt: Vec<String>,
+    pub tools: Vec<Pattern>,
+    /// A filter on all of the above.
+    pub models: Vec<Pattern>,
+    pub body: String,
+}
+
+impl Rule {
+    /// A fault never leaves a rule that applies more widely than its author meant.
+    pub fn parse(
+        name: String,
+        source: &Source,
+        dialect: Dialect,
+        warnings: &mut Vec<Problem>,
+    ) -> Result<Self, Problem> {
+        let text = unix_line_ends(&source.text);
+        let skipped = |line, cause: &dyn std::fmt::Display| {
+            source.at(line).problem(format_args!("{cause}; the rule is skipped"))
+        };
+        let document = front_matter::parse(&text)
+            .map_err(|fault| skipped(if let Malformed::Stray(line) = fault { line } else { 1 }, &fault))?;
+        let (paths, commands, prompt, tools, models, description) = Default::default();
+        let (at, body) = (Location::file(&source.path), document.body.trim().to_owned());
+        let mut rule = Self {
+            name,
+            at,
+            mode: Mode::Manual,
+            description,
+            priority: 0.0,
+            paths,
+            commands,
+            prompt,
+            tools,
+            models,
+            body,
+        };
+        let (mut always, mut unknown) = (None, Vec::new());
+        for field in document.fields.iter().filter(|field| !LABELS.contains(&field.key)) {
+            let is_known = rule
+                .read(field, dialect, &mut always)
+                .map_err(|cause| skipped(field.line, &format_args!("{}: {cause}", field.key)))?;
+            unknown.extend(
+                (!is_known).then(|| (field.line, format!("unknown key \"{}\" (known: {KEYS})", field.key))),
+            );
+        }
+        let has_trigger = !(rule.paths.is_empty()
+            && rule.commands.is_empty()
+            && rule.prompt.is_empty()
+            && rule.tools.is_empty());
+        rule.mode = match (always, dialect) {
+            (Some(true), _) => Mode::Always,
+            _ if has_trigger => Mode::Triggered,
+            (None, Dialect::Claude) => Mode::Always,
+            _ if !rule.description.is_empty() && rule.models.is_empty() => Mode::OnDemand,
+            _ if !rule.models.is_empty() => Mode::Always,
+            (Some(false), _) | (_, Dialect::Cursor) => Mode::Manual,
+            (None, Dialect::Own) => Mode::Always,
+        };
+        if let Some((line, cause)) = unknown.first().filter(|_| rule.mode == Mode::Always) {
+            return Err(skipped(*line, cause));
+        }
+        warnings.extend(unknown.into_iter().map(|(line, cause)| source.at(line).problem(cause)));
+        Ok(rule)
+    }
+
+    /// Returns whether the key is known.
+    fn read(&mut self, field: &Field, dialect: Dialect, always: &mut Option<bool>) -> Result<bool, String> {
+        let items = || match list(field) {
+            // Cursor writes every key, filled or not.
+            items if items.is_empty() && dialect != Dialect::Cursor => Err("it is empty".to_owned()),
+            items => Ok(items),
+        };
+        let patterns =
+            || items()?.iter().map(|item| Ok(item.parse::<Pattern>()?)).collect::<Result<Vec<_>, String>>();
+        match field.key {
+            "paths" | "globs" => self
+                .paths
+                .extend(items()?.iter().map(|item| glob(item, dialect)).collect::<Result<Vec<_>, _>>()?),
+            "commands" => {
+                self.commands = items()?.iter().map(|item| expression(item, "")).collect::<Result<_, _>>()?
+            }
+            "prompt" => {
+                self.prompt =
+                    items()?.iter().map(|item| expression(item, "(?i)")).collect::<Result<_, _>>()?
+            }
+            "tools" => self.tools = patterns()?,
+            "models" => self.models = patterns()?,
+            "description" => self.description = field.text(),
+            "alwaysApply" if field.raw.trim().is_empty() => *always = Some(false),
+            "alwaysApply" => {
+                *always = Some(scalar(field).to_lowercase().parse().map_err(|_| "it must be true or false")?)
+            }
+            "priority" => {
+                self.priority = scalar(field)
+                    .parse()
+                    .ok()
+                    .filter(|it: &f64| it.is_finite())
+                    .ok_or("it must be a number")?
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub fn fits(&self, model: Option<&crate::host::Model>) -> bool {
+        let matches = |model: &crate::host::Model| {
+            self.models.iter().any(|pattern| pattern.matches(&model.id) || pattern.matches(&model.name()))
+        };
+        self.models.is_empty() || model.is_some_and(matches)
+    }
+}
+
+fn scalar(field: &Field) -> String {
+    field.value().filter(|value| !value.is_string()).map_or_else(|| field.text(), |value| value.to_string())
+}
+
+/// A YAML list, or text with commas between its items. Globs such as `*.ts` are not valid YAML, so
+/// what does not parse is split as it stands.
+fn list(field: &Field) -> Vec<String> {
+    let unquoted =
+        |item: &str| item.trim().trim_start_matches("- ").trim().trim_matches(['"', '\'']).to_owned();
+    let items = match field.value() {
+        Some(Value::Array(items)) => {
+            items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), str::to_owned)).collect()
+        }
+        Some(Value::String(text)) => {
+            split_commas(&text).into_iter().map(|item| item.trim().to_owned()).collect()
+        }
+        Some(Value::Null) if !field.raw.trim().starts_with(['!', '&']) => Vec::new(),
+        _ => {
+            let raw = field
+                .raw
+                .lines()
+                .map(|line| line.split(" #").next().unwrap_or(line))
+                .collect::<Vec<_>>()
+                .join(",");
+            let raw = raw.trim_matches([' ', ',']);
+            split_commas(raw.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(raw))
+                .into_iter()
+                .map(unquoted)
+                .collect()
+        }
+    };
+    let items: Vec<String> = items;
+    items.into_iter().filter(|item| !item.is_empty()).collect()
+}
+
+/// Not at those inside brackets, as in `*.{ts,tsx}`.
+fn split_commas(text: &str) -> Vec<&str> {
+    let mut depth = 0_usize;
+    let is_separator = |c| {
+        match c {
+            '{' | '(' | '[' => depth += 1,
+            '}' | ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    text.split(is_separator).collect()
+}
+
+fn glob(typed: &str, dialect: Dialect) -> Result<Glob, String> {
+    if typed.starts_with('!') {
+        return Err(format!("\"{typed}\": a pattern cannot exclude"));
+    }
+    let path = typed.trim_start_matches("./").trim_start_matches('/');
+    // In Claude Code a bare name means the project's root only.
+    let anywhere = if dialect != Dialect::Claude && !typed.contains('/') { "**/" } else { "" };
+    let below = if path.ends_with('/') { "**" } else { "" };
+    GlobBuilder::new(&format!("{anywhere}{path}{below}"))
+        .literal_separator(true)
+        .build()
+        .map_err(|error| error.to_string())
+}
+
+/// Plain words match whole, with `*` for anything between. Any other special character makes it a
+/// regular expression, which runs in linear time.
+fn expression(typed: &str, flags: &str) -> Result<String, String> {
+    let slashed =
+        typed.strip_prefix('/').and_then(|rest| rest.strip_suffix('/').or_else(|| rest.strip_suffix("/i")));
+    let is_plain = !typed.contains(['\\', '^', '$', '|', '(', '[', '?', '{'])
+        && !typed.contains(".*")
+        && !typed.contains(".+");
+    if slashed.is_none() && is_plain {
+        let edge =
+            |c: Option<char>| if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" };
+        let words: Vec<_> = typed
+            .split_whitespace()
+            .map(|word| word.split('*').map(regex::escape).collect::<Vec<_>>().join(".*"))
+            .collect();
+        return Ok(format!(
+            "{flags}{}{}{}",
+            edge(typed.chars().next()),
+            words.join(r"(?-u:\s)+"),
+            edge(typed.chars().last())
+        ));
+    }
+    let expression = format!("(?m){flags}{}", slashed.unwrap_or(typed));
+    let compiled = regex::RegexBuilder::new(&expression).size_limit(1 << 20).build();
+    compiled
+        .map(|_| expression)
+        .map_err(|error| format!("\"{typed}\": {}", error.to_string().lines().last().unwrap_or("")))
+}

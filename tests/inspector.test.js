@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { test } from "node:test";
+import { bash, CONTROLS, count, example, globalItems, profiles, sandbox, TARGETS, Tui, trailing, WORKFLOW } from "./kit/index.js";
+
+const FILES = {
+  ...globalItems(trailing("secret", "{{exec:echo hush-$((1+1))}}"), trailing("elsewhere", "x", { providers: ["other"] })),
+  ...profiles("agent", { house: "House style.\nSecond line.", audit: "Audit style." }, { defaultProfile: "house" }),
+  ...example("a"),
+  "agent/prefills/config.json": { schemaVersion: 2, defaultProfileId: "a" },
+};
+const THEIRS = `export default (pi) => pi.on("before_agent_start", (event) => { event.systemPromptOptions.sections.theirs = "Mood: " + (event.prompt === "cross" ? "cross" : "calm"); })`;
+const LONG = bash("seq 2000");
+
+async function begin(t, { files, settings, ...options } = {}) {
+  const box = await sandbox(t, { files: { ...FILES, ...files }, settings });
+  const pi = await box.pi(options);
+  const view = async (name = "") => (await pi.command(`/brief ${name}`), pi.entries("pi-brief.report").at(-1));
+  return { box, pi, view };
+}
+
+test("on every API the overview equals what the provider received", async (t) => {
+  const { pi, view } = await begin(t, { before: [THEIRS] });
+  for (const target of Object.keys(TARGETS)) {
+    await pi.send("new_session");
+    await pi.use(target);
+    const request = await pi.prompt("hello", LONG);
+    const { texts, skipped, parts, reportedTokens, mayChangeLater } = await view();
+    assert.deepEqual([...new Set(texts.map(({ status }) => status))], ["delivered"], target);
+    assert.ok(texts.every(({ text }) => text === null || request.text.includes(text)));
+    assert.deepEqual([reportedTokens, mayChangeLater, skipped.map(({ name }) => name)], [request.usage.total, false, ["elsewhere"]], target);
+    const names = (author) => parts.filter((part) => part.author === author).map(({ name }) => name);
+    assert.deepEqual([names("Pi's prompt"), names("other extensions")], [["preamble", "tools", "rules", "docs", "model", "cwd"], ["theirs"]], target);
+    const estimate = parts.reduce((sum, part) => sum + part.estimatedTokens, 0);
+    assert.ok(Math.abs(estimate / reportedTokens - 1) < 0.25, `${target}: ${estimate} of ${reportedTokens}`);
+  }
+  assert.equal(count(await pi.sessionText(), "hush-2"), 0);
+  assert.doesNotMatch((await pi.prompt("again")).text, /estimatedTokens|Last request/);
+});
+
+test("before the first request it is a dry run, and later extensions are mentioned", async (t) => {
+  const { box, pi, view } = await begin(t, { after: [CONTROLS] });
+  await pi.command("/sp use audit");
+  const dry = await view();
+  assert.deepEqual([dry.sent, box.provider.requests, pi.entries("pi-brief.head"), pi.entries("pi-brief.example")], [false, [], [], []]);
+  await pi.prompt("hello");
+  const real = await view();
+  const essence = ({ texts }) => texts.filter(({ name }) => name !== "operator_context").map(({ name, text, place }) => [name, text, place]);
+  assert.deepEqual([essence(dry), real.mayChangeLater], [essence(real), true]);
+});
+
+test("each miss is put down to the block that changed, or to its event", async (t) => {
+  const editor = `export default (pi) => pi.on("context", ({ messages }) => {
+    if (messages.some((it) => it.content?.[0]?.text === "edit")) messages[0].content[0].text = "first, edited";
+  })`;
+  const { pi, view } = await begin(t, { before: [THEIRS, CONTROLS, editor], settings: { compaction: { enabled: false, keepRecentTokens: 1 } } });
+  await pi.prompt("first", LONG);
+  const cause = async (prompt = "next", ...replies) => (await pi.prompt(prompt, ...replies), (await view("cache")).requests.at(-1));
+  assert.equal((await cause()).miss, null);
+
+  const crossed = await cause("cross");
+  assert.deepEqual([crossed.cause, crossed.diff.map((line) => line.slice(0, 10))], ["another extension's section <theirs> changed", ["Mood: calm", "Mood: cros"]]);
+  assert.ok(crossed.miss.dollars > 0.005);
+  await cause();
+  await pi.command("/sp use audit");
+  assert.equal((await cause()).cause, "pi-brief's system_profile changed");
+  await pi.command("/do-tools read,bash,edit");
+  assert.match((await cause()).cause, /the tool "write"/);
+  assert.match((await cause("edit")).cause, /another extension changed or removed message 3 \(user\)/);
+  assert.match((await cause("next", { text: "ok", usage: { read: 0, input: 5000 } })).cause, /^unknown/);
+  await pi.use("bedrock");
+  assert.match((await cause()).cause, /model changed from claude\/m to bedrock/);
+  await pi.send("compact");
+  assert.equal((await cause("next", { text: "ok", usage: { read: 0, input: 5000 } })).cause, "compaction");
+  assert.match(await pi.command("/brief cache"), /█ read.*missed \d.\dk tokens, \$0.0\d+:\n +another extension's section.*- Mood: calm.*\+ Mood: cross/s);
+});
+
+test("an idle gap is an expiry, and an unsaved tail loses the thread without a miss", async (t) => {
+  const later = `export default (pi) => { let hours = 0; pi.on("message_end", ({ message }) => message.role === "assistant" ? { message: { ...message, timestamp: message.timestamp + 3600000 * hours++ } } : undefined); }`;
+  const idle = await begin(t, { before: [later] });
+  await idle.pi.prompt("one", LONG, { text: "ok", usage: { read: 0, input: 5000 } });
+  assert.equal((await idle.view("cache")).requests[1].cause, "the cache expired after 60 idle minutes");
+
+  for (const target of ["claude-threads", "codex"]) {
+    const { box, pi, view } = await begin(t, { target });
+    await pi.prompt("one", LONG);
+    box.write(globalItems(trailing("live", "hush-3", { saved: false })));
+    await pi.prompt("two", bash("true"));
+    const { requests } = await view("cache");
+    assert.deepEqual(requests.map(({ lostContinuation }) => lostContinuation), [false, false, false, true], target);
+    assert.deepEqual([requests[3].miss, requests[3].cause, count(await pi.sessionText(), "hush-3")], [null, "pi-brief's unsaved tail moved", 0]);
+  }
+});
+
+test("timings name each feature and command", async (t) => {
+  const { pi, view } = await begin(t, { files: globalItems(trailing("slow", "{{exec:sleep 0.05}}", { waitMs: 30_000 })) });
+  await pi.prompt("one", bash("true"));
+  const { timings, totalMs } = await view("timings");
+  assert.deepEqual(timings.map(({ name }) => name), ["facts", "sleep 0.05", "routing", "rules", "prefill", "delivery"]);
+  assert.ok(timings[1].ranMs >= 50 && totalMs >= timings[1].addedMs);
+});
+
+test("check lists every file's problems, unapproved commands, originals and the CLI", async (t) => {
+  const { box, view } = await begin(t);
+  assert.equal((await box.cli("pi-brief", "check")).code, 0);
+  box.write({
+    "agent/pi-brief.json": '{\n"fact": {}}',
+    "agent/system-prompts/config.json": { defaultProfile: "gone" },
+    "agent/prefills/a/user.md": " ",
+    "agent/prompt-suggester/config.json": "{",
+    "agent/rules/bad.md": "---\npath: a\n---\nx",
+    "work/.pi/pi-persist.json": { items: [trailing("cmd", "{{exec:touch ran}}"), 5] },
+    "agent/settings.json": { packages: ["npm:pi-prompt-profiles"] },
+  });
+  const { problems, originals, cli } = await view("check");
+  const places = problems.map(({ path, line, isWarning }) => `${isWarning ? "warning" : "error"} ${path.slice(box.root.length + 1)}:${line}`);
+  assert.deepEqual([...new Set(places)].sort(), [
+    "error agent/pi-brief.json:2",
+    "error agent/prefills/a/user.md:null",
+    "error agent/prompt-suggester/config.json:1",
+    "error agent/rules/bad.md:2",
+    "error agent/system-prompts/config.json:2",
+    "error work/.pi/pi-persist.json:8",
+    "warning work/.pi/pi-persist.json:null",
+  ]);
+  assert.deepEqual([originals, (await box.node([cli, "check"])).code, box.has("work/ran")], [["pi-prompt-profiles"], 1, false]);
+});
+
+test("show is a dry run that writes nothing, and init writes files that pass check", async (t) => {
+  const box = await sandbox(t, { files: { ...WORKFLOW, ...profiles("agent", { big: "Big." }, { bindings: [{ id: "b", profile: "big", match: [{ provider: "acme" }] }] }) } });
+  const before = readdirSync(box.path("agent"));
+  const { stdout } = await box.cli("pi-brief", "show", "--model", "acme/x", "--prompt", "Add a button to export the chart as an image");
+  assert.match(stdout, /system_profile +profiles +would be sent .*binding b matches acme\/x.*current_datetime.*routing_note.*── system_profile\nBig\./s);
+  assert.deepEqual(readdirSync(box.path("agent")), before);
+
+  assert.match((await box.cli("pi-brief", "init")).stdout, /^wrote .*pi-brief.json\n.*\nkept .*config.json/);
+  assert.match((await box.cli("pi-brief", "check")).stdout, /^0 error\(s\), 0 warning/);
+  assert.match((await box.cli("pi-brief", "completions", "bash")).stdout, /audit/);
+});
+
+test("the TUI has one screen, and Enter opens the exact text", async (t) => {
+  const box = await sandbox(t, { files: FILES });
+  const tui = await Tui.start(box);
+  await tui.see(/SP: house/);
+  await tui.enter("hello");
+  await tui.see(/Done\./);
+  await tui.enter("/brief");
+  await tui.see(/Last request: \d.\dk tokens as reported.*▓+▒+█+░+\n.*Pi's prompt ~.*system_profile +profiles +delivered.*enter select/s);
+  await tui.type("profile");
+  await tui.see(/→ system_profile/);
+  await tui.press("Enter");
+  await tui.see(/why: it is the global default\s+House style. *\n Second line\./);
+  await tui.press("Escape");
+  await tui.see(/Last request/);
+  await tui.press("Escape");
+  await tui.gone(/Last request/);
+  await tui.enter("/brief cache");
+  await tui.see(/1 request\(s\).*1 ▒+/s);
+});
