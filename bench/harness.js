@@ -57,7 +57,14 @@ export async function enterToRequest(pi, text = "hello") {
   return pi.provider.requests[index].at - sent;
 }
 
-const HOOKS = ["before_agent_start", "context_with_system", "before_provider_request"];
+const HOOKS = [
+  "before_agent_start",
+  "context_with_system",
+  "before_provider_request",
+  "message_start",
+  "message_end",
+  "tool_call",
+];
 const probe = (body) =>
   `export default (pi) => { for (const hook of ${JSON.stringify(HOOKS)}) pi.on(hook, (_, ctx) => { ${body} }); }`;
 

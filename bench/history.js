@@ -25,4 +25,3 @@ export function history(messages, cwd, words = 56) {
   const header = { type: "session", version: 3, id: crypto.randomUUID(), timestamp, cwd };
   return [header, ...Array.from({ length: messages }, entry)].map((line) => `${JSON.stringify(line)}\n`).join("");
 }
-

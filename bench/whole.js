@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { exe, nativeDir } from "../bin/native.js";
-import { globalItems, section, trailing } from "../tests/kit/index.js";
+import { costOf } from "../tests/kit/cache.js";
+import { CONTROLS, call, example, globalItems, profiles, section, trailing, WORKFLOW } from "../tests/kit/index.js";
 import {
   contenders,
   enterToRequest,
@@ -13,6 +14,7 @@ import {
   show,
   startAll,
   target,
+  timed,
   times,
   withBoxes,
 } from "./harness.js";
@@ -22,7 +24,28 @@ const items = (count) =>
   Array.from({ length: count }, (_, index) =>
     (index % 2 ? section : trailing)(`fact${index}`, `Note ${index}, as of {{datetime:date}}`),
   );
-const FILES = globalItems(trailing("current_datetime", "{{datetime}}"), ...items(10));
+/** Every feature on. */
+const FILES = {
+  ...globalItems(trailing("current_datetime", "{{datetime}}"), ...items(4)),
+  ...profiles(
+    "agent",
+    { house: "Answer in plain words, and say what you did not check." },
+    { defaultProfile: "house" },
+  ),
+  ...example("a"),
+  ...WORKFLOW,
+  ...Object.fromEntries(
+    Array.from({ length: 10 }, (_, index) => [
+      `agent/rules/r${index}.md`,
+      `---
+paths: area${index}/**
+---
+Keep it small.`,
+    ]),
+  ),
+  "agent/prefills/config.json": { schemaVersion: 2, defaultProfileId: "a" },
+  "agent/pi-brief.json": { suggester: { enabled: true } },
+};
 
 /** From spawning Pi to its first RPC reply, with warm caches. */
 export function startUp() {
@@ -51,42 +74,88 @@ export function enter() {
   });
 }
 
+/** A request inside a run: from the provider's reply, through a read, to the next request. */
 export async function longSessions() {
   for (const messages of [500, 5000]) {
-    await withBoxes(contenders(), { files: FILES, model: { contextWindow: 10_000_000 } }, async (boxes) => {
-      for (const { box } of Object.values(boxes)) box.write({ "work/long.jsonl": history(messages, box.path("work")) });
-      const pis = await startAll(boxes, { args: ["--session", "./long.jsonl"], ...HOOK_TIMERS });
-      const samples = await interleave(pis, { rounds: 41, warmUp: 10 }, async (pi) => {
-        const delay = await enterToRequest(pi);
-        pi.provider.requests.length = 0;
-        return { delay, ...lastHookTimes(pi) };
-      });
-      const [delay, block, wall] = ["delay", "block", "wall"].map((key) =>
-        mapValues(samples, (all) => median(all.map((it) => it[key]))),
-      );
-      show(`${messages} messages, Enter to request`, mapValues(delay, ms));
-      show("of that in the extension's hooks", mapValues(wall, ms));
-      target("over bare Pi's", delay.ours / delay.bare, 1.05, times);
-      target("longest block of the event loop", block.ours, 5, ms);
-    });
+    await withBoxes(
+      contenders(),
+      { files: { ...FILES, "work/a.txt": "a" }, model: { contextWindow: 10_000_000 } },
+      async (boxes) => {
+        for (const { box } of Object.values(boxes))
+          box.write({ "work/long.jsonl": history(messages, box.path("work")) });
+        const pis = await startAll(boxes, { args: ["--session", "./long.jsonl"], ...HOOK_TIMERS });
+        const samples = await interleave(pis, { rounds: 61, warmUp: 20 }, async (pi) => {
+          let replied;
+          const read = () => {
+            replied = performance.now();
+            return call("read", { path: "a.txt" });
+          };
+          const { at } = await pi.prompt("hello", read);
+          pi.provider.requests.length = 0;
+          return { delay: at - replied, ...lastHookTimes(pi) };
+        });
+        const [delay, block] = ["delay", "block"].map((key) =>
+          mapValues(samples, (all) => median(all.map((it) => it[key]))),
+        );
+        show(`${messages} messages, reply to next request`, mapValues(delay, ms));
+        target("over bare Pi's", delay.ours / delay.bare, 1.05, times);
+        target("longest block of the event loop", block.ours, 5, ms);
+      },
+    );
   }
+}
+
+/** Ten prompts of four requests, half of them features. The cache is simulated. */
+export function sessionCost() {
+  const source = "export const value = compute(1, 'a line of ordinary width, as in real code');\n".repeat(100);
+  return withBoxes(contenders(), { files: { ...FILES, "work/area1/a.ts": source } }, async (boxes) => {
+    const [pis, read] = [await startAll(boxes), call("read", { path: "area1/a.ts" })];
+    await interleave(pis, { rounds: 10, warmUp: 0 }, (pi, _, round) =>
+      pi.prompt(round % 2 ? "Fix the crash in the chart" : "Add a button to the chart", read, read, read),
+    );
+    target(
+      "input cost over bare Pi's",
+      costOf(pis.ours.provider.requests) / costOf(pis.bare.provider.requests),
+      1.05,
+      times,
+    );
+  });
+}
+
+/** Resident memory after a collection, over 2,000 requests with a reload and a new session after each 40. */
+export function memory() {
+  const probe = `export default (pi) => pi.registerCommand("rss", { handler: async (_, ctx) => { gc(); await new Promise(setImmediate); gc(); ctx.ui.notify(String(process.memoryUsage.rss() / 1e6)); } })`;
+  return withBoxes(contenders(), { files: { ...FILES, "work/a.txt": "a" } }, async (boxes) => {
+    const pis = await startAll(boxes, { after: [CONTROLS, probe], env: { NODE_OPTIONS: "--expose-gc" } });
+    const samples = await interleave(pis, { rounds: 50, warmUp: 0 }, async (pi) => {
+      for (let prompt = 0; prompt < 10; prompt++)
+        await pi.prompt("hello", ...Array(3).fill(call("read", { path: "a.txt" })));
+      await pi.command("/do-reload");
+      await pi.send("new_session");
+      for (const log of [pi.provider.requests, pi.events]) log.length = 0;
+      return Number(await pi.command("/rss"));
+    });
+    const megabytes = (value) => `${value.toFixed(1)} MB`;
+    const [early, late] = [10, 40].map((from) => mapValues(samples, (all) => median(all.slice(from, from + 10))));
+    show("after 600 requests", mapValues(early, megabytes));
+    show("after 1,800", mapValues(late, megabytes));
+    target("over bare Pi", late.ours - late.bare, 20, megabytes);
+  });
 }
 
 export async function cli() {
   for (const count of [10, 100]) {
-    await withBoxes({ ours: [] }, { files: globalItems(...items(count)) }, async ({ ours: { box } }) => {
-      const lines = { list: ["persist", "list"], add: ["persist", "add", "note", "text"] };
-      const samples = await interleave(lines, { rounds: 21 }, (args, _, round) => {
-        const began = performance.now();
-        execFileSync(`${nativeDir}pi-brief${exe}`, args[1] === "add" ? [...args, String(round)] : args, {
-          cwd: box.path("work"),
-          env: box.env,
-        });
-        return performance.now() - began;
-      });
-      const took = mapValues(samples, median);
-      show(`native CLI, ${count} items`, mapValues(took, ms));
-      target("list", took.list, 10, ms);
-    });
+    await withBoxes(
+      { ours: [] },
+      { files: { ...FILES, ...globalItems(...items(count)) } },
+      async ({ ours: { box } }) => {
+        const lines = { list: ["persist", "list"], check: ["check"], show: ["show"] };
+        const run = (args) =>
+          timed(() => execFileSync(`${nativeDir}pi-brief${exe}`, args, { cwd: box.path("work"), env: box.env }));
+        const took = mapValues(await interleave(lines, { rounds: 21 }, run), median);
+        show(`native CLI, ${count} items`, mapValues(took, ms));
+        target("the slowest", Math.max(...Object.values(took)), 10, ms);
+      },
+    );
   }
 }

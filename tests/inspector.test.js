@@ -1,10 +1,25 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { bash, CONTROLS, count, example, globalItems, profiles, sandbox, TARGETS, Tui, trailing, WORKFLOW } from "./kit/index.js";
+import {
+  bash,
+  CONTROLS,
+  count,
+  example,
+  globalItems,
+  profiles,
+  sandbox,
+  TARGETS,
+  Tui,
+  trailing,
+  WORKFLOW,
+} from "./kit/index.js";
 
 const FILES = {
-  ...globalItems(trailing("secret", "{{exec:echo hush-$((1+1))}}"), trailing("elsewhere", "x", { providers: ["other"] })),
+  ...globalItems(
+    trailing("secret", "{{exec:echo hush-$((1+1))}}"),
+    trailing("elsewhere", "x", { providers: ["other"] }),
+  ),
   ...profiles("agent", { house: "House style.\nSecond line.", audit: "Audit style." }, { defaultProfile: "house" }),
   ...example("a"),
   "agent/prefills/config.json": { schemaVersion: 2, defaultProfileId: "a" },
@@ -28,9 +43,17 @@ test("on every API the overview equals what the provider received", async (t) =>
     const { texts, skipped, parts, reportedTokens, mayChangeLater } = await view();
     assert.deepEqual([...new Set(texts.map(({ status }) => status))], ["delivered"], target);
     assert.ok(texts.every(({ text }) => text === null || request.text.includes(text)));
-    assert.deepEqual([reportedTokens, mayChangeLater, skipped.map(({ name }) => name)], [request.usage.total, false, ["elsewhere"]], target);
+    assert.deepEqual(
+      [reportedTokens, mayChangeLater, skipped.map(({ name }) => name)],
+      [request.usage.total, false, ["elsewhere"]],
+      target,
+    );
     const names = (author) => parts.filter((part) => part.author === author).map(({ name }) => name);
-    assert.deepEqual([names("Pi's prompt"), names("other extensions")], [["preamble", "tools", "rules", "docs", "model", "cwd"], ["theirs"]], target);
+    assert.deepEqual(
+      [names("Pi's prompt"), names("other extensions")],
+      [["preamble", "tools", "rules", "docs", "model", "cwd"], ["theirs"]],
+      target,
+    );
     const estimate = parts.reduce((sum, part) => sum + part.estimatedTokens, 0);
     assert.ok(Math.abs(estimate / reportedTokens - 1) < 0.25, `${target}: ${estimate} of ${reportedTokens}`);
   }
@@ -42,10 +65,14 @@ test("before the first request it is a dry run, and later extensions are mention
   const { box, pi, view } = await begin(t, { after: [CONTROLS] });
   await pi.command("/sp use audit");
   const dry = await view();
-  assert.deepEqual([dry.sent, box.provider.requests, pi.entries("pi-brief.head"), pi.entries("pi-brief.example")], [false, [], [], []]);
+  assert.deepEqual(
+    [dry.sent, box.provider.requests, pi.entries("pi-brief.head"), pi.entries("pi-brief.example")],
+    [false, [], [], []],
+  );
   await pi.prompt("hello");
   const real = await view();
-  const essence = ({ texts }) => texts.filter(({ name }) => name !== "operator_context").map(({ name, text, place }) => [name, text, place]);
+  const essence = ({ texts }) =>
+    texts.filter(({ name }) => name !== "operator_context").map(({ name, text, place }) => [name, text, place]);
   assert.deepEqual([essence(dry), real.mayChangeLater], [essence(real), true]);
 });
 
@@ -53,13 +80,21 @@ test("each miss is put down to the block that changed, or to its event", async (
   const editor = `export default (pi) => pi.on("context", ({ messages }) => {
     if (messages.some((it) => it.content?.[0]?.text === "edit")) messages[0].content[0].text = "first, edited";
   })`;
-  const { pi, view } = await begin(t, { before: [THEIRS, CONTROLS, editor], settings: { compaction: { enabled: false, keepRecentTokens: 1 } } });
+  const { pi, view } = await begin(t, {
+    before: [THEIRS, CONTROLS, editor],
+    settings: { compaction: { enabled: false, keepRecentTokens: 1 } },
+  });
   await pi.prompt("first", LONG);
-  const cause = async (prompt = "next", ...replies) => (await pi.prompt(prompt, ...replies), (await view("cache")).requests.at(-1));
+  const cause = async (prompt = "next", ...replies) => (
+    await pi.prompt(prompt, ...replies), (await view("cache")).requests.at(-1)
+  );
   assert.equal((await cause()).miss, null);
 
   const crossed = await cause("cross");
-  assert.deepEqual([crossed.cause, crossed.diff.map((line) => line.slice(0, 10))], ["another extension's section <theirs> changed", ["Mood: calm", "Mood: cros"]]);
+  assert.deepEqual(
+    [crossed.cause, crossed.diff.map((line) => line.slice(0, 10))],
+    ["another extension's section <theirs> changed", ["Mood: calm", "Mood: cros"]],
+  );
   assert.ok(crossed.miss.dollars > 0.005);
   await cause();
   await pi.command("/sp use audit");
@@ -72,7 +107,10 @@ test("each miss is put down to the block that changed, or to its event", async (
   assert.match((await cause()).cause, /model changed from claude\/m to bedrock/);
   await pi.send("compact");
   assert.equal((await cause("next", { text: "ok", usage: { read: 0, input: 5000 } })).cause, "compaction");
-  assert.match(await pi.command("/brief cache"), /█ read.*missed \d.\dk tokens, \$0.0\d+:\n +another extension's section.*- Mood: calm.*\+ Mood: cross/s);
+  assert.match(
+    await pi.command("/brief cache"),
+    /█ read.*missed \d.\dk tokens, \$0.0\d+:\n +another extension's section.*- Mood: calm.*\+ Mood: cross/s,
+  );
 });
 
 test("an idle gap is an expiry, and an unsaved tail loses the thread without a miss", async (t) => {
@@ -87,16 +125,28 @@ test("an idle gap is an expiry, and an unsaved tail loses the thread without a m
     box.write(globalItems(trailing("live", "hush-3", { saved: false })));
     await pi.prompt("two", bash("true"));
     const { requests } = await view("cache");
-    assert.deepEqual(requests.map(({ lostContinuation }) => lostContinuation), [false, false, false, true], target);
-    assert.deepEqual([requests[3].miss, requests[3].cause, count(await pi.sessionText(), "hush-3")], [null, "pi-brief's unsaved tail moved", 0]);
+    assert.deepEqual(
+      requests.map(({ lostContinuation }) => lostContinuation),
+      [false, false, false, true],
+      target,
+    );
+    assert.deepEqual(
+      [requests[3].miss, requests[3].cause, count(await pi.sessionText(), "hush-3")],
+      [null, "pi-brief's unsaved tail moved", 0],
+    );
   }
 });
 
 test("timings name each feature and command", async (t) => {
-  const { pi, view } = await begin(t, { files: globalItems(trailing("slow", "{{exec:sleep 0.05}}", { waitMs: 30_000 })) });
+  const { pi, view } = await begin(t, {
+    files: globalItems(trailing("slow", "{{exec:sleep 0.05}}", { waitMs: 30_000 })),
+  });
   await pi.prompt("one", bash("true"));
   const { timings, totalMs } = await view("timings");
-  assert.deepEqual(timings.map(({ name }) => name), ["facts", "sleep 0.05", "routing", "rules", "prefill", "delivery"]);
+  assert.deepEqual(
+    timings.map(({ name }) => name),
+    ["facts", "sleep 0.05", "routing", "rules", "prefill", "delivery"],
+  );
   assert.ok(timings[1].ranMs >= 50 && totalMs >= timings[1].addedMs);
 });
 
@@ -113,7 +163,9 @@ test("check lists every file's problems, unapproved commands, originals and the 
     "agent/settings.json": { packages: ["npm:pi-prompt-profiles"] },
   });
   const { problems, originals, cli } = await view("check");
-  const places = problems.map(({ path, line, isWarning }) => `${isWarning ? "warning" : "error"} ${path.slice(box.root.length + 1)}:${line}`);
+  const places = problems.map(
+    ({ path, line, isWarning }) => `${isWarning ? "warning" : "error"} ${path.slice(box.root.length + 1)}:${line}`,
+  );
   assert.deepEqual([...new Set(places)].sort(), [
     "error agent/pi-brief.json:2",
     "error agent/prefills/a/user.md:null",
@@ -123,14 +175,32 @@ test("check lists every file's problems, unapproved commands, originals and the 
     "error work/.pi/pi-persist.json:8",
     "warning work/.pi/pi-persist.json:null",
   ]);
-  assert.deepEqual([originals, (await box.node([cli, "check"])).code, box.has("work/ran")], [["pi-prompt-profiles"], 1, false]);
+  assert.deepEqual(
+    [originals, (await box.node([cli, "check"])).code, box.has("work/ran")],
+    [["pi-prompt-profiles"], 1, false],
+  );
 });
 
 test("show is a dry run that writes nothing, and init writes files that pass check", async (t) => {
-  const box = await sandbox(t, { files: { ...WORKFLOW, ...profiles("agent", { big: "Big." }, { bindings: [{ id: "b", profile: "big", match: [{ provider: "acme" }] }] }) } });
+  const box = await sandbox(t, {
+    files: {
+      ...WORKFLOW,
+      ...profiles("agent", { big: "Big." }, { bindings: [{ id: "b", profile: "big", match: [{ provider: "acme" }] }] }),
+    },
+  });
   const before = readdirSync(box.path("agent"));
-  const { stdout } = await box.cli("pi-brief", "show", "--model", "acme/x", "--prompt", "Add a button to export the chart as an image");
-  assert.match(stdout, /system_profile +profiles +would be sent .*binding b matches acme\/x.*current_datetime.*routing_note.*── system_profile\nBig\./s);
+  const { stdout } = await box.cli(
+    "pi-brief",
+    "show",
+    "--model",
+    "acme/x",
+    "--prompt",
+    "Add a button to export the chart as an image",
+  );
+  assert.match(
+    stdout,
+    /system_profile +profiles +would be sent .*binding b matches acme\/x.*current_datetime.*routing_note.*── system_profile\nBig\./s,
+  );
   assert.deepEqual(readdirSync(box.path("agent")), before);
 
   assert.match((await box.cli("pi-brief", "init")).stdout, /^wrote .*pi-brief.json\n.*\nkept .*config.json/);
@@ -145,7 +215,9 @@ test("the TUI has one screen, and Enter opens the exact text", async (t) => {
   await tui.enter("hello");
   await tui.see(/Done\./);
   await tui.enter("/brief");
-  await tui.see(/Last request: \d.\dk tokens as reported.*▓+▒+█+░+\n.*Pi's prompt ~.*system_profile +profiles +delivered.*enter select/s);
+  await tui.see(
+    /Last request: \d.\dk tokens as reported.*▓+▒+█+░+\n.*Pi's prompt ~.*system_profile +profiles +delivered.*enter select/s,
+  );
   await tui.type("profile");
   await tui.see(/→ system_profile/);
   await tui.press("Enter");

@@ -22,9 +22,15 @@ test("on every API a new file's rule arrives before the write lands, with one re
     await pi.send("new_session");
     await pi.use(target);
     const path = `db/new/${target}.sql`;
-    const retry = (request) => (assert.deepEqual([sent(request), box.has(`work/${path}`)], [["sql"], false]), write(path));
+    const retry = (request) => (
+      assert.deepEqual([sent(request), box.has(`work/${path}`)], [["sql"], false]), write(path)
+    );
     const last = await pi.prompt("go", write("other.txt"), write(path), retry, write("db/next.sql"));
-    assert.deepEqual([sent(last), count(last.text, "Nothing ran"), box.has(`work/${path}`)], [["sql"], 1, true], target);
+    assert.deepEqual(
+      [sent(last), count(last.text, "Nothing ran"), box.has(`work/${path}`)],
+      [["sql"], 1, true],
+      target,
+    );
     assertExtends(requests.splice(0));
   }
 });
@@ -34,7 +40,10 @@ test("thirty matching reads leave one copy, also after a resume, and only an edi
   assert.deepEqual(sent(await pi.prompt("go", ...Array(30).fill(read("db/a.sql")))), ["sql"]);
   await pi.stop();
   const resumed = await box.pi({ args: ["--continue"] });
-  assert.doesNotMatch((await resumed.prompt("again", write(box.path("work/db/../db/b.sql")))).text, /Nothing ran|@sql.*@sql/s);
+  assert.doesNotMatch(
+    (await resumed.prompt("again", write(box.path("work/db/../db/b.sql")))).text,
+    /Nothing ran|@sql.*@sql/s,
+  );
   box.write({ "work/.pi/rules/db/sql.md": rule("paths: db/**/*.sql", "@edited </pi_context>") });
   const edited = await resumed.prompt("more", read("db/a.sql"));
   assert.deepEqual(sent(edited), ["sql", "edited"]);
@@ -71,13 +80,33 @@ test("each kind of trigger fires its rule, and nothing else does", async (t) => 
   };
   const { box, pi, fresh, requests } = await begin(t, files);
   const fired = async (...args) => (await fresh(...args)).slice(2);
-  assert.deepEqual(await fresh("schemas in a.tsv, https://x.example/a.ts", bash("echo git pushed rm x"), read("../home/a.ts")), ["always", "forced"]);
+  assert.deepEqual(
+    await fresh("schemas in a.tsv, https://x.example/a.ts", bash("echo git pushed rm x"), read("../home/a.ts")),
+    ["always", "forced"],
+  );
   assert.ok(requests[0].head.includes(`${box.path("agent/rules/listed.md")}: How to: release`));
-  assert.deepEqual([await fired("the SCHEMA"), await fired("die größe"), await fired("see `@src/a.tsx:12`."), await fired("styles/a/b.css")], [["words"], ["words"], ["web"], ["web"]]);
-  for (const line of ["cd a && git  push", "terraform -chdir=a destroy", "rm a"]) assert.deepEqual(await fired("go", bash(`${line}; touch ran`)), ["push"], line);
-  assert.deepEqual([box.has("work/ran"), await fired("go", call("edit", { path: "a", edits: [{ oldText: "a", newText: "b" }] }))], [false, ["edit"]]);
+  assert.deepEqual(
+    [
+      await fired("the SCHEMA"),
+      await fired("die größe"),
+      await fired("see `@src/a.tsx:12`."),
+      await fired("styles/a/b.css"),
+    ],
+    [["words"], ["words"], ["web"], ["web"]],
+  );
+  for (const line of ["cd a && git  push", "terraform -chdir=a destroy", "rm a"])
+    assert.deepEqual(await fired("go", bash(`${line}; touch ran`)), ["push"], line);
+  assert.deepEqual(
+    [box.has("work/ran"), await fired("go", call("edit", { path: "a", edits: [{ oldText: "a", newText: "b" }] }))],
+    [false, ["edit"]],
+  );
   await pi.use("gemini");
-  assert.deepEqual(sent(await pi.prompt("schema")).slice(3).sort(), ["both", "gemini", "words"]);
+  assert.deepEqual(
+    sent(await pi.prompt("schema"))
+      .slice(3)
+      .sort(),
+    ["both", "gemini", "words"],
+  );
 });
 
 test("a nested call is not blocked, and its rule comes with the outer result", async (t) => {
@@ -91,7 +120,8 @@ test("Claude Code's and Cursor's rules load once imported, each with its own mea
   const files = {
     "work/.claude/rules/plain.md": rule("description: Only a label", "@claude"),
     "work/.claude/rules/root.md": rule('paths:\n  - "*.md"', "@root"),
-    "work/.cursor/rules/a/ts.mdc": "\ufeff---\r\ndescription: \r\nglobs: *.ts,**/*.{js,jsx}\r\nalwaysApply: false\r\n---\r\n@ts\r\n",
+    "work/.cursor/rules/a/ts.mdc":
+      "\ufeff---\r\ndescription: \r\nglobs: *.ts,**/*.{js,jsx}\r\nalwaysApply: false\r\n---\r\n@ts\r\n",
     "work/.cursor/rules/list.mdc": rule("globs: [*.py, lib/*]", "@py"),
     "work/.cursor/rules/manual.mdc": rule("description:\nglobs:\nalwaysApply: false", "@manual"),
     "work/.cursor/rules/on.mdc": rule("globs:\nalwaysApply: true", "@on"),
@@ -114,9 +144,13 @@ test("a broken or misspelt header gives its path and line, and is never always o
     regex: [rule("prompt: (a", "@x"), ":2: prompt:"],
     maybe: [rule("alwaysApply: sometimes", "@x"), ":2: alwaysApply: it must be"],
   };
-  const { pi } = await begin(t, Object.fromEntries(Object.entries(cases).map(([name, [text]]) => [`agent/rules/${name}.md`, text])));
+  const { pi } = await begin(
+    t,
+    Object.fromEntries(Object.entries(cases).map(([name, [text]]) => [`agent/rules/${name}.md`, text])),
+  );
   assert.deepEqual(sent(await pi.prompt("a")), []);
-  for (const [name, [, cause]] of Object.entries(cases)) assert.ok(pi.notices[0].includes(`rules/${name}.md${cause}`), name);
+  for (const [name, [, cause]] of Object.entries(cases))
+    assert.ok(pi.notices[0].includes(`rules/${name}.md${cause}`), name);
 });
 
 test("the budget keeps the highest priorities, reports the rest, and blocks nothing for them", async (t) => {
@@ -130,14 +164,27 @@ test("the budget keeps the highest priorities, reports the rest, and blocks noth
   };
   const { box, pi } = await begin(t, files);
   const last = await pi.prompt("go", write("a.txt"), write("a.txt"), write("a.txt"));
-  assert.deepEqual([sent(last), count(last.text, "Nothing ran"), count(pi.notices.join(), "rule low")], [["on", "high"], 1, 1]);
-  assert.match(await pi.command("/brief rules"), /high .*fired: write of a.txt\non .*always on\nunused .*match nothing in the repository\nlow .*over the budget/);
+  assert.deepEqual(
+    [sent(last), count(last.text, "Nothing ran"), count(pi.notices.join(), "rule low")],
+    [["on", "high"], 1, 1],
+  );
+  assert.match(
+    await pi.command("/brief rules"),
+    /high .*fired: write of a.txt\non .*always on\nunused .*match nothing in the repository\nlow .*over the budget/,
+  );
   assert.match(await pi.command("/brief"), /rule-high +rules +delivered.*low was left out: it does not fit/s);
-  assert.match((await box.cli("pi-brief", "rules", "nowhere/x")).stdout, /high .*does not match.*unused .*matches nowhere\/x/s);
+  assert.match(
+    (await box.cli("pi-brief", "rules", "nowhere/x")).stdout,
+    /high .*does not match.*unused .*matches nowhere\/x/s,
+  );
 });
 
 test("a project's rules follow the trust rules", async (t) => {
-  const { box, pi } = await begin(t, { "work/.pi/rules/a.md": "@project" }, { settings: { defaultProjectTrust: "never" } });
+  const { box, pi } = await begin(
+    t,
+    { "work/.pi/rules/a.md": "@project" },
+    { settings: { defaultProjectTrust: "never" } },
+  );
   assert.deepEqual(sent(await pi.prompt("one")), []);
   await pi.command("/brief allow");
   assert.deepEqual(sent(await pi.prompt("two")), ["project"]);

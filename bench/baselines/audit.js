@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 let read = 0;
 for (const name of readdirSync(process.argv[2])) {
-  for (const line of readFileSync(`${process.argv[2]}/${name}`, "utf8").split("\n")) read += line ? (JSON.parse(line).message?.usage?.cacheRead ?? 0) : 0;
+  for (const line of readFileSync(`${process.argv[2]}/${name}`, "utf8").split("\n"))
+    read += line ? (JSON.parse(line).message?.usage?.cacheRead ?? 0) : 0;
 }
 console.log(read);

@@ -9,7 +9,7 @@ import { Pi } from "./rpc.js";
 import { modelOf, modelsFile } from "./targets.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PI = process.env.PI_BIN ?? join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 const QUIET_SETTINGS = { cacheWarming: "off", retry: { enabled: false }, compaction: { enabled: false } };
 
 export class Sandbox {
@@ -23,6 +23,8 @@ export class Sandbox {
     AWS_BEDROCK_FORCE_HTTP1: "1",
     AWS_EC2_METADATA_DISABLED: "true",
   };
+  /** The runtime, and Pi's script. */
+  piCommand = [process.execPath, PI];
   /** Whatever has a `stop` and must not outlive the sandbox. */
   running = [];
 
@@ -68,7 +70,17 @@ export class Sandbox {
     };
     const extensions = [...before, ...self, ...after].map(file).flatMap((path) => ["-e", path]);
     const isolation = discover ? [] : ["--no-extensions"];
-    return [PI, "--offline", ...isolation, "--provider", target, "--model", modelOf(target), ...extensions, ...args];
+    return [
+      this.piCommand[1],
+      "--offline",
+      ...isolation,
+      "--provider",
+      target,
+      "--model",
+      modelOf(target),
+      ...extensions,
+      ...args,
+    ];
   }
 
   /** Starts Pi over RPC. */

@@ -11,7 +11,7 @@ export class Tui {
     const tui = new Tui();
     box.write({ "tmux.conf": "set -g extended-keys on\nset -g status off\n" });
     tui.base = ["-u", "-S", box.path(`tmux-${box.running.length}.sock`), "-f", box.path("tmux.conf")];
-    const command = ["new-session", "-x", columns, "-y", rows, process.execPath, ...box.piArgs(options)].map(String);
+    const command = ["new-session", "-x", columns, "-y", rows, box.piCommand[0], ...box.piArgs(options)].map(String);
     // In control mode tmux reports each write to the screen, so waiting needs no polling.
     tui.client = spawn("tmux", [...tui.base, "-C", ...command], {
       cwd: box.path("work"),

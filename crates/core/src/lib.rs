@@ -37,6 +37,8 @@ pub use error::{Error, Problem, Result};
 /// Property tests run the same cases everywhere.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
+    // FUZZ=1000 multiplies the cases, for a long run by hand.
+    let cases = cases * std::env::var("FUZZ").map_or(1, |factor| factor.parse().unwrap());
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

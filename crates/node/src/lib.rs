@@ -21,8 +21,7 @@ fn to_json(value: &impl serde::Serialize) -> Result<String> {
 
 #[napi(catch_unwind)]
 pub fn manifest() -> Result<String> {
-    // A panic reaches JavaScript as an error. The default hook would also write over the TUI.
-    std::panic::set_hook(Box::new(|_| {}));
+    host::report_panics();
     to_json(&session::Manifest::default())
 }
 
@@ -60,7 +59,9 @@ impl Session {
     /// Runs on a worker thread, parsing included.
     #[napi]
     pub async fn call(&self, call: String) -> Result<String> {
-        to_json(&self.session.handle(from_json(&call)?).await)
+        let (session, call) = (Arc::clone(&self.session), from_json(&call)?);
+        // A task of its own, so that a panic gives `null` and the hook's one notice.
+        to_json(&napi::tokio::spawn(async move { session.handle(call).await }).await.unwrap_or_default())
     }
 
     #[napi(catch_unwind)]

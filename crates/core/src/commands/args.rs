@@ -105,6 +105,13 @@ mod tests {
         #![proptest_config(crate::seeded(256))]
 
         #[test]
+        fn any_text_is_split_and_parsed_without_a_panic(text in r#"(--|\{\{exec:|\}\}|add |bind |model|[-='" é\\])*"#) {
+            let words = split(&text).unwrap_or_default();
+            prop_assert!(words.iter().map(String::len).sum::<usize>() <= text.len());
+            let _ = parse::<crate::suggester::verbs::Slash>(words);
+        }
+
+        #[test]
         fn quoted_words_come_back(words in prop::collection::vec(r"[ a'é\\=\-\n]{0,8}", 0..5)) {
             let text: Vec<_> = words.iter().map(|word| format!("\"{word}\"")).collect();
             prop_assert_eq!(split(&text.join(" ")).unwrap(), words);

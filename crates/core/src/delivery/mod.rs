@@ -45,6 +45,8 @@ use outline::{Anchor, Opening};
 use planner::{Planner, SHARE_TOKENS, Sight, Update};
 use vault::Vault;
 
+/// A full or read-only disk breaks every write at once, which is one piece of news.
+pub const STORAGE_NOTICE: &str = "storage";
 pub const RULES_SECTION: &str = "operator_rules";
 pub const OWN_SECTIONS: [&str; 5] =
     [PERSONA_SECTION, "environment_context", RULES_SECTION, LEGEND_SECTION, "example_note"];
@@ -145,8 +147,8 @@ impl Delivery {
         let mark = mark::of_installation(&self.workspace, !is_dry).unwrap_or_else(|problem| {
             self.notices.once(
                 Level::Warning,
-                "mark",
-                format_args!("{problem}; this session gets a mark of its own"),
+                STORAGE_NOTICE,
+                format_args!("{problem}; resuming will cost one cache miss"),
             );
             mark::random()
         });
@@ -297,7 +299,7 @@ impl Delivery {
         if let Err(problem) = self.vault(head).add(&record) {
             self.notices.once(
                 Level::Warning,
-                "vault",
+                STORAGE_NOTICE,
                 format_args!("{problem}; resuming will cost one cache miss"),
             );
         }

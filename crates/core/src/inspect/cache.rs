@@ -29,6 +29,7 @@ pub struct Replied {
     /// When the request began.
     timestamp: i64,
     #[cfg_attr(test, ts(type = "unknown"))]
+    #[serde(deserialize_with = "crate::store::json::or_default")]
     usage: Usage,
 }
 

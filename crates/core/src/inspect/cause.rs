@@ -53,9 +53,11 @@ impl Change {
         let offset =
             before.floor_char_boundary(before.bytes().zip(after.bytes()).take_while(|(a, b)| a == b).count());
         let placed = || traces.iter().flat_map(|trace| &trace.placed);
-        let is_in_envelope = |text: &str| {
-            let open = text[..text.floor_char_boundary(offset + 24)].rfind(&format!("<{ENVELOPE_TAG} "));
-            open.is_some_and(|open| !text[open..offset.max(open)].contains(&format!("</{ENVELOPE_TAG}>")))
+        let (open, close) = (format!("<{ENVELOPE_TAG} "), format!("</{ENVELOPE_TAG}>"));
+        let is_inside = before[..offset].rfind(&open) > before[..offset].rfind(&close);
+        let is_extra = |long: &str, short: &str| {
+            long[offset..].trim_start().starts_with(&open)
+                && (offset == 0 || short[offset..].trim().is_empty())
         };
         let cause = match block {
             Block::Tool => format!("the tool \"{name}\" changed, came or went"),
@@ -84,7 +86,7 @@ impl Change {
                     _ => "another extension rewrote the system prompt".to_owned(),
                 }
             }
-            Block::Message if is_in_envelope(before) || is_in_envelope(after) => {
+            Block::Message if is_inside || is_extra(before, after) || is_extra(after, before) => {
                 match placed().any(|it| it.place == Place::Tail) {
                     true => "pi-brief's unsaved tail moved".to_owned(),
                     false => format!("a pi-brief record in message {index} changed"),

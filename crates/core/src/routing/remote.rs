@@ -103,6 +103,11 @@ mod tests {
         #![proptest_config(crate::seeded(256))]
 
         #[test]
+        fn a_reply_without_both_fields_is_no_verdict(reply in r#"(```|json|"kind":|"bug"|[{}",:\[\]é \n])*"#) {
+            prop_assert_eq!(parse(&reply), None);
+        }
+
+        #[test]
         fn a_reason_is_one_bounded_line(reason in r"x[a é\n\x1b\u{2028}]{0,900}") {
             let reason = parse(&json!({ "kind": "bug", "reason": reason }).to_string()).unwrap().reason;
             let has_break = reason.contains(['\n', '\x1b', '\u{2028}']);

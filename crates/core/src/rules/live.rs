@@ -200,8 +200,7 @@ impl Rules {
             body: escape_xml(&format!("- {}: {}", rule.at, plain_line(&rule.description))),
             ..rule.clone()
         };
-        let lines: Vec<_> = listed
-            .into_iter()
+        let lines: Vec<_> = of_mode(Mode::OnDemand)
             .map(entry)
             .filter(|entry| self.admit(entry, session))
             .map(|entry| entry.body)

@@ -123,6 +123,7 @@ pub enum StartReason {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Situation {
+    #[serde(default, deserialize_with = "crate::store::json::or_default")]
     pub model: Option<Model>,
     pub active_tools: Vec<String>,
     pub trusted: bool,

@@ -105,7 +105,7 @@ impl State {
             && !self.is_dry
             && let Err(error) = facts::verbs::seed(&self.context.workspace)
         {
-            self.session.notices.once(Level::Warning, "preset", error);
+            self.session.notices.once(Level::Warning, delivery::STORAGE_NOTICE, error);
         }
         if self.has_profiles() {
             Profiles::store_flags(&self.context, &self.session, reason == StartReason::Startup);

@@ -224,6 +224,13 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
     Decoded { value: None, accepted: Value::Object(serde_json::Map::new()), faults }
 }
 
+/// For a field that another extension or provider may fill with anything.
+pub fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Default>(
+    input: D,
+) -> Result<T, D::Error> {
+    <Value as serde::Deserialize>::deserialize(input).map(|value| decode(value).value.unwrap_or_default())
+}
+
 /// Merges objects key by key. Anything else is replaced.
 pub fn overlay(base: &mut Value, over: Value) {
     match (base, over) {
