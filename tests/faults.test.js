@@ -118,8 +118,12 @@ for (const command of ["/reload", "/new"]) {
     const { provider } = box;
     provider.side = NEVER;
     const tui = await Tui.start(box);
+    const calls = async (count) => {
+      while (provider.asides.length < count) await once(provider, "request");
+    };
+    await calls(1);
     await tui.enter("hello");
-    while (provider.asides.length < 2) await once(provider, "request");
+    await calls(2);
     const open = [...provider.asides];
     assert.equal(open.filter(isSeeder).length, 1);
     await tui.enter(command);
