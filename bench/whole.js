@@ -91,7 +91,8 @@ export async function longSessions() {
             return call("read", { path: "a.txt" });
           };
           const { at } = await pi.prompt("hello", read);
-          pi.provider.requests.length = 0;
+          // The last request stays, because the simulated cache is read from it.
+          pi.provider.requests.splice(0, pi.provider.requests.length - 1);
           return { delay: at - replied, ...lastHookTimes(pi) };
         });
         const [delay, block] = ["delay", "block"].map((key) =>

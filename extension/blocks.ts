@@ -13,6 +13,16 @@ function textOf(value: Loose): string {
   return texts.filter(Boolean).join("\n");
 }
 
+/** Allocates nothing, so a long conversation is passed over quickly. */
+function isSame(a: Loose, b: Loose): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Array.isArray(a)) return a.length === b.length && a.every((part, index) => isSame(part, b[index]));
+  for (const key in a) if (!isSame(a[key], b[key])) return false;
+  for (const key in b) if (!(key in a)) return false;
+  return true;
+}
+
 function layout(payload: Loose): { tools: Loose[]; system: string; messages: Loose[] } {
   const all: Loose[] = payload.messages ?? payload.input ?? payload.contents ?? [];
   const own = payload.system ?? payload.instructions ?? payload.config?.systemInstruction ?? payload.system_instruction;
@@ -67,6 +77,7 @@ export function firstChange(earlier: unknown, later: unknown, inFull: boolean): 
   let found = change("system", "", 0, a.system, b.system);
   for (let index = inFull ? 0 : a.messages.length - 1; !found && index < a.messages.length; index++) {
     const was = a.messages[index];
+    if (isSame(was, b.messages[index])) continue;
     found = change("message", was?.role ?? was?.type ?? "", index + 1, textOf(was), textOf(b.messages[index]));
   }
   return found;

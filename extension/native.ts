@@ -53,16 +53,23 @@ export class Core {
 
   constructor(native: Native, opening: Opening, host: Host) {
     this.#host = host;
+    // The addon holds this callback as long as the session lives. A strong reference back would keep both for ever.
+    const core = new WeakRef(this);
     this.#session = new native.addon.Session(stringify(opening), async (question) => {
-      try {
-        this.#applyEffects();
-        const { signal } = this.#ended;
-        return stringify(question && !signal.aborted ? await host.answer(JSON.parse(question), signal) : null);
-      } catch (error) {
-        this.#fault(error);
-        return "null";
-      }
+      const live = core.deref();
+      return live ? live.#answer(question) : "null";
     });
+  }
+
+  async #answer(question: string | null): Promise<string> {
+    try {
+      this.#applyEffects();
+      const { signal } = this.#ended;
+      return stringify(question && !signal.aborted ? await this.#host.answer(JSON.parse(question), signal) : null);
+    } catch (error) {
+      this.#fault(error);
+      return "null";
+    }
   }
 
   async call<N extends Name>(name: N, input: Input<N>): Promise<Result<N> | null> {
