@@ -134,7 +134,8 @@ const WAYS = {
 
 for (const [name, way] of Object.entries(WAYS)) {
   if (process.argv.length > 2 && !process.argv.includes(name)) continue;
-  const box = await Sandbox.create({ files: FILES });
+  // Pi 1.9 otherwise opens with a splash screen.
+  const box = await Sandbox.create({ files: FILES, settings: { radiusIntroShown: true } });
   try {
     await way(box);
     console.log(`ok: ${name}`);
