@@ -103,7 +103,7 @@ const WAYS = {
       "--root",
       box.path("home"),
     ]);
-    const shown = run(box, [box.path("home/bin/pi-brief"), "show", "--prompt", PROMPT], box.env);
+    const shown = run(box, [box.path("home/bin/pi-brief"), "show", "--model", "chat/m", "--prompt", PROMPT], box.env);
     assert.deepEqual(
       TEXTS.filter((text) => !shown.includes(text)),
       [],
