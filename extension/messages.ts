@@ -1,11 +1,18 @@
 // Describes a request's messages to the core, and applies its plan to them.
-import type { ContextEvent, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Lead, Outline, Plan, Stamp } from "./protocol.js";
+import {
+  type ContextEvent,
+  type ExtensionContext,
+  estimateTokens,
+  type SessionEntry,
+} from "@earendil-works/pi-coding-agent";
+import type { Lead, OutlineChange, Plan, Stamp } from "./protocol.js";
 
 export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
 
-const stamp = ({ role, timestamp }: Message): Stamp => [role, Math.trunc(timestamp) || 0];
+const timeOf = ({ timestamp }: Message) => Math.trunc(timestamp) || 0;
+const stamp = (message: Message): Stamp => [message.role, timeOf(message)];
+const isStamped = (message: Message, stamp?: Stamp) => stamp?.[1] === timeOf(message) && stamp[0] === message.role;
 
 /** Read from the session, not from `message_end`: Pi gives a custom message a new timestamp when it saves it. */
 function stampOf(entry: SessionEntry): Stamp | undefined {
@@ -42,19 +49,21 @@ export const newPrompts = (sessions: Sessions, limit: number): string[] =>
     it.type === "message" && it.message.role === "user" ? excerpt(it.message.content, limit) : [],
   );
 
-export function outline(
-  messages: Message[],
-  sessions: Sessions,
-  recentTokens: number,
-  tokensOf: (message: Message) => number,
-): Outline {
+/** Brings `stamps`, which are those of the last request, up to date. */
+export function outline(messages: Message[], stamps: Stamp[], sessions: Sessions, recentTokens: number): OutlineChange {
   let tokens = 0;
   const tooFar = messages.findLastIndex((message) => {
-    tokens += tokensOf(message);
+    tokens += estimateTokens(message);
     return tokens >= recentTokens;
   });
+  let kept = 0;
+  while (kept < messages.length && isStamped(messages[kept] as Message, stamps[kept])) kept++;
+  const added = messages.slice(kept).map(stamp);
+  stamps.length = kept;
+  for (const it of added) stamps.push(it);
   return {
-    messages: messages.map(stamp),
+    kept,
+    added,
     unsent: unsent(sessions)
       .map(stampOf)
       .filter((it) => it !== undefined),
@@ -62,18 +71,36 @@ export function outline(
   };
 }
 
-function withText(message: Message | undefined, text: string): Message {
+function withText(message: Message, text: string): Message {
   const { content } = message as { content: string | unknown[] };
   const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
   return { ...message, content: [...blocks, { type: "text", text }] } as Message;
 }
 
-function applyLead(original: Message[], { dropSection, top, bottom, messages: examples }: Lead): Message[] {
-  const messages = original.map((message) => {
-    if (message.role !== "system" || !dropSection || message.sections?.[dropSection] === undefined) return message;
-    const { [dropSection]: _, ...sections } = message.sections;
-    return { ...message, sections };
-  });
+/** Gives a new list. A long one costs a single pass. */
+export function applyPlan(original: Message[], { lead, records, asSystem, tail }: Plan): Message[] {
+  const messages: Message[] = [];
+  let next = 0;
+  for (let index = 0; index < original.length; index++) {
+    let message = withoutSection(original[index] as Message, lead.dropSection);
+    const at = messages.push(message) - 1;
+    for (let record = records[next]; record?.[0] === index; record = records[++next]) {
+      if (asSystem) messages.push({ role: "system", content: record[1], timestamp: message.timestamp });
+      else message = withText(message, record[1]);
+    }
+    messages[at] = tail?.[0] === index ? withText(message, tail[1]) : message;
+  }
+  applyLead(messages, lead);
+  return messages;
+}
+
+function withoutSection(message: Message, name: string | null): Message {
+  if (message.role !== "system" || !name || message.sections?.[name] === undefined) return message;
+  const { [name]: _, ...sections } = message.sections;
+  return { ...message, sections };
+}
+
+function applyLead(messages: Message[], { top, bottom, messages: examples }: Lead): void {
   const [head] = messages;
   if (head?.role === "system") {
     const sections = bottom ? { ...head.sections, example_note: bottom } : head.sections;
@@ -81,26 +108,4 @@ function applyLead(original: Message[], { dropSection, top, bottom, messages: ex
     messages[0] = { ...head, sections, content: [top, ...own].filter(Boolean).join("\n\n") };
   }
   messages.splice(head?.role === "system" ? 1 : 0, 0, ...(examples as unknown as Message[]));
-  return messages;
-}
-
-export function applyPlan(messages: Message[], plan: Plan): Message[] {
-  return applyLead(applyRecords(messages, plan), plan.lead);
-}
-
-function applyRecords(original: Message[], { records, asSystem, tail }: Plan): Message[] {
-  const messages = [...original];
-  for (const [index, text] of [...(asSystem ? [] : records), ...(tail ? [tail] : [])]) {
-    messages[index] = withText(messages[index], text);
-  }
-  if (!asSystem) return messages;
-  const merged: Message[] = [];
-  let next = 0;
-  for (const [index, message] of messages.entries()) {
-    merged.push(message);
-    for (let record = records[next]; record?.[0] === index; record = records[++next]) {
-      merged.push({ role: "system", content: record[1], timestamp: message.timestamp });
-    }
-  }
-  return merged;
 }

@@ -1,11 +1,8 @@
 // Pi's models as the core sees them, and the calls that it makes beside the conversation.
-import type { Api, ClassifierContext, Context, Model as PiModel, Usage } from "@earendil-works/pi-ai";
+import type { ClassifierContext, Context, Usage } from "@earendil-works/pi-ai";
 import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
+import { describeModel } from "./host.ts";
 import type { Model, SideCall } from "./protocol.js";
-
-export function describeModel({ provider, id, api, cost, baseUrl, compat }: PiModel<Api>): Model {
-  return { ...compat, provider, id, api, cost, baseUrl };
-}
 
 export function findModel(registry: ModelRegistry, name: string): Model | undefined {
   const isNamed = ({ provider, id }: Model) => `${provider}/${id}` === name;

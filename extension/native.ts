@@ -1,15 +1,31 @@
 // The addon, typed.
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import type { Call, Completion, Effect, HeadEdit, Manifest, Opening, PayloadEdit, Plan, Question } from "./protocol.js";
+import type {
+  Call,
+  Completion,
+  Effect,
+  HeadEdit,
+  Letter,
+  Manifest,
+  Opening,
+  PayloadEdit,
+  Plan,
+  Question,
+  Reason,
+} from "./protocol.js";
 
 interface Addon {
   manifest(): string;
   Filter: new (choices: string) => { rank(query: string): Uint32Array };
   Session: new (
     opening: string,
-    answer: (question: string | null) => Promise<string>,
-  ) => { call(call: string): Promise<string>; takeEffects(): string };
+    wake: () => void,
+  ) => {
+    begin(call: string): { poll(): string | null; finish(): Promise<string> };
+    takeLetters(): string;
+    answer(id: number, answer: string): void;
+  };
 }
 
 interface Results {
@@ -55,27 +71,22 @@ export class Core {
     this.#host = host;
     // The addon holds this callback as long as the session lives. A strong reference back would keep both for ever.
     const core = new WeakRef(this);
-    this.#session = new native.addon.Session(stringify(opening), async (question) => {
+    this.#session = new native.addon.Session(stringify(opening), () => {
       const live = core.deref();
-      return live ? live.#answer(question) : "null";
+      if (live) live.#serve();
     });
   }
 
-  async #answer(question: string | null): Promise<string> {
-    try {
-      this.#applyEffects();
-      const { signal } = this.#ended;
-      return stringify(question && !signal.aborted ? await this.#host.answer(JSON.parse(question), signal) : null);
-    } catch (error) {
-      this.#fault(error);
-      return "null";
-    }
-  }
-
+  /** A call that needs no worker thread, and only answers that are at hand, ends without a turn of the event loop. */
   async call<N extends Name>(name: N, input: Input<N>): Promise<Result<N> | null> {
     try {
-      const result = await this.#session.call(stringify({ [name]: input }));
-      this.#applyEffects();
+      const job = this.#session.begin(stringify({ [name]: input }));
+      let result = job.poll();
+      while (this.#serve() && result === null) result = job.poll();
+      if (result === null) {
+        result = await job.finish();
+        this.#serve();
+      }
       return JSON.parse(result);
     } catch (error) {
       this.#fault(error);
@@ -83,17 +94,38 @@ export class Core {
     }
   }
 
-  async close(continues: boolean): Promise<void> {
-    this.#ended.abort();
-    await this.call("shutdown", { continues });
+  get isClosed(): boolean {
+    return this.#ended.signal.aborted;
   }
 
-  #applyEffects(): void {
-    if (this.#ended.signal.aborted) return;
-    for (const effect of JSON.parse(this.#session.takeEffects())) this.#host.apply(effect);
+  async close(reason: Reason): Promise<void> {
+    this.#ended.abort();
+    await this.call("shutdown", { reason });
+  }
+
+  /** Carries out what the core has queued, and says whether there was anything. */
+  #serve(): boolean {
+    const { signal } = this.#ended;
+    const letters: Letter[] = JSON.parse(this.#session.takeLetters());
+    for (const letter of letters) {
+      const reply = (answer?: unknown) => "id" in letter && this.#session.answer(letter.id, stringify(answer));
+      const fail = (error: unknown) => reply(this.#fault(error));
+      try {
+        if (signal.aborted) reply();
+        else if ("effect" in letter) this.#host.apply(letter.effect);
+        else {
+          const answer = this.#host.answer(letter.question, signal);
+          if (answer instanceof Promise) answer.then(reply).catch(fail);
+          else reply(answer);
+        }
+      } catch (error) {
+        fail(error);
+      }
+    }
+    return letters.length > 0;
   }
 
   #fault(error: unknown): void {
-    if (!this.#ended.signal.aborted) this.#host.fault(error);
+    if (!this.isClosed) this.#host.fault(error);
   }
 }

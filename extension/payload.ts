@@ -34,15 +34,21 @@ export function applyEdit(payload: unknown, { kind, value }: PayloadEdit): unkno
   return { ...(payload as Payload), [list]: kind === "message" ? [...items, value] : items.with(index, extended()) };
 }
 
-/** Large strings, such as a pasted file, are searched only if the text is nowhere else. */
-export const contains = (payload: unknown, text: string): boolean =>
-  search(payload, text, 1 << 19) || search(payload, text, Number.POSITIVE_INFINITY);
+/** Searches outwards from `near`. Large strings, such as a pasted file, are searched only if the text is nowhere else. */
+export function contains(payload: unknown, text: string, near: number): boolean {
+  const { list = "", items = [] } = locate(payload as Payload) ?? {};
+  const head = { ...(payload as Payload), [list]: undefined };
+  const start = Math.round(near * items.length);
+  return [1 << 19, Number.POSITIVE_INFINITY].some((longest) => {
+    const isAt = (index: number) => search(index === 0 ? head : items[index - 1], text, longest);
+    for (let step = 0; step <= items.length; step++) if (isAt(start - step) || isAt(start + step + 1)) return true;
+    return false;
+  });
+}
 
-function search(payload: unknown, text: string, longest: number): boolean {
-  if (typeof payload === "string") return payload.length <= longest && payload.includes(text);
-  // From the end, where new text is.
-  return (
-    typeof payload === "object" &&
-    Object.values(payload ?? {}).findLastIndex((part) => search(part, text, longest)) >= 0
-  );
+function search(part: unknown, text: string, longest: number): boolean {
+  if (typeof part === "string") return part.length <= longest && part.includes(text);
+  if (typeof part !== "object") return false;
+  for (const key in part) if (search((part as Payload)[key], text, longest)) return true;
+  return false;
 }

@@ -1,12 +1,9 @@
 // Wires Pi's hooks to the core.
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import {
-  type BeforeAgentStartEvent,
-  type BuildSystemPromptOptions,
   CONFIG_DIR_NAME,
   type ExtensionAPI,
   type ExtensionContext,
-  estimateTokens,
   getAgentDir,
   getShellConfig,
   SettingsManager,
@@ -14,19 +11,17 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { registerFlags } from "./flags.ts";
 import { notify, PiHost } from "./host.ts";
-import { applyPlan, excerpt, newPrompts, outline } from "./messages.ts";
-import { Core, Native, packageDir } from "./native.ts";
-import { applyEdit, shapeOf } from "./payload.ts";
-import type { Entry, Prompt, Shell } from "./protocol.js";
-import { wireSuggestions } from "./suggestions.ts";
+import { Native, packageDir } from "./native.ts";
+import type { Entry, Opening, Shell } from "./protocol.js";
 
-const OLDEST_PI = "1.9.0";
+/** By then Pi is waiting for the user. */
+const PRELOAD_AFTER_MS = 200;
 
 export default function piBrief(pi: ExtensionAPI): void {
   const disable = (why: string) =>
     void pi.on("session_start", (_, ctx) => notify(ctx, "error", `pi-brief is off: ${why}`));
-  if (VERSION.localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) {
-    disable(`it needs Pi ${OLDEST_PI} or later, and this is ${VERSION}. Run \`pi update\`.`);
+  if (/^(0|1\.[0-8])\./.test(VERSION)) {
+    disable(`it needs Pi 1.9.0 or later, and this is ${VERSION}. Run \`pi update\`.`);
     return;
   }
   // One session can load the package twice, say from npm and from a checkout.
@@ -42,183 +37,116 @@ export default function piBrief(pi: ExtensionAPI): void {
   }
 }
 
-function piShell(pi: ExtensionAPI): Shell {
-  const shellPath = SettingsManager.inMemory(pi.getSettings()).getShellPath();
+function piShell(configured: string | undefined): Shell {
+  const shellPath = configured && SettingsManager.inMemory({ shellPath: configured }).getShellPath();
+  const env = process.env as Record<string, string>;
   try {
-    return getShellConfig(shellPath);
+    return { ...getShellConfig(shellPath), env };
   } catch {
     // Each command then fails, and its notice names the missing shell.
-    return { shell: shellPath ?? "bash", args: ["-c"] };
+    return { shell: shellPath || "bash", args: ["-c"], env };
   }
 }
 
-function sources(pi: ExtensionAPI): { sources: string[]; isLastExtension: boolean } {
-  const { argv } = process;
-  const onlyGiven = argv.includes("--no-extensions") || argv.includes("-ne");
-  const { packages = [], extensions = [] } = onlyGiven ? {} : pi.getSettings();
-  const given = argv.filter((_, index) => ["-e", "--extension"].includes(argv[index - 1] ?? ""));
+function opening(pi: ExtensionAPI, ctx: ExtensionContext, flags: Opening["flags"], commands: string[]): Opening {
+  const { defaultProjectTrust, shellPath, packages = [], extensions = [] } = pi.getSettings();
+  const configured = [...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))];
   return {
-    sources: [...given, ...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))],
-    isLastExtension: onlyGiven && resolve(given.at(-1) ?? "") === resolve(packageDir),
+    id: ctx.sessionManager.getSessionId(),
+    agentDir: getAgentDir(),
+    cwd: ctx.cwd,
+    projectDir: join(ctx.cwd, CONFIG_DIR_NAME),
+    mode: ctx.mode,
+    saved: ctx.sessionManager.getSessionFile() !== undefined,
+    defaultProjectTrust,
+    machine: { platform: process.platform, arch: process.arch },
+    shell: piShell(shellPath),
+    flags,
+    neighbours: { commands, configured, arguments: process.argv, packageDir },
   };
 }
 
-const skillsOf = ({ skills = [] }: BuildSystemPromptOptions) =>
-  skills.map(({ name, filePath }) => ({ name, path: filePath }));
-
 function wire(pi: ExtensionAPI, native: Native): void {
-  const { commands, entryTypes, recentTokens, promptCharacters } = native.manifest;
-  let session: { core: Core; host: PiHost; shell: () => Shell } | undefined;
-  /** Handlers that run after ours go on editing this object, so at a request it is the final prompt. */
-  let options: BeforeAgentStartEvent["systemPromptOptions"] | undefined;
-  let editsPayload = false;
+  const { commands, entryTypes } = native.manifest;
+  const flags = registerFlags(pi, native.manifest.flags);
+  let host: PiHost | undefined;
+  /** The other extensions' commands, as they were before we registered ours. */
+  let taken: string[] | undefined;
 
-  const prompt = (): Prompt => ({ sections: options?.sections ?? {}, forced: options?.forceSystemPrompt });
   const entries = (ctx: ExtensionContext) =>
     ctx.sessionManager
       .getBranch()
       .filter((it) => it.type === "custom" && entryTypes.includes(it.customType)) as Entry[];
+  const refresh = async () => void (await host?.core.call("refresh", { situation: host.situation() }));
 
-  const flags = registerFlags(pi, native.manifest.flags);
-  const refresh = async () => void (await session?.core.call("refresh", { situation: session.host.situation() }));
-
-  // Commands are registered once all extensions are loaded, so that an original keeps its own.
-  const ours = new Set<string>();
-  const isTaken = (name: string) =>
-    !ours.has(name) && pi.getCommands().some((it) => it.source === "extension" && it.name === name);
   function register(name: string, description: string): void {
-    const input = (text: string, host: PiHost) => ({ situation: host.situation(), name, text });
-    ours.add(name);
     pi.registerCommand(name, {
       description,
-      getArgumentCompletions: async (text) => (await session?.core.call("complete", input(text, session.host))) ?? null,
+      getArgumentCompletions: async (text) =>
+        (await host?.core.call("complete", { situation: host.situation(), name, text })) ?? null,
       handler: async (text, ctx) => {
-        await session?.core.call("command", {
-          ...input(text, session.host),
-          registries: session.host.contributions.read(),
-          skills: skillsOf(ctx.getSystemPromptOptions()),
-        });
+        const requests = await host?.requests();
+        if (requests)
+          await host?.core.call("command", { ...requests.surroundings(ctx.getSystemPromptOptions()), name, text });
         await refresh();
       },
     });
   }
 
   pi.on("session_start", async ({ reason }, ctx) => {
-    await session?.core.close(true);
-    const [host, config] = [new PiHost(pi, ctx, native), piShell(pi)];
-    const shell = () => ({ ...config, env: process.env as Record<string, string> });
-    const opening = {
-      id: ctx.sessionManager.getSessionId(),
-      agentDir: getAgentDir(),
-      cwd: ctx.cwd,
-      projectDir: join(ctx.cwd, CONFIG_DIR_NAME),
-      mode: ctx.mode,
-      saved: ctx.sessionManager.getSessionFile() !== undefined,
-      defaultProjectTrust: pi.getSettings().defaultProjectTrust,
-      machine: { platform: process.platform, arch: process.arch },
-      shell: shell(),
-      flags: flags.read(),
-      taken: commands.map(([name]) => name).filter(isTaken),
-      ...sources(pi),
-      cli: `${packageDir}bin/pi-brief.js`,
-    };
-    for (const [name, description] of commands) if (!opening.taken.includes(name)) register(name, description);
-    session = { core: new Core(native, opening, host), host, shell };
-    await session.core.call("start", {
-      situation: host.situation(),
-      entries: entries(ctx),
-      reason,
-    });
+    await host?.core.close("reload");
+    // Only now are all extensions loaded, and an original keeps its own commands.
+    taken ??= pi.getCommands().flatMap(({ source, name }) => (source === "extension" ? name : []));
+    for (const [name, description] of commands) if (!taken.includes(name)) register(name, description);
+    host = new PiHost(pi, ctx, native, opening(pi, ctx, flags.read(), taken));
+    await host.core.call("start", { situation: host.situation(), entries: entries(ctx), reason });
+    setTimeout(() => host?.requests().catch((error) => host?.fault(error)), PRELOAD_AFTER_MS).unref();
+  });
+
+  // By now every extension has set its editor, and Pi has yet to fill the history.
+  pi.on("resources_discover", async (_, { mode }) => {
+    if (mode !== "tui") return;
+    const { Suggestions } = await import("./suggestions.ts");
+    if (host) host.suggestions ??= new Suggestions(host);
+    await host?.suggestions?.open();
   });
 
   pi.on("session_tree", async (_, ctx) => {
-    if (session) session.host.request = undefined;
-    await session?.core.call("move", { entries: entries(ctx) });
+    const requests = await host?.requests();
+    if (requests) requests.last = undefined;
+    await host?.core.call("move", { entries: entries(ctx) });
     await refresh();
+    host?.suggestions?.tell({ kind: "opened" });
   });
+  pi.on("session_compact", async () => void (await host?.core.call("compacted", {})));
+  pi.on("model_select", refresh);
 
-  pi.on("session_compact", async () => void (await session?.core.call("compacted", {})));
-
+  pi.on("input", ({ text, source }) => void (source !== "extension" && host?.suggestions?.sent(text)));
+  pi.on("before_agent_start", async (event) => (await host?.requests())?.beginRun(event.systemPromptOptions));
+  pi.on("agent_start", (_, { signal }) => {
+    signal?.addEventListener("abort", () => void host?.core.call("abort", {}));
+    // A prompt has already ended the suggestion; a run that an extension starts has not.
+    host?.suggestions?.tell({ kind: "interrupted" });
+  });
+  pi.on("context_with_system", async ({ messages }) => (await host?.requests())?.plan(messages));
+  pi.on("before_provider_request", async ({ payload }) => (await host?.requests())?.editPayload(payload));
+  pi.on("message_start", async ({ message }) => {
+    if (message.role === "assistant") await host?.core.call("replied", {});
+  });
   pi.on("message_end", async ({ message }) => {
     if (message.role !== "assistant") return;
     const { provider, model, timestamp, usage } = message;
-    await session?.core.call("usage", { reply: { provider, model, timestamp, usage } });
+    await host?.core.call("usage", { reply: { provider, model, timestamp, usage } });
   });
-
-  pi.on("model_select", refresh);
-
-  pi.on("message_start", async ({ message }) => {
-    if (message.role === "assistant") await session?.core.call("replied", {});
+  pi.on("tool_call", async (event) => (await host?.requests())?.judge(event));
+  pi.on("agent_settled", async ({ aborted }) => {
+    await host?.core.call("settled", { aborted });
+    host?.suggestions?.tell({ kind: "settled" });
   });
-
-  pi.on("before_agent_start", async ({ systemPromptOptions }) => {
-    if (!session) return;
-    const { core, host, shell } = session;
-    options = systemPromptOptions;
-    const registries = host.contributions.read();
-    const skills = skillsOf(options);
-    const edit = await core.call("run", {
-      situation: host.situation(),
-      shell: shell(),
-      registries,
-      prompt: prompt(),
-      skills,
-    });
-    Object.assign(options.sections, Object.fromEntries(edit?.sections ?? []));
-    if (edit?.forced) options.forceSystemPrompt = edit.forced;
-  });
-
-  pi.on("context_with_system", async ({ messages }, ctx) => {
-    if (!session) return undefined;
-    const { core, host } = session;
-    host.payload = undefined;
-    const plan = await core.call("request", {
-      situation: host.situation(),
-      registries: host.contributions.read(),
-      prompt: prompt(),
-      outline: outline(messages, ctx.sessionManager, recentTokens, estimateTokens),
-      prompts: newPrompts(ctx.sessionManager, promptCharacters),
-    });
-    editsPayload = plan?.editsPayload ?? false;
-    const sent = plan ? applyPlan(messages, plan) : messages;
-    host.request = options?.forceSystemPrompt === undefined ? { messages: sent, at: Date.now() } : undefined;
-    return { messages: sent };
-  });
-
-  pi.on("before_provider_request", async ({ payload }) => {
-    if (!session) return undefined;
-    const { core, host } = session;
-    const edit = editsPayload && (await core.call("payload", { shape: shapeOf(payload) }));
-    host.payload = edit ? applyEdit(payload, edit) : payload;
-    return host.payload;
-  });
-
-  pi.on("agent_start", (_, { signal }) =>
-    signal?.addEventListener("abort", () => void session?.core.call("abort", {})),
-  );
-
-  pi.on("tool_call", async ({ toolName: name, input, parentToolCallId }) => {
-    const text = (value: unknown) => (typeof value === "string" ? excerpt(value, 16 * promptCharacters) : undefined);
-    const { path, command } = input as Record<string, unknown>;
-    const isReadOnly = pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint === true);
-    const call = {
-      name,
-      path: text(path),
-      command: text(command),
-      isReadOnly,
-      isNested: parentToolCallId !== undefined,
-    };
-    const reason = await session?.core.call("tool", { call });
-    return reason ? { block: true, reason } : undefined;
-  });
-
-  pi.on("agent_settled", async ({ aborted }) => void (await session?.core.call("settled", { aborted })));
-
-  wireSuggestions(pi, () => session, promptCharacters);
 
   pi.on("session_shutdown", async ({ reason }) => {
-    const ending = session;
-    session = undefined;
-    await ending?.core.close(reason === "reload" || reason === "fork");
+    const ending = host;
+    host = undefined;
+    await ending?.core.close(reason);
   });
 }

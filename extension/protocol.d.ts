@@ -6,11 +6,11 @@ export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | 
 
 export type Block = "tool" | "system" | "message";
 
-export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: StartReason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: Outline,
+export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: Reason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: OutlineChange,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, registries: Registries, skills: Array<Skill>, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { continues: boolean, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, registries: Registries, skills: Array<Skill>, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
 
 export type Change = { block: Block,
 /**
@@ -70,6 +70,8 @@ bottom: string | null,
  */
 messages: Array<JsonValue>, };
 
+export type Letter = { effect: Effect, } | { question: Question, id: number, };
+
 export type Level = "info" | "warning" | "error";
 
 export type Limits = { replyChars: number, prompts: number, promptChars: number, tools: number, toolChars: number, };
@@ -84,7 +86,7 @@ commands: Array<[string, string]>, flags: Array<Flag>,
 /**
  * The custom entries to pass when a branch is opened.
  */
-entryTypes: Array<string>, recentTokens: number, promptCharacters: number, };
+entryTypes: Array<string>, recentTokens: number, promptCharacters: number, callCharacters: number, };
 
 export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
 
@@ -98,37 +100,31 @@ export type Model = { provider: string, id: string, api: string, supportsMidConv
  */
 isClassifier?: boolean, };
 
+export type Neighbours = {
+/**
+ * The slash commands that they have registered.
+ */
+commands: Array<string>,
+/**
+ * The packages and extensions in Pi's settings.
+ */
+configured: Array<string>,
+/**
+ * Pi's command line.
+ */
+arguments: Array<string>, packageDir: string, };
+
 export type Opening = { id: string, agentDir: string, cwd: string, projectDir: string, mode: Mode,
 /**
  * Whether Pi keeps this session in a file.
  */
-saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>,
-/**
- * Our slash commands that another extension has registered.
- */
-taken: Array<string>,
-/**
- * The packages and extensions that Pi was told to load.
- */
-sources: Array<string>, cli: string,
-/**
- * Whether it is certain that no extension handles a payload after us.
- */
-isLastExtension: boolean, };
+saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>, neighbours: Neighbours, };
 
-export type Outline = {
+export type OutlineChange = {
 /**
- * The request's own list, which other extensions may have changed.
+ * How many messages begin both requests.
  */
-messages: Array<Stamp>,
-/**
- * What the session gained since the model's last reply or error, oldest first.
- */
-unsent: Array<Stamp>,
-/**
- * The index from which the messages lie within [`super::RECENT_TOKENS`] of the end.
- */
-recentFrom: number, };
+kept: number, added: Array<Stamp>, unsent: Array<Stamp>, recentFrom: number, };
 
 export type PayloadEdit = { "kind": "message", "value": JsonValue } | { "kind": "content", "value": JsonValue };
 
@@ -178,7 +174,9 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending" } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<[string, number]>, };
+
+export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 
 export type Registries = {
 /**
@@ -213,8 +211,6 @@ export type Situation = { model?: Model, activeTools: Array<string>, trusted: bo
 export type Skill = { name: string, path: string, };
 
 export type Stamp = [string, number];
-
-export type StartReason = "startup" | "reload" | "new" | "resume" | "fork";
 
 export type ToolCall = { name: string, path?: string, command?: string,
 /**

@@ -71,16 +71,17 @@ pub enum Question {
     SideCall(crate::side_call::SideCall),
     /// Answered with the last [`crate::suggester::Turn`], or nothing while the conversation ends otherwise.
     Turn(crate::suggester::Limits),
-    /// Answered with the session's usage entries, on all branches, and pi-prompt-suggester's.
-    Spending,
+    /// Answered with the session's usage entries, on all branches, and its custom entries of this type.
+    Spending { legacy_type: &'static str },
     /// Answered with the ids of the branch's entries, from the root.
     BranchIds,
     /// Answered with a [`Conversation`].
     Conversation,
     /// Answered with one [`Contributed`] for each handle.
     Contributions { handles: Vec<String> },
-    /// Answered with one boolean for each text, or nothing when no payload was seen.
-    FindInPayload { texts: Vec<String> },
+    /// Answered with one boolean for each text, or nothing when no payload was seen. The number says
+    /// where to look first, from 0 for the system prompt to 1 for the last message.
+    FindInPayload { texts: Vec<(String, f64)> },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

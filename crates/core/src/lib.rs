@@ -8,8 +8,10 @@ pub mod commands;
 pub mod delivery;
 pub mod error;
 pub mod facts;
+pub mod gate;
 pub mod host;
 pub mod inspect;
+pub mod outbox;
 pub mod prefill;
 pub mod profiles;
 pub mod report;
@@ -21,7 +23,6 @@ pub mod store;
 pub mod suggester;
 pub mod ui;
 
-pub mod gate;
 mod library;
 mod notices;
 mod process;

@@ -19,8 +19,7 @@ impl TypeVisitor for Declarations {
 #[test]
 fn the_checked_in_typings_are_current() {
     let mut all = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
-    all.visit::<host::Effect>();
-    all.visit::<host::Question>();
+    all.visit::<crate::outbox::Letter>();
     all.visit::<host::Contributed>();
     all.visit::<host::KnownModel>();
     all.visit::<crate::inspect::Change>();

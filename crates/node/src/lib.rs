@@ -1,15 +1,24 @@
 //! The Node binding: JSON in, JSON out. `extension/native.ts` declares its types.
 
-mod host;
+use std::sync::{Arc, LazyLock};
 
-use std::sync::Arc;
-
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use napi::bindgen_prelude::*;
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
+use pi_brief_core::outbox::{self, Outbox};
 use pi_brief_core::{session, ui};
 use serde::de::DeserializeOwned;
+use tokio::runtime::{Builder, Runtime};
 
-use host::{Callback, JsHost};
+/// Not napi's own, which starts a thread for each core and aborts Pi if it cannot.
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    Builder::new_multi_thread().worker_threads(2).enable_time().build().expect("a runtime needs only threads")
+});
+
+/// Weak, so that it never keeps Pi's process alive.
+type Wake = ThreadsafeFunction<(), (), (), Status, false, true>;
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| Error::from_reason(error.to_string()))
@@ -21,7 +30,8 @@ fn to_json(value: &impl serde::Serialize) -> Result<String> {
 
 #[napi(catch_unwind)]
 pub fn manifest() -> Result<String> {
-    host::report_panics();
+    outbox::report_panics();
+    LazyLock::force(&RUNTIME);
     to_json(&session::Manifest::default())
 }
 
@@ -44,28 +54,55 @@ impl Filter {
 #[napi]
 pub struct Session {
     session: Arc<session::Session>,
-    host: Arc<JsHost>,
+    outbox: Arc<Outbox>,
 }
 
 #[napi]
 impl Session {
-    /// `answer` gets each question, and `null` whenever effects are waiting.
     #[napi(constructor, catch_unwind)]
-    pub fn new(opening: String, answer: Callback) -> Result<Self> {
-        let host = Arc::new(JsHost::new(answer));
-        Ok(Self { session: Arc::new(session::Session::new(from_json(&opening)?, host.clone())), host })
-    }
-
-    /// Runs on a worker thread, parsing included.
-    #[napi]
-    pub async fn call(&self, call: String) -> Result<String> {
-        let (session, call) = (Arc::clone(&self.session), from_json(&call)?);
-        // A task of its own, so that a panic gives `null` and the hook's one notice.
-        to_json(&napi::tokio::spawn(async move { session.handle(call).await }).await.unwrap_or_default())
+    pub fn new(opening: String, wake: Wake) -> Result<Self> {
+        let outbox =
+            Arc::new(Outbox::new(move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking)));
+        Ok(Self { session: Arc::new(session::Session::new(from_json(&opening)?, outbox.clone())), outbox })
     }
 
     #[napi(catch_unwind)]
-    pub fn take_effects(&self) -> Result<String> {
-        to_json(&self.host.take_effects())
+    pub fn begin(&self, call: String) -> Result<Job> {
+        Ok(Job(Some(Arc::clone(&self.session).handle(from_json(&call)?).map(|it| to_json(&it)).boxed())))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn take_letters(&self) -> Result<String> {
+        to_json(&self.outbox.take())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn answer(&self, id: u32, answer: String) {
+        self.outbox.answer(id, from_json(&answer).ok());
+    }
+}
+
+/// A call that has not given its result yet.
+#[napi]
+pub struct Job(Option<BoxFuture<'static, Result<String>>>);
+
+#[napi]
+impl Job {
+    /// Goes on until it would have to wait.
+    #[napi(catch_unwind)]
+    pub fn poll(&mut self) -> Result<Option<String>> {
+        let _runtime = RUNTIME.enter();
+        let result = self.0.as_mut().and_then(FutureExt::now_or_never);
+        self.0.take_if(|_| result.is_some());
+        result.transpose()
+    }
+
+    /// Leaves the rest to a worker thread, and gives a promise.
+    #[napi(catch_unwind)]
+    pub fn finish<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
+        let rest = self.0.take().ok_or_else(|| Error::from_reason("the job is over"))?;
+        let (deferred, promise) = env.create_deferred()?;
+        RUNTIME.spawn(rest.map(|result| deferred.resolve(|_| result)));
+        Ok(promise)
     }
 }

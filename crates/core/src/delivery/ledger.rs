@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::outline::Anchor;
+use super::outline::{Anchor, Outline};
 use super::text::Key;
 use crate::store::Version;
 
@@ -69,11 +68,10 @@ impl Ledger {
     }
 
     /// The records whose anchors are in this request, with their message's index, in reading order.
-    pub fn replay(&self, anchors: &[Anchor], with_stand_ins: bool) -> Vec<(usize, Arc<Record>)> {
-        let indices: FxHashMap<&Anchor, usize> = anchors.iter().zip(0..).collect();
-        let mut visible: Vec<_> = (self.0.iter())
-            .filter(|(_, record)| with_stand_ins || !record.stand_in)
-            .filter_map(|(anchor, record)| Some((*indices.get(anchor)?, Arc::clone(record))))
+    pub fn replay(&self, outline: &Outline, with_stand_ins: bool) -> Vec<(usize, Arc<Record>)> {
+        let mut visible: Vec<_> = (outline.locate(self.0.iter().map(|(anchor, _)| *anchor)).zip(&self.0))
+            .filter(|(_, (_, record))| with_stand_ins || !record.stand_in)
+            .filter_map(|(index, (_, record))| Some((index?, Arc::clone(record))))
             .collect();
         visible.sort_by_key(|(index, _)| *index);
         visible

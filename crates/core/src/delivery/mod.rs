@@ -26,7 +26,7 @@ use serde::Serialize;
 pub use block::{ENVELOPE_TAG, LEGEND_SECTION, defuse};
 pub use head::{HeadEdit, Prompt};
 pub use lead::{Example, Exchange, Lead, Persona};
-pub use outline::Outline;
+pub use outline::{Outline, OutlineChange};
 pub use planner::RECENT_TOKENS;
 pub use tail::{PayloadEdit, PayloadShape};
 pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
@@ -202,8 +202,7 @@ impl Delivery {
         if needs_legend || lost_sections.contains(&PERSONA_SECTION) {
             texts.insert(0, block::legend(&head.mark));
         }
-        let anchors = outline.anchors();
-        let mut records = self.ledger.replay(&anchors, !lost_sections.is_empty());
+        let mut records = self.ledger.replay(outline, !lost_sections.is_empty());
 
         let opening = outline.opening();
         let mut updates = Vec::new();
@@ -229,7 +228,7 @@ impl Delivery {
             let (stand_ins, others): (Vec<_>, Vec<_>) = updates.drain(..).partition(is_lost);
             for (updates, stand_in) in [(stand_ins, true), (others, false)] {
                 if !updates.is_empty() {
-                    records.push((index, self.record(head, anchors[index], updates, stand_in)));
+                    records.push((index, self.record(head, outline.anchor(index), updates, stand_in)));
                 }
             }
         }
@@ -248,6 +247,7 @@ impl Delivery {
                 in_tail.filter_map(|text| Some((text.key.clone(), text.value.as_ref()?.fingerprint.clone())));
             self.notes = sight.notes().chain(in_tail).collect();
             let mut trace = Trace::new(&texts, skipped, &sight, &tail, as_system);
+            trace.messages = outline.messages.len();
             example.iter().for_each(|example| trace.add_example(example));
             self.trace = Some(Arc::new(trace));
         }
@@ -324,8 +324,7 @@ impl Delivery {
 
     /// The keys of the notes that a request with this outline already holds.
     pub fn notes_in(&self, outline: &Outline) -> Vec<Key> {
-        let records =
-            if self.ledger.has_notes() { self.ledger.replay(&outline.anchors(), false) } else { Vec::new() };
+        let records = if self.ledger.has_notes() { self.ledger.replay(outline, false) } else { Vec::new() };
         Sight::new(&[], &records, 0).notes().map(|(key, _)| key).collect()
     }
 
@@ -341,12 +340,13 @@ impl Delivery {
     /// Looks in the last payload for each text that is new in this run, and announces a missing one.
     /// Gives the feature and presence of each.
     pub async fn verify(&mut self) -> Vec<(&'static str, Presence)> {
-        let placed = self.trace.iter().flat_map(|trace| &trace.placed);
-        let fresh: Vec<&Placed> = placed.filter(|placed| self.verified.insert(placed.text.clone())).collect();
+        let Some(trace) = &self.trace else { return Vec::new() };
+        let fresh: Vec<&Placed> =
+            trace.placed.iter().filter(|placed| self.verified.insert(placed.text.clone())).collect();
         if fresh.is_empty() {
             return Vec::new();
         }
-        let presences = Presence::of(fresh.clone(), self.notices.host()).await;
+        let presences = trace.find(fresh.iter().copied(), self.notices.host()).await;
         let missing =
             fresh.iter().zip(&presences).filter(|(_, presence)| **presence == Presence::NotDelivered);
         let names: Vec<_> = missing.map(|(placed, _)| placed.name.as_str()).collect();

@@ -33,12 +33,22 @@ pub struct Anchor {
     role: Role,
     timestamp: i64,
     /// Counts messages that share a role and a millisecond.
-    nth: u32,
+    nth: usize,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+/// An [`Outline`] as it differs from the last request's, so that a long session costs no more than a short one.
+#[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
+pub struct OutlineChange {
+    /// How many messages begin both requests.
+    kept: usize,
+    added: Vec<Stamp>,
+    unsent: Vec<Stamp>,
+    recent_from: usize,
+}
+
+#[derive(Debug, Clone, Default)]
 pub struct Outline {
     /// The request's own list, which other extensions may have changed.
     pub messages: Vec<Stamp>,
@@ -64,14 +74,35 @@ impl Outline {
         Self { messages: vec![Stamp(Role::Other, 0), prompt], unsent: vec![prompt], recent_from: 0 }
     }
 
-    pub fn anchors(&self) -> Vec<Anchor> {
-        let mut counts =
-            FxHashMap::<Stamp, u32>::with_capacity_and_hasher(self.messages.len(), Default::default());
-        let anchor = |&stamp: &Stamp| {
-            let nth = *counts.entry(stamp).and_modify(|count| *count += 1).or_default();
-            Anchor { role: stamp.0, timestamp: stamp.1, nth }
-        };
-        self.messages.iter().map(anchor).collect()
+    pub fn followed_by(mut self, OutlineChange { kept, added, unsent, recent_from }: OutlineChange) -> Self {
+        self.messages.truncate(kept);
+        self.messages.extend(added);
+        Self { unsent, recent_from, ..self }
+    }
+
+    pub fn anchor(&self, index: usize) -> Anchor {
+        let stamp @ Stamp(role, timestamp) = self.messages[index];
+        Anchor {
+            role,
+            timestamp,
+            nth: self.messages[..index].iter().filter(|other| **other == stamp).count(),
+        }
+    }
+
+    /// The index of each anchor's message, if this request has it.
+    pub fn locate(
+        &self,
+        anchors: impl Iterator<Item = Anchor> + Clone,
+    ) -> impl Iterator<Item = Option<usize>> {
+        let stamp = |anchor: Anchor| Stamp(anchor.role, anchor.timestamp);
+        let mut indices: FxHashMap<_, _> =
+            anchors.clone().map(|anchor| (stamp(anchor), Vec::new())).collect();
+        for (index, message) in self.messages.iter().enumerate() {
+            if let Some(indices) = indices.get_mut(message) {
+                indices.push(index);
+            }
+        }
+        anchors.map(move |anchor| indices[&stamp(anchor)].get(anchor.nth).copied())
     }
 
     pub fn begins_prompt(&self) -> bool {

@@ -24,6 +24,7 @@ pub use shell::Shell;
 pub use template::placeholder_length;
 
 pub const FEATURE: &str = "facts";
+pub const ORIGINAL: &str = "pi-persist";
 pub const SECTION: &str = "environment_context";
 
 /// The shape of `pi-persist.json`, for its schema. The file itself is read item by item.

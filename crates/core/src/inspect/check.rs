@@ -9,14 +9,10 @@ use crate::error::{Location, Problem};
 use crate::host::Level;
 use crate::report::Report;
 use crate::store::{Scope, json};
+use crate::{facts, prefill, profiles, routing, suggester};
 
-const ORIGINALS: [&str; 5] = [
-    "pi-persist",
-    "pi-prompt-profiles",
-    "pi-assistant-prefill",
-    crate::routing::ORIGINAL,
-    "pi-prompt-suggester",
-];
+const ORIGINALS: [&str; 5] =
+    [facts::ORIGINAL, profiles::ORIGINAL, prefill::ORIGINAL, routing::ORIGINAL, suggester::ORIGINAL];
 
 pub fn check(context: &Context) -> Report {
     let workspace = &context.workspace;
@@ -48,7 +44,7 @@ pub fn check(context: &Context) -> Report {
     let cli = context
         .session
         .as_ref()
-        .map(|session| session.cli.clone())
+        .map(|session| session.neighbours.own_cli())
         .or_else(|| std::env::current_exe().ok())
         .unwrap_or_default();
 

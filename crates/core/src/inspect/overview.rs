@@ -44,7 +44,7 @@ pub async fn overview(context: &Context, session: &InSession) -> Option<Report> 
         may_change_later: false,
     };
     if sent.is_some() {
-        overview.presences = Some(Presence::of(trace.placed.iter().collect(), &*context.host).await);
+        overview.presences = Some(trace.find(trace.placed.iter(), &*context.host).await);
         overview.parts = context
             .host
             .answer::<PayloadParts>(Question::PayloadParts)
@@ -52,7 +52,7 @@ pub async fn overview(context: &Context, session: &InSession) -> Option<Report> 
             .map(|parts| parts.divide(&trace))
             .unwrap_or_default();
         (overview.reported_tokens, overview.may_change_later) =
-            (session.cache.lock().last_tokens(), !session.is_last_extension);
+            (session.cache.lock().last_tokens(), session.neighbours.may_come_later());
     }
     if session.mode != Mode::Tui {
         return Some(overview.report(false));

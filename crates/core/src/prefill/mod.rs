@@ -18,6 +18,7 @@ use crate::settings::Enabled;
 use crate::store::Reader;
 
 pub const FEATURE: &str = "prefill";
+pub const ORIGINAL: &str = "pi-assistant-prefill";
 pub const COMMAND: &str = "prefill";
 const FOLDER: &str = "prefills";
 

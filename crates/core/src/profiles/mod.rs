@@ -17,6 +17,7 @@ use crate::settings::Enabled;
 use crate::store::Reader;
 
 pub const FEATURE: &str = "profiles";
+pub const ORIGINAL: &str = "pi-prompt-profiles";
 pub const COMMAND: &str = "sp";
 /// The type and data are pi-prompt-profiles' own, so sessions carry over in both directions.
 pub const ENTRY_TYPE: &str = "pi-prompt-profiles/selection";

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::protocol::{Opening, Situation, StartReason};
+use super::protocol::{Opening, Reason, Situation};
 use super::state::State;
 use crate::commands::Context;
 use crate::delivery::{Outline, Prompt, Trace};
@@ -50,10 +50,7 @@ pub async fn dry_run(context: &Context, prompt: Option<&str>) -> Arc<Trace> {
         machine: Machine::this(),
         shell: context.shell.clone(),
         flags: session.map(|session| session.flags.clone()).unwrap_or_default(),
-        taken: Vec::new(),
-        sources: Vec::new(),
-        cli: Default::default(),
-        is_last_extension: true,
+        neighbours: Default::default(),
     };
     let situation = || Situation {
         model: context.model.clone(),
@@ -68,7 +65,7 @@ pub async fn dry_run(context: &Context, prompt: Option<&str>) -> Arc<Trace> {
         .start(
             situation(),
             session.map(|session| session.branch.entries()).unwrap_or_default(),
-            StartReason::Reload,
+            Reason::Reload,
         )
         .await;
     state.session.router.set_skills(surroundings.skills.clone());
@@ -81,7 +78,7 @@ pub async fn dry_run(context: &Context, prompt: Option<&str>) -> Arc<Trace> {
         .plan_request(situation(), &surroundings.registries, &head, &Outline::of_first_prompt(), &prompts)
         .await;
     cancel.cancel();
-    state.shut_down(false).await;
+    state.shut_down(Reason::Quit).await;
     state.delivery.trace().unwrap_or_default()
 }
 

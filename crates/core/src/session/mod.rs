@@ -2,16 +2,19 @@
 
 mod branch;
 mod dry_run;
+mod neighbours;
 mod protocol;
 mod shared;
 mod state;
 mod status;
 mod stopwatch;
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
 pub use branch::Branch;
@@ -28,7 +31,7 @@ pub struct Session {
     /// Ends all background work. Touching Pi after the session has ended would kill it.
     cancel: CancellationToken,
     shared: Arc<InSession>,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
 }
 
 impl Session {
@@ -36,26 +39,37 @@ impl Session {
     pub fn new(opening: Opening, host: Arc<dyn Host>) -> Self {
         let cancel = CancellationToken::new();
         let state = State::new(opening, host, cancel.clone());
-        Self { shared: Arc::clone(&state.session), state: Mutex::new(state), cancel }
+        Self { shared: Arc::clone(&state.session), state: Arc::new(Mutex::new(state)), cancel }
     }
 
-    /// Gives `null` if the session ends first.
-    pub async fn handle(&self, call: Call) -> Value {
+    /// Gives `null` after a panic, or if the session ends first.
+    ///
+    /// It may be polled on Pi's event loop. The calls between two requests take microseconds, far less than
+    /// changing threads would; those that load users' files move to a worker by themselves.
+    pub async fn handle(self: Arc<Self>, call: Call) -> Value {
+        let mut cancel = self.cancel.clone();
         if matches!(call, Call::Shutdown { .. }) {
-            self.cancel.cancel();
-            return self.dispatch(call).await;
+            std::mem::take(&mut cancel).cancel();
         }
-        self.cancel.run_until_cancelled(self.dispatch(call)).await.unwrap_or_default()
+        let work = cancel.run_until_cancelled(async {
+            self.prepare(&call).await;
+            let (state, loads_files) = (Arc::clone(&self.state).lock_owned().await, call.loads_files());
+            let work = cancel.clone().run_until_cancelled_owned(self.dispatch(call, state));
+            if loads_files { tokio::spawn(work).await.ok()? } else { work.await }
+        });
+        AssertUnwindSafe(work).catch_unwind().await.ok().flatten().flatten().unwrap_or_default()
     }
 
-    async fn dispatch(&self, call: Call) -> Value {
-        // Neither may wait for the lock, which a request that waits for its verdict holds.
-        match &call {
+    /// What must not wait for the lock, which a request that waits for its verdict holds.
+    async fn prepare(&self, call: &Call) {
+        match call {
             Call::Abort {} => self.shared.router.abort(),
             Call::Tool { call } if call.may_be_held() => self.await_verdict().await,
             _ => {}
         }
-        let mut state = self.state.lock().await;
+    }
+
+    async fn dispatch(self: Arc<Self>, call: Call, mut state: OwnedMutexGuard<State>) -> Value {
         match call {
             Call::Abort {} => {}
             Call::Suggest { situation, event } => {
@@ -79,7 +93,10 @@ impl Session {
                 return json!(state.begin_run(situation, shell, &registries, &prompt).await);
             }
             Call::Request { situation, registries, prompt, outline, prompts } => {
-                return json!(state.plan_request(situation, &registries, &prompt, &outline, &prompts).await);
+                let outline = std::mem::take(&mut state.outline).followed_by(outline);
+                let plan = state.plan_request(situation, &registries, &prompt, &outline, &prompts).await;
+                state.outline = outline;
+                return json!(plan);
             }
             Call::Payload { shape } => return json!(state.delivery.payload_edit(shape.as_ref())),
             Call::Command { situation, name, text, registries, skills } => {
@@ -92,7 +109,7 @@ impl Session {
             Call::Complete { situation, name, text } => {
                 return json!(commands::complete(&name, &text, &state.command_context(situation)));
             }
-            Call::Shutdown { continues } => state.shut_down(continues).await,
+            Call::Shutdown { reason } => state.shut_down(reason).await,
         }
         Value::Null
     }

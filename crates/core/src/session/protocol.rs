@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::delivery::{self, Outline, PayloadShape, Prompt};
+use super::neighbours::Neighbours;
+use crate::delivery::{self, OutlineChange, PayloadShape, Prompt};
 use crate::facts::{Machine, Registries, Shell};
-use crate::gate::ToolCall;
+use crate::gate::{self, ToolCall};
 use crate::host::{Entry, Mode, Model};
 use crate::routing::{self, Skill};
 use crate::{prefill, profiles, suggester};
@@ -23,6 +24,7 @@ pub struct Manifest {
     entry_types: Vec<&'static str>,
     recent_tokens: usize,
     prompt_characters: usize,
+    call_characters: usize,
 }
 
 impl Default for Manifest {
@@ -48,6 +50,7 @@ impl Default for Manifest {
             .concat(),
             recent_tokens: delivery::RECENT_TOKENS,
             prompt_characters: routing::PROMPT_CHARACTERS,
+            call_characters: gate::CALL_CHARACTERS,
         }
     }
 }
@@ -69,13 +72,7 @@ pub struct Opening {
     pub shell: Shell,
     #[cfg_attr(test, ts(type = "Record<string, string | boolean | undefined>"))]
     pub flags: Flags,
-    /// Our slash commands that another extension has registered.
-    pub taken: Vec<String>,
-    /// The packages and extensions that Pi was told to load.
-    pub sources: Vec<String>,
-    pub cli: PathBuf,
-    /// Whether it is certain that no extension handles a payload after us.
-    pub is_last_extension: bool,
+    pub neighbours: Neighbours,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -107,15 +104,17 @@ const FLAGS: [(&str, bool, &str); 5] = [
     ("prefill-off", false, "Send no example from this process"),
 ];
 
+/// Why a session begins or ends.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-pub enum StartReason {
+pub enum Reason {
     Startup,
     Reload,
     New,
     Resume,
     Fork,
+    Quit,
 }
 
 /// What may differ from one hook to the next.
@@ -137,7 +136,7 @@ pub enum Call {
     Start {
         situation: Situation,
         entries: Vec<Entry>,
-        reason: StartReason,
+        reason: Reason,
     },
     /// The user moved to another point of the session's tree.
     Move {
@@ -167,7 +166,7 @@ pub enum Call {
         situation: Situation,
         registries: Registries,
         prompt: Prompt,
-        outline: Outline,
+        outline: OutlineChange,
         /// An excerpt of each user message that this request is the first to carry.
         prompts: Vec<String>,
     },
@@ -204,8 +203,19 @@ pub enum Call {
         name: String,
         text: String,
     },
-    /// With `continues`, a reload or a fork takes over the conversation.
     Shutdown {
-        continues: bool,
+        reason: Reason,
     },
+}
+
+impl Call {
+    pub(super) fn loads_files(&self) -> bool {
+        match self {
+            Self::Start { .. } | Self::Move { .. } | Self::Refresh { .. } | Self::Run { .. } => true,
+            Self::Suggest { .. } | Self::Command { .. } | Self::Complete { .. } => true,
+            Self::Request { prompts, .. } => !prompts.is_empty(),
+            Self::Replied {} | Self::Usage { .. } | Self::Compacted {} | Self::Tool { .. } => false,
+            Self::Abort {} | Self::Settled { .. } | Self::Payload { .. } | Self::Shutdown { .. } => false,
+        }
+    }
 }

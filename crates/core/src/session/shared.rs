@@ -1,10 +1,10 @@
 //! What hooks, commands and background work share. A command may wait for the user while a run goes on.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::neighbours::{Neighbours, Original};
 use super::status::Status;
 use super::{Branch, Flags, Opening};
 use crate::delivery::{Timing, Trace};
@@ -29,8 +29,7 @@ pub struct InSession {
     pub id: String,
     pub mode: Mode,
     pub flags: Flags,
-    pub cli: PathBuf,
-    pub is_last_extension: bool,
+    pub neighbours: Neighbours,
     pub branch: Branch,
     pub(crate) notices: Arc<Notices>,
     pub(crate) trace: Mutex<Option<Arc<Trace>>>,
@@ -47,15 +46,14 @@ pub struct InSession {
 }
 
 impl InSession {
-    pub(super) fn new(opening: &Opening, host: &Arc<dyn Host>) -> Self {
+    pub(super) fn new(opening: &mut Opening, host: &Arc<dyn Host>) -> Self {
         let (trace, timings, cache, profile_run, fired, router, suggester, surroundings, status, yielded) =
             Default::default();
         Self {
             id: opening.id.clone(),
             mode: opening.mode,
             flags: opening.flags.clone(),
-            cli: opening.cli.clone(),
-            is_last_extension: opening.is_last_extension,
+            neighbours: std::mem::take(&mut opening.neighbours),
             branch: Branch::new(Arc::clone(host)),
             notices: Arc::new(Notices::new(Arc::clone(host))),
             trace,
@@ -83,7 +81,7 @@ impl InSession {
         self.yielded.lock().iter().any(|(_, loaded)| *loaded == original)
     }
 
-    pub(super) fn yield_to(&self, original: &'static str, feature: &'static str, sign: &str) {
+    pub(super) fn yield_to(&self, Original { name: original, feature, sign }: Original) {
         if !self.is_yielded(feature) {
             self.yielded.lock().push((feature, original));
             let text = format!(

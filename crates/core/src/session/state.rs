@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use super::InSession;
-use super::protocol::{Opening, Situation, StartReason};
+use super::neighbours::Original;
+use super::protocol::{Opening, Reason, Situation};
 use super::stopwatch::Stopwatch;
 use crate::commands::{Context, approval};
 use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Prompt};
@@ -15,10 +16,10 @@ use crate::gate::{Gate, ToolCall};
 use crate::host::{Entry, Host, Level, Mode, Model};
 use crate::prefill::{self, Prefill};
 use crate::profiles::{self, Profiles};
+use crate::routing;
 use crate::rules::{self, Rules};
 use crate::settings::Settings;
 use crate::store::{Findings, Reader, Trust, Workspace};
-use crate::{routing, suggester};
 
 pub struct State {
     context: Context,
@@ -31,6 +32,8 @@ pub struct State {
     prompt_begun: bool,
     /// Nothing may be written.
     pub is_dry: bool,
+    /// Of the last request.
+    pub outline: Outline,
     gate: Gate,
     watch: Stopwatch,
     rules: Rules,
@@ -41,23 +44,14 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(opening: Opening, host: Arc<dyn Host>, cancel: CancellationToken) -> Self {
-        let session = Arc::new(InSession::new(&opening, &host));
-        let Opening {
-            agent_dir,
-            cwd,
-            project_dir,
-            saved,
-            default_project_trust,
-            machine,
-            shell,
-            taken,
-            sources,
-            ..
-        } = opening;
+    pub fn new(mut opening: Opening, host: Arc<dyn Host>, cancel: CancellationToken) -> Self {
+        let session = Arc::new(InSession::new(&mut opening, &host));
+        session.neighbours.originals().for_each(|original| session.yield_to(original));
+        let Opening { agent_dir, cwd, project_dir, saved, default_project_trust, machine, shell, .. } =
+            opening;
         let workspace = Workspace { agent_dir, cwd: cwd.clone(), project_dir, trust: Trust::Refused };
         let notices = Arc::clone(&session.notices);
-        let state = Self {
+        Self {
             delivery: Delivery::new(workspace.clone(), saved, Arc::clone(&notices), &[]),
             facts: Facts::new(notices, machine, shell.clone(), cwd, cancel.clone()),
             profiles: None,
@@ -77,48 +71,28 @@ impl State {
             settings: Settings::default(),
             prompt_begun: false,
             is_dry: false,
+            outline: Outline::default(),
             gate: Gate::default(),
             watch: Stopwatch::start(),
             rules: Rules::default(),
-        };
-        for (command, feature, original) in [
-            (profiles::COMMAND, profiles::FEATURE, "pi-prompt-profiles"),
-            (prefill::COMMAND, prefill::FEATURE, "pi-assistant-prefill"),
-            (suggester::COMMAND, suggester::FEATURE, "pi-prompt-suggester"),
-        ] {
-            if taken.iter().any(|taken| taken == command) {
-                state.session.yield_to(original, feature, &format!("has /{command}"));
-            }
         }
-        // It registers nothing that could be seen.
-        if sources.iter().any(|source| source.contains(routing::ORIGINAL)) {
-            state.session.yield_to(routing::ORIGINAL, routing::FEATURE, "is installed");
-        }
-        state
     }
 
-    pub async fn start(&mut self, situation: Situation, entries: Vec<Entry>, reason: StartReason) {
+    pub async fn start(&mut self, situation: Situation, entries: Vec<Entry>, reason: Reason) {
         self.observe(situation);
         self.open_branch(entries);
-        self.settings = Settings::load(&mut Reader::new(&self.context.workspace));
-        if self.settings.facts.is_enabled()
-            && !self.is_dry
-            && let Err(error) = facts::verbs::seed(&self.context.workspace)
-        {
-            self.session.notices.once(Level::Warning, delivery::STORAGE_NOTICE, error);
-        }
+        let findings = self.load_files(!self.is_dry);
         if self.has_profiles() {
-            Profiles::store_flags(&self.context, &self.session, reason == StartReason::Startup);
+            Profiles::store_flags(&self.context, &self.session, reason == Reason::Startup);
         }
         self.rules.begin_loading(&self.context.workspace, &self.settings.rules);
         Rules::hint(&self.context, &self.session, &self.settings.rules);
-        let findings = self.load_files();
         self.facts.start_commands(&audience(&self.context, &self.active_tools));
         let unapproved = [self.reminders(&findings), self.resolve_profile().await].concat();
 
         let (workspace, notices) = (self.context.workspace.clone(), Arc::clone(&self.session.notices));
         // Pi ends a reload by putting its editor back, which would hide a dialog.
-        if self.session.mode == Mode::Tui && reason != StartReason::Reload && !unapproved.is_empty() {
+        if self.session.mode == Mode::Tui && reason != Reason::Reload && !unapproved.is_empty() {
             // Never awaited: start-up must not wait for the user.
             tokio::spawn(self.context.cancel.clone().run_until_cancelled_owned(async move {
                 match approval::ask(&workspace, notices.host()).await {
@@ -266,8 +240,9 @@ impl State {
         self.context.clone()
     }
 
-    pub async fn shut_down(&mut self, continues: bool) {
-        if !continues {
+    pub async fn shut_down(&mut self, reason: Reason) {
+        // These two take over the conversation.
+        if !matches!(reason, Reason::Reload | Reason::Fork) {
             self.delivery.release();
         }
         self.facts.drained().await;
@@ -281,13 +256,14 @@ impl State {
     /// pi-persist registers no command or flag, so its section is the only sign of it.
     fn yield_facts_if(&mut self, section_is_taken: bool) {
         if section_is_taken {
-            self.session.yield_to("pi-persist", facts::FEATURE, "writes <environment_context>");
+            let sign = "writes <environment_context>".into();
+            self.session.yield_to(Original { name: facts::ORIGINAL, feature: facts::FEATURE, sign });
         }
     }
 
     async fn begin_prompt(&mut self) -> Findings {
         self.facts.next_round(true);
-        let findings = self.load_files();
+        let findings = self.load_files(false);
         self.watch.lap(facts::FEATURE);
         if let Some(findings) = self.rules.refresh(&self.context, &self.session, &self.settings.rules).await {
             self.report(&findings, "rule files");
@@ -332,9 +308,15 @@ impl State {
     }
 
     /// The files are small, so reading them at every prompt is simpler than watching them.
-    fn load_files(&mut self) -> Findings {
+    fn load_files(&mut self, writes_preset: bool) -> Findings {
         let mut reader = Reader::new(&self.context.workspace);
         self.settings = Settings::load(&mut reader);
+        if writes_preset
+            && self.settings.facts.is_enabled()
+            && let Err(error) = facts::verbs::seed(&self.context.workspace)
+        {
+            self.session.notices.once(Level::Warning, delivery::STORAGE_NOTICE, error);
+        }
         self.facts.load(&mut reader, self.settings.facts.clone());
         let findings = reader.finish();
         self.report(&findings, "files");

@@ -99,7 +99,11 @@ pub struct Ledger {
 impl Ledger {
     pub async fn read(host: &dyn Host) -> Self {
         let mut ledger = Self { totals: Totals::default(), legacy: None };
-        for entry in host.answer::<Vec<Value>>(Question::Spending).await.unwrap_or_default() {
+        for entry in host
+            .answer::<Vec<Value>>(Question::Spending { legacy_type: "suggester-usage" })
+            .await
+            .unwrap_or_default()
+        {
             let record = entry.get("data").unwrap_or(&entry);
             let (purpose, usage) = (record["kind"].as_str().unwrap_or(""), &record["usage"]);
             match entry.get("data") {

@@ -27,6 +27,7 @@ pub(crate) use {config::Config, variants::Variants};
 use crate::store::Reader;
 
 pub const FEATURE: &str = "suggester";
+pub const ORIGINAL: &str = "pi-prompt-suggester";
 pub const COMMAND: &str = "suggester";
 pub const SETTINGS_COMMAND: &str = "suggesterSettings";
 pub const ENTRY_TYPES: [&str; 2] = [history::ENTRY_TYPE, import::LEGACY_STATE];

@@ -1,0 +1,105 @@
+// Answers the core's questions.
+import type { Context } from "@earendil-works/pi-ai";
+import { convertToLlm } from "@earendil-works/pi-coding-agent";
+import { firstChange, parts } from "./blocks.ts";
+import type { PiHost } from "./host.ts";
+import { isReply, type Message } from "./messages.ts";
+import { findModel, sideCall } from "./models.ts";
+import { contains } from "./payload.ts";
+import type { Question, SideCall } from "./protocol.js";
+import type { Requests } from "./requests.ts";
+
+export class Answers {
+  readonly #host: PiHost;
+  readonly #requests: Requests;
+  readonly #calls = new Map<number, AbortController>();
+  /** The payload of the last request that got a reply. */
+  #compared: unknown;
+
+  constructor(host: PiHost, requests: Requests) {
+    this.#host = host;
+    this.#requests = requests;
+  }
+
+  /** Gives a promise only where it has to wait, since a plain value lets the core go on at once. */
+  to(question: Question, signal: AbortSignal): unknown {
+    const { pi, ctx, native } = this.#host;
+    const { payload, last, contributions } = this.#requests;
+    switch (question.kind) {
+      case "select":
+        return ctx.ui.select(question.title, question.options, { signal });
+      case "input":
+        return ctx.ui.input(question.title, question.placeholder, { signal });
+      case "editor":
+        return ctx.ui.editor(question.title, question.text);
+      case "pick": {
+        const filter = new native.addon.Filter(JSON.stringify(question.choices));
+        return import("./picker.ts").then(({ pick }) => pick(ctx.ui, question, filter, signal));
+      }
+      case "read":
+        return import("./pager.ts").then(({ read }) => read(ctx.ui, question, signal));
+      case "turn":
+        return import("./turn.ts").then(({ lastTurn }) => lastTurn(ctx, question, last));
+      case "payloadParts":
+        return payload && parts(payload);
+      case "findInPayload":
+        return payload && question.texts.map(([text, near]) => contains(payload, text, near));
+      case "comparePayloads": {
+        const before = this.#compared;
+        this.#compared = payload;
+        return question.needed && before && payload ? firstChange(before, payload, question.inFull) : null;
+      }
+      case "models": {
+        const { modelRegistry: registry } = ctx;
+        return registry
+          .getAll()
+          .map((it) => ({ provider: it.provider, id: it.id, hasCredentials: registry.hasConfiguredAuth(it) }));
+      }
+      case "findModel":
+        return findModel(ctx.modelRegistry, question.name);
+      case "sideCall":
+        return this.#sideCall(question, signal);
+      case "spending":
+        return ctx.sessionManager
+          .getEntries()
+          .filter((it) => it.type === "usage" || (it.type === "custom" && it.customType === question.legacyType));
+      case "branchIds":
+        return ctx.sessionManager.getBranch().map(({ id }) => id);
+      case "conversation":
+        return { begun: ctx.sessionManager.getBranch().some(isReply), tokens: ctx.getContextUsage()?.tokens };
+      case "contributions": {
+        const { model, cwd, mode } = ctx;
+        const activeTools = pi.getActiveTools();
+        return contributions.evaluate(question.handles, { provider: model?.provider, activeTools, cwd, mode });
+      }
+    }
+  }
+
+  cancelCall(id: number): void {
+    this.#calls.get(id)?.abort();
+  }
+
+  async #sideCall(call: SideCall, ended: AbortSignal): Promise<unknown> {
+    const [{ pi, ctx }, own] = [this.#host, new AbortController()];
+    this.#calls.set(call.id, own);
+    const signal = AbortSignal.any([ended, own.signal]);
+    const reply = await sideCall(ctx.modelRegistry, call, signal, (text) => this.#conversation(text));
+    this.#calls.delete(call.id);
+    const { purpose: kind, provider, model } = call;
+    if (!ended.aborted && reply.usage?.totalTokens) pi.appendUsage({ kind, provider, model, usage: reply.usage });
+    return reply;
+  }
+
+  /** The last request, its reply and a question, with the options that key the conversation's cache. */
+  #conversation(question: string): [Context, object] {
+    const { pi, ctx } = this.#host;
+    const reply = ctx.sessionManager.getBranch().findLast((it) => it.type === "message");
+    const asked = { role: "user", content: [{ type: "text", text: question }], timestamp: 0 } satisfies Message;
+    const messages = convertToLlm([...(this.#requests.last?.messages ?? []), ...(reply ? [reply.message] : []), asked]);
+    const level = pi.getThinkingLevel();
+    return [
+      { messages },
+      { sessionId: ctx.sessionManager.getSessionId(), reasoning: level === "off" ? undefined : level },
+    ];
+  }
+}

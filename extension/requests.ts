@@ -1,0 +1,97 @@
+// Takes each run, request and tool call to the core, and applies what it decides.
+import type {
+  BeforeAgentStartEvent,
+  BuildSystemPromptOptions,
+  ToolCallEvent,
+  ToolCallEventResult,
+} from "@earendil-works/pi-coding-agent";
+import { Contributions } from "./contributions.ts";
+import type { PiHost } from "./host.ts";
+import { applyPlan, excerpt, type Message, newPrompts, outline } from "./messages.ts";
+import { applyEdit, shapeOf } from "./payload.ts";
+import type { Prompt, Stamp } from "./protocol.js";
+
+export class Requests {
+  readonly contributions = new Contributions();
+  /** The last request's payload. It is only searched on demand. */
+  payload: unknown;
+  /** Its messages, unless a forced prompt kept them from going out as they are. */
+  last: { messages: Message[]; at: number } | undefined;
+  readonly #host: PiHost;
+  /** Handlers that run after ours go on editing this object, so at a request it is the final prompt. */
+  #options: BeforeAgentStartEvent["systemPromptOptions"] | undefined;
+  /** What the core knows of the last request's messages. */
+  #stamps: Stamp[] = [];
+  #editsPayload = false;
+
+  constructor(host: PiHost) {
+    this.#host = host;
+  }
+
+  /** What a run or a command gets to know. */
+  surroundings({ skills = [] }: BuildSystemPromptOptions) {
+    return {
+      situation: this.#host.situation(),
+      registries: this.contributions.read(),
+      skills: skills.map(({ name, filePath }) => ({ name, path: filePath })),
+    };
+  }
+
+  async beginRun(options: BeforeAgentStartEvent["systemPromptOptions"]): Promise<void> {
+    const { core, opening } = this.#host;
+    this.#options = options;
+    // Its `env` is the live `process.env`.
+    const edit = await core.call("run", {
+      ...this.surroundings(options),
+      shell: opening.shell,
+      prompt: this.#prompt(),
+    });
+    Object.assign(options.sections, Object.fromEntries(edit?.sections ?? []));
+    if (edit?.forced) options.forceSystemPrompt = edit.forced;
+  }
+
+  async plan(messages: Message[]): Promise<{ messages: Message[] }> {
+    const { core, ctx, native } = this.#host;
+    const { recentTokens, promptCharacters } = native.manifest;
+    const stamps = this.#stamps;
+    [this.payload, this.last, this.#stamps] = [undefined, undefined, []];
+    const plan = await core.call("request", {
+      situation: this.#host.situation(),
+      registries: this.contributions.read(),
+      prompt: this.#prompt(),
+      outline: outline(messages, stamps, ctx.sessionManager, recentTokens),
+      prompts: newPrompts(ctx.sessionManager, promptCharacters),
+    });
+    if (plan) this.#stamps = stamps;
+    this.#editsPayload = plan?.editsPayload ?? false;
+    const sent = plan ? applyPlan(messages, plan) : messages;
+    if (this.#options?.forceSystemPrompt === undefined) this.last = { messages: sent, at: Date.now() };
+    return { messages: sent };
+  }
+
+  async editPayload(payload: unknown): Promise<unknown> {
+    const edit = this.#editsPayload && (await this.#host.core.call("payload", { shape: shapeOf(payload) }));
+    this.payload = edit ? applyEdit(payload, edit) : payload;
+    return this.payload;
+  }
+
+  async judge({ toolName: name, input, parentToolCallId }: ToolCallEvent): Promise<ToolCallEventResult | undefined> {
+    const { core, pi, native } = this.#host;
+    const text = (value: unknown) =>
+      typeof value === "string" ? excerpt(value, native.manifest.callCharacters) : undefined;
+    const { path, command } = input as Record<string, unknown>;
+    const call = {
+      name,
+      path: text(path),
+      command: text(command),
+      isReadOnly: pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint === true),
+      isNested: parentToolCallId !== undefined,
+    };
+    const reason = await core.call("tool", { call });
+    return reason ? { block: true, reason } : undefined;
+  }
+
+  #prompt(): Prompt {
+    return { sections: this.#options?.sections ?? {}, forced: this.#options?.forceSystemPrompt };
+  }
+}
