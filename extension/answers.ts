@@ -5,7 +5,7 @@ import { firstChange, parts } from "./blocks.ts";
 import type { PiHost } from "./host.ts";
 import { isReply, type Message } from "./messages.ts";
 import { findModel, sideCall } from "./models.ts";
-import { contains } from "./payload.ts";
+import { Finder } from "./payload.ts";
 import type { Question, SideCall } from "./protocol.js";
 import type { Requests } from "./requests.ts";
 
@@ -13,6 +13,7 @@ export class Answers {
   readonly #host: PiHost;
   readonly #requests: Requests;
   readonly #calls = new Map<number, AbortController>();
+  readonly #finder = new Finder();
   /** The payload of the last request that got a reply. */
   #compared: unknown;
 
@@ -43,7 +44,7 @@ export class Answers {
       case "payloadParts":
         return payload && parts(payload);
       case "findInPayload":
-        return payload && question.texts.map(([text, near]) => contains(payload, text, near));
+        return payload && question.texts.map((text) => this.#finder.contains(payload, text));
       case "comparePayloads": {
         const before = this.#compared;
         this.#compared = payload;

@@ -101,11 +101,13 @@ function withoutSection(message: Message, name: string | null): Message {
 }
 
 function applyLead(messages: Message[], { top, bottom, messages: examples }: Lead): void {
-  const [head] = messages;
+  // Pi's prompt is not the first message after a `!command`, or in a session from an older Pi.
+  const at = messages.findIndex(({ role }) => role === "system");
+  const head = messages[at];
   if (head?.role === "system") {
     const sections = bottom ? { ...head.sections, example_note: bottom } : head.sections;
     const own = typeof head.content === "string" ? [head.content] : head.content.map(({ text }) => text);
-    messages[0] = { ...head, sections, content: [top, ...own].filter(Boolean).join("\n\n") };
+    messages[at] = { ...head, sections, content: [top, ...own].filter(Boolean).join("\n\n") };
   }
-  messages.splice(head?.role === "system" ? 1 : 0, 0, ...(examples as unknown as Message[]));
+  messages.splice(at === 0 ? 1 : 0, 0, ...(examples as unknown as Message[]));
 }

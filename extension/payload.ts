@@ -34,16 +34,32 @@ export function applyEdit(payload: unknown, { kind, value }: PayloadEdit): unkno
   return { ...(payload as Payload), [list]: kind === "message" ? [...items, value] : items.with(index, extended()) };
 }
 
-/** Searches outwards from `near`. Large strings, such as a pasted file, are searched only if the text is nowhere else. */
-export function contains(payload: unknown, text: string, near: number): boolean {
-  const { list = "", items = [] } = locate(payload as Payload) ?? {};
-  const head = { ...(payload as Payload), [list]: undefined };
-  const start = Math.round(near * items.length);
-  return [1 << 19, Number.POSITIVE_INFINITY].some((longest) => {
-    const isAt = (index: number) => search(index === 0 ? head : items[index - 1], text, longest);
-    for (let step = 0; step <= items.length; step++) if (isAt(start - step) || isAt(start + step + 1)) return true;
-    return false;
-  });
+const MOST_HITS = 64;
+
+/** Finds our texts in one payload after another, without reading a long conversation each time. */
+export class Finder {
+  /** The messages that held earlier texts, newest find first. */
+  #hits: number[] = [];
+
+  /** Large strings, such as a pasted file, are searched only if the text is nowhere else. */
+  contains(payload: unknown, text: string): boolean {
+    const { list = "", items = [] } = locate(payload as Payload) ?? {};
+    const head = { ...(payload as Payload), [list]: undefined };
+    // A search is many times slower for a text that begins with a common character.
+    const wanted = text.trimStart();
+    return [1 << 19, Number.POSITIVE_INFINITY].some((longest) => {
+      const isAt = (index: number) => search(items[index], wanted, longest);
+      if (this.#hits.some(isAt) || search(head, wanted, longest)) return true;
+      // From both ends, where new text and the example are.
+      for (let first = 0, last = items.length - 1; first <= last; first++, last--) {
+        const index = isAt(last) ? last : isAt(first) ? first : undefined;
+        if (index === undefined) continue;
+        this.#hits = [index, ...this.#hits.slice(0, MOST_HITS)];
+        return true;
+      }
+      return false;
+    });
+  }
 }
 
 function search(part: unknown, text: string, longest: number): boolean {

@@ -174,7 +174,7 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<[string, number]>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { assertExtends, bash, CONTROLS, count, globalItems, profiles, sandbox, TARGETS } from "./kit/index.js";
+import { assertExtends, bash, CONTROLS, count, example, globalItems, profiles, sandbox, TARGETS } from "./kit/index.js";
 
 const TEXTS = { house: "@house", audit: "@audit", big: "@big" };
 const bind = (id, profile, rule, more) => ({ id, profile, match: [rule], ...more });
@@ -25,6 +25,22 @@ test("on every API the profile leads the prompt, once, and requests extend", asy
     assertExtends(box.provider.requests.splice(0));
   }
   assert.deepEqual([pi.notices, pi.status("sp")], [[], "SP: house [auto]"]);
+});
+
+test("on every API the profile and the example arrive when a !command came before the first prompt", async (t) => {
+  const { box, pi } = await begin(t, { defaultProfile: "house" }, { files: example("a"), args: ["--prefill", "a"] });
+  for (const target of Object.keys(TARGETS)) {
+    await pi.send("new_session");
+    await pi.use(target);
+    await pi.send("bash", { command: "echo early" });
+    await pi.prompt("one", bash("true"));
+    const request = await pi.prompt("two");
+    assert.deepEqual(applied(request), ["@house"], target);
+    assert.match(request.text, /<example_note>/, target);
+    assert.match(request.conversation, /a question.*a answer.*early/s, target);
+    assertExtends(box.provider.requests.splice(0));
+  }
+  assert.deepEqual(pi.notices, []);
 });
 
 test("the profile follows the model, is frozen for a run, and is read from disk on resume", async (t) => {

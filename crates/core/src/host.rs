@@ -79,9 +79,8 @@ pub enum Question {
     Conversation,
     /// Answered with one [`Contributed`] for each handle.
     Contributions { handles: Vec<String> },
-    /// Answered with one boolean for each text, or nothing when no payload was seen. The number says
-    /// where to look first, from 0 for the system prompt to 1 for the last message.
-    FindInPayload { texts: Vec<(String, f64)> },
+    /// Answered with one boolean for each text, or nothing when no payload was seen.
+    FindInPayload { texts: Vec<String> },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -247,7 +247,7 @@ impl Delivery {
                 in_tail.filter_map(|text| Some((text.key.clone(), text.value.as_ref()?.fingerprint.clone())));
             self.notes = sight.notes().chain(in_tail).collect();
             let mut trace = Trace::new(&texts, skipped, &sight, &tail, as_system);
-            trace.messages = outline.messages.len();
+
             example.iter().for_each(|example| trace.add_example(example));
             self.trace = Some(Arc::new(trace));
         }
@@ -346,7 +346,7 @@ impl Delivery {
         if fresh.is_empty() {
             return Vec::new();
         }
-        let presences = trace.find(fresh.iter().copied(), self.notices.host()).await;
+        let presences = Presence::of(fresh.clone(), self.notices.host()).await;
         let missing =
             fresh.iter().zip(&presences).filter(|(_, presence)| **presence == Presence::NotDelivered);
         let names: Vec<_> = missing.map(|(placed, _)| placed.name.as_str()).collect();

@@ -10,12 +10,10 @@ use super::planner::Sight;
 use super::text::{Key, Origin, Skipped, Text};
 use crate::host::{Host, Question};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Trace {
     pub placed: Vec<Placed>,
     pub skipped: Vec<Skipped>,
-    /// How many messages the request has.
-    pub(super) messages: usize,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -54,6 +52,19 @@ pub enum Presence {
     Unverified,
 }
 
+impl Presence {
+    pub async fn of(placed: Vec<&Placed>, host: &dyn Host) -> Vec<Self> {
+        let texts = placed.iter().map(|placed| placed.text.clone()).collect();
+        match host.answer::<Vec<bool>>(Question::FindInPayload { texts }).await {
+            Some(found) => found
+                .into_iter()
+                .map(|found| if found { Self::Delivered } else { Self::NotDelivered })
+                .collect(),
+            None => vec![Self::Unverified; placed.len()],
+        }
+    }
+}
+
 impl fmt::Display for Presence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
@@ -61,20 +72,6 @@ impl fmt::Display for Presence {
 }
 
 impl Trace {
-    /// Looks for some of its texts in the last payload.
-    pub async fn find(&self, placed: impl Iterator<Item = &Placed>, host: &dyn Host) -> Vec<Presence> {
-        let near = |place| match place {
-            Place::SystemPrompt | Place::BeforeConversation => 0.0,
-            Place::Ledger { message, .. } => (message + 1) as f64 / self.messages as f64,
-            Place::Tail => 1.0,
-        };
-        let texts: Vec<_> = placed.map(|placed| (placed.text.clone(), near(placed.place))).collect();
-        let unverified = vec![Presence::Unverified; texts.len()];
-        let presence = |is_found| if is_found { Presence::Delivered } else { Presence::NotDelivered };
-        let found = host.answer::<Vec<bool>>(Question::FindInPayload { texts }).await;
-        found.map_or(unverified, |found| found.into_iter().map(presence).collect())
-    }
-
     pub(super) fn add_example(&mut self, example: &Example) {
         for (exchange, number) in example.exchanges.iter().zip(1..) {
             for (role, text) in [("user", &exchange.user), ("assistant", &exchange.assistant)] {
@@ -96,7 +93,7 @@ impl Trace {
         tail: &[(&Key, &str)],
         as_system: bool,
     ) -> Self {
-        let mut trace = Self { skipped, ..Self::default() };
+        let mut trace = Self { placed: Vec::new(), skipped };
         let tail: HashMap<_, _> = tail.iter().copied().collect();
         for text in texts {
             let (name, origin) = (text.key.tag.clone(), text.origin.clone());

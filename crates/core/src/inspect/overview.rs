@@ -44,7 +44,7 @@ pub async fn overview(context: &Context, session: &InSession) -> Option<Report> 
         may_change_later: false,
     };
     if sent.is_some() {
-        overview.presences = Some(trace.find(trace.placed.iter(), &*context.host).await);
+        overview.presences = Some(Presence::of(trace.placed.iter().collect(), &*context.host).await);
         overview.parts = context
             .host
             .answer::<PayloadParts>(Question::PayloadParts)
