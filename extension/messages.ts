@@ -50,24 +50,18 @@ export const newPrompts = (sessions: Sessions, limit: number): string[] =>
   );
 
 /** Brings `stamps`, which are those of the last request, up to date. */
-export function outline(messages: Message[], stamps: Stamp[], sessions: Sessions, recentTokens: number): OutlineChange {
-  let tokens = 0;
-  const tooFar = messages.findLastIndex((message) => {
-    tokens += estimateTokens(message);
-    return tokens >= recentTokens;
-  });
+export function outline(messages: Message[], stamps: Stamp[], sessions: Sessions): OutlineChange {
   let kept = 0;
   while (kept < messages.length && isStamped(messages[kept] as Message, stamps[kept])) kept++;
-  const added = messages.slice(kept).map(stamp);
+  const added = messages.slice(kept).map((it): [Stamp, number] => [stamp(it), estimateTokens(it)]);
   stamps.length = kept;
-  for (const it of added) stamps.push(it);
+  for (const [it] of added) stamps.push(it);
   return {
     kept,
     added,
     unsent: unsent(sessions)
       .map(stampOf)
       .filter((it) => it !== undefined),
-    recentFrom: Math.max(tooFar, 0),
   };
 }
 

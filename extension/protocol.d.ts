@@ -86,7 +86,7 @@ commands: Array<[string, string]>, flags: Array<Flag>,
 /**
  * The custom entries to pass when a branch is opened.
  */
-entryTypes: Array<string>, recentTokens: number, promptCharacters: number, callCharacters: number, };
+entryTypes: Array<string>, promptCharacters: number, callCharacters: number, };
 
 export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
 
@@ -124,7 +124,11 @@ export type OutlineChange = {
 /**
  * How many messages begin both requests.
  */
-kept: number, added: Array<Stamp>, unsent: Array<Stamp>, recentFrom: number, };
+kept: number,
+/**
+ * Each with its estimated tokens.
+ */
+added: Array<[Stamp, number]>, unsent: Array<Stamp>, };
 
 export type PayloadEdit = { "kind": "message", "value": JsonValue } | { "kind": "content", "value": JsonValue };
 

@@ -52,15 +52,14 @@ export class Requests {
 
   async plan(messages: Message[]): Promise<{ messages: Message[] }> {
     const { core, ctx, native } = this.#host;
-    const { recentTokens, promptCharacters } = native.manifest;
     const stamps = this.#stamps;
     [this.payload, this.last, this.#stamps] = [undefined, undefined, []];
     const plan = await core.call("request", {
       situation: this.#host.situation(),
       registries: this.contributions.read(),
       prompt: this.#prompt(),
-      outline: outline(messages, stamps, ctx.sessionManager, recentTokens),
-      prompts: newPrompts(ctx.sessionManager, promptCharacters),
+      outline: outline(messages, stamps, ctx.sessionManager),
+      prompts: newPrompts(ctx.sessionManager, native.manifest.promptCharacters),
     });
     if (plan) this.#stamps = stamps;
     this.#editsPayload = plan?.editsPayload ?? false;

@@ -27,7 +27,6 @@ pub use block::{ENVELOPE_TAG, LEGEND_SECTION, defuse};
 pub use head::{HeadEdit, Prompt};
 pub use lead::{Example, Exchange, Lead, Persona};
 pub use outline::{Outline, OutlineChange};
-pub use planner::RECENT_TOKENS;
 pub use tail::{PayloadEdit, PayloadShape};
 pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
 pub use trace::{Place, Placed, Presence, Trace};
@@ -42,7 +41,7 @@ use head::Head;
 use lead::PERSONA_SECTION;
 use ledger::{Change, Ledger, Pointer, Record, State};
 use outline::{Anchor, Opening};
-use planner::{Planner, SHARE_TOKENS, Sight, Update};
+use planner::{Planner, RECENT_TOKENS, SHARE_TOKENS, Sight, Update};
 use vault::Vault;
 
 /// A full or read-only disk breaks every write at once, which is one piece of news.

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::planner::RECENT_TOKENS;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Role {
@@ -43,9 +45,9 @@ pub struct Anchor {
 pub struct OutlineChange {
     /// How many messages begin both requests.
     kept: usize,
-    added: Vec<Stamp>,
+    /// Each with its estimated tokens.
+    added: Vec<(Stamp, usize)>,
     unsent: Vec<Stamp>,
-    recent_from: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -54,7 +56,9 @@ pub struct Outline {
     pub messages: Vec<Stamp>,
     /// What the session gained since the model's last reply or error, oldest first.
     pub unsent: Vec<Stamp>,
-    /// The index from which the messages lie within [`super::RECENT_TOKENS`] of the end.
+    /// Of each message, when it was first seen.
+    pub(super) tokens: Vec<usize>,
+    /// The index from which the messages lie within [`RECENT_TOKENS`] of the end.
     pub recent_from: usize,
 }
 
@@ -71,13 +75,22 @@ pub enum Opening {
 impl Outline {
     pub fn of_first_prompt() -> Self {
         let prompt = Stamp(Role::User, 0);
-        Self { messages: vec![Stamp(Role::Other, 0), prompt], unsent: vec![prompt], recent_from: 0 }
+        Self { messages: vec![Stamp(Role::Other, 0), prompt], unsent: vec![prompt], ..Self::default() }
     }
 
-    pub fn followed_by(mut self, OutlineChange { kept, added, unsent, recent_from }: OutlineChange) -> Self {
+    pub fn followed_by(mut self, OutlineChange { kept, added, unsent }: OutlineChange) -> Self {
         self.messages.truncate(kept);
-        self.messages.extend(added);
-        Self { unsent, recent_from, ..self }
+        self.tokens.truncate(kept);
+        for (stamp, tokens) in added {
+            self.messages.push(stamp);
+            self.tokens.push(tokens);
+        }
+        let mut behind = 0;
+        let too_far = self.tokens.iter().rposition(|tokens| {
+            behind += tokens;
+            behind >= RECENT_TOKENS
+        });
+        Self { unsent, recent_from: too_far.unwrap_or(0), ..self }
     }
 
     pub fn anchor(&self, index: usize) -> Anchor {

@@ -182,8 +182,12 @@ impl World {
         let message = |item: &OnBranch| if let OnBranch::Message(stamp) = item { Some(*stamp) } else { None };
         let from = self.branch.iter().rev().find_map(first_kept).unwrap_or(0);
         let messages: Vec<_> = self.branch[from..].iter().filter_map(message).collect();
-        let outline =
-            Outline { recent_from: messages.len().saturating_sub(RECENT_MESSAGES), messages, unsent };
+        let outline = Outline {
+            recent_from: messages.len().saturating_sub(RECENT_MESSAGES),
+            messages,
+            unsent,
+            tokens: Vec::new(),
+        };
 
         let sections: BTreeMap<_, _> =
             self.delivery.begin_run(None, &Prompt::default()).sections.into_iter().collect();

@@ -22,7 +22,6 @@ pub struct Manifest {
     flags: Vec<Flag>,
     /// The custom entries to pass when a branch is opened.
     entry_types: Vec<&'static str>,
-    recent_tokens: usize,
     prompt_characters: usize,
     call_characters: usize,
 }
@@ -48,7 +47,6 @@ impl Default for Manifest {
                 &[profiles::ENTRY_TYPE],
             ]
             .concat(),
-            recent_tokens: delivery::RECENT_TOKENS,
             prompt_characters: routing::PROMPT_CHARACTERS,
             call_characters: gate::CALL_CHARACTERS,
         }

@@ -228,7 +228,8 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
 pub fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Default>(
     input: D,
 ) -> Result<T, D::Error> {
-    <Value as serde::Deserialize>::deserialize(input).map(|value| decode(value).value.unwrap_or_default())
+    let value = <Value as serde::Deserialize>::deserialize(input)?;
+    Ok(T::deserialize(&value).unwrap_or_else(|_| decode(value).value.unwrap_or_default()))
 }
 
 /// Merges objects key by key. Anything else is replaced.
