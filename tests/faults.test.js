@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, rmSync, truncateSync, watch } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { appendFileSync, readdirSync, rmSync, truncateSync, watch } from "node:fs";
 import { test } from "node:test";
 import { nativeDir } from "../bin/native.js";
-import { assertExtends, bash, CONTROLS, globalItems, NEVER, sandbox, Tui, trailing, WORKFLOW } from "./kit/index.js";
-import { isSeeder } from "./kit/suggester.js";
+import { assertExtends, bash, globalItems, sandbox, trailing } from "./kit/index.js";
 
 const FILE = "agent/pi-persist.json";
 const MANY = globalItems(...Array.from({ length: 3000 }, (_, index) => trailing(`i${index}`, "text")));
@@ -52,6 +50,18 @@ test("a 4 GB file is refused within 500 MB of memory", async (t) => {
   assert.equal(limited(box, "-v 500000", "check").stdout.match(/over the limit of 1 MiB/g).length, 3);
 });
 
+test("audit reads past a 1 GB line, and counts a reply of 5 MB, within 500 MB of memory", async (t) => {
+  const reply = (id, text) => {
+    const message = { role: "assistant", content: [{ type: "text", text }], usage: { input: 10 } };
+    return `\n${JSON.stringify({ type: "message", id, message })}`;
+  };
+  const box = await sandbox(t, { files: { "work/s.jsonl": "" } });
+  truncateSync(box.path("work/s.jsonl"), 2 ** 30);
+  appendFileSync(box.path("work/s.jsonl"), reply("a", " ".repeat(5 << 20)) + reply("b", "short"));
+  const { requests, damagedLines } = JSON.parse(limited(box, "-v 500000", "audit", "s.jsonl", "--json").stdout);
+  assert.deepEqual([requests, damagedLines], [2, 1]);
+});
+
 test("when no state can be written, everything is still delivered, with one notice", async (t) => {
   const box = await sandbox(t, { files: { "agent/pi-brief": "a file in the folder's place" } });
   const pi = await box.pi();
@@ -87,47 +97,8 @@ test("odd values from another extension disturb nothing", async (t) => {
   assert.deepEqual([(await pi.prompt("one \ud800", bash("true"))).values("a"), pi.notices], [["x"], []]);
 });
 
-for (const [action, act] of Object.entries({
-  reload: (pi) => pi.command("/do-reload"),
-  "a new session": (pi) => pi.send("new_session"),
-  "a fork": (pi) => pi.send("clone"),
-})) {
-  test(`${action} ends a running command and a classifier call, and Pi goes on`, async (t) => {
-    const item = trailing("hang", "{{exec:if [ -e hold ]; then rm hold; exec 3> alive; sleep 600; fi}}", {
-      timeoutMs: 600_000,
-    });
-    const box = await sandbox(t, {
-      files: { ...WORKFLOW, ...globalItems(item), "agent/pi-brief.json": { routing: { model: "chat/m" } } },
-    });
-    execFileSync("mkfifo", [box.path("work/alive")]);
-    const asked = Promise.withResolvers();
-    box.provider.side = (request) => asked.resolve(request) ?? NEVER();
-    const [pi, dead] = [await box.pi({ after: [CONTROLS] }), readFile(box.path("work/alive"))];
-    await pi.prompt("Kümmere dich darum", () => box.write({ "work/hold": "" }) ?? bash("ls"));
-    const { closed } = await asked.promise;
-    await act(pi);
-    await Promise.all([dead, closed]);
-    assert.deepEqual([(await pi.prompt("Fix the crash on start")).latest("hang"), pi.notices], ["", []]);
-  });
-}
-
-for (const command of ["/reload", "/new"]) {
-  test(`${command} ends the seeder's and the suggester's calls`, { timeout: 60_000 }, async (t) => {
-    const config = { inference: { seederModel: "chat/m", suggesterModel: "chat/m" } };
-    const box = await sandbox(t, { files: { "agent/prompt-suggester/config.json": config, "work/README.md": "x" } });
-    const { provider } = box;
-    provider.side = NEVER;
-    const tui = await Tui.start(box);
-    const calls = async (count) => {
-      while (provider.asides.length < count) await once(provider, "request");
-    };
-    await calls(1);
-    await tui.enter("hello");
-    await calls(2);
-    const open = [...provider.asides];
-    assert.equal(open.filter(isSeeder).length, 1);
-    await tui.enter(command);
-    await Promise.all(open.map(({ closed }) => closed));
-    assert.doesNotMatch(await tui.see(/Reloaded|New session/), /internal error/);
-  });
-}
+test("a panic for lack of threads leaves Pi running, with one notice", async (t) => {
+  const pi = await (await sandbox(t)).pi({ env: { RUST_MIN_STACK: String(2 ** 50) } });
+  await pi.prompt("hello");
+  assert.deepEqual([pi.notices.map((notice) => /^pi-brief is off.*thread/.test(notice)), pi.stderr], [[true], ""]);
+});

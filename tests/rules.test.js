@@ -53,10 +53,15 @@ test("thirty matching reads leave one copy, also after a resume, and only an edi
   assertExtends(requests);
 });
 
-test("after compaction or a tree move a lost rule comes again at its next trigger", async (t) => {
+test("after a tree move, a fork or compaction a lost rule comes again at its next trigger", async (t) => {
   const { pi } = await begin(t, SQL, { settings: { compaction: { enabled: false, keepRecentTokens: 1 } } });
-  await pi.prompt("zero");
-  for (const lose of [() => pi.command("/do-move one"), () => pi.send("compact")]) {
+  const fork = async () => {
+    const { entryId } = (await pi.send("get_fork_messages")).messages.findLast(({ text }) => text === "one");
+    await pi.send("fork", { entryId });
+  };
+  for (const lose of [() => pi.command("/do-move one"), fork, () => pi.send("compact")]) {
+    await pi.send("new_session");
+    await pi.prompt("zero");
     await pi.prompt("one", read("db/a.sql"));
     await pi.prompt("two");
     await lose();

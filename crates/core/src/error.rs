@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::{fmt, io};
 
@@ -16,6 +17,12 @@ pub enum Error {
     File(#[from] Problem),
 }
 
+impl From<clap::Error> for Error {
+    fn from(error: clap::Error) -> Self {
+        Self::Usage(error.to_string().trim_start_matches("error: ").trim_end().into())
+    }
+}
+
 /// A fault in a user's file. Loaders collect these and carry on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("{at}: {message}")]
@@ -31,6 +38,12 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// A file that is read twice has each of its problems twice.
+    pub fn distinct(problems: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        problems.into_iter().filter(|problem| seen.insert(problem.to_string())).collect()
+    }
+
     pub fn coded(self, code: &'static str) -> Self {
         Self { code, ..self }
     }

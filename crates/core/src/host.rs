@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::model::Model;
+
 pub type Answer = Pin<Box<dyn Future<Output = Option<Value>> + Send>>;
 
 pub trait Host: Send + Sync {
@@ -166,62 +168,6 @@ impl dyn Host + '_ {
     pub(crate) fn append_entry(&self, custom_type: &str, data: impl Serialize) {
         let data = serde_json::json!(data);
         self.tell(Effect::AppendEntry(Entry { custom_type: custom_type.to_owned(), data }));
-    }
-}
-
-/// The model that the next request goes to, with the fields of Pi's `Model` that matter here.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
-#[serde(rename_all = "camelCase")]
-pub struct Model {
-    pub provider: String,
-    pub id: String,
-    pub api: String,
-    pub supports_mid_convo_system_messages: Option<bool>,
-    pub supports_developer_role: Option<bool>,
-    pub cost: Option<Prices>,
-    pub supports_message_threads: Option<bool>,
-    pub base_url: Option<String>,
-    /// One of Pi's decision models, which write no text.
-    pub is_classifier: Option<bool>,
-}
-
-/// Dollars for a million tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(default, rename_all = "camelCase")]
-pub struct Prices {
-    pub input: f64,
-    pub cache_read: f64,
-    pub cache_write: f64,
-}
-
-impl Prices {
-    /// What it costs extra when this many tokens are not read from the cache.
-    pub fn of_miss(self, tokens: f64) -> f64 {
-        (self.input.max(self.cache_write) - self.cache_read).max(0.0) * tokens / 1e6
-    }
-}
-
-impl Model {
-    /// Whether Pi sends only what is new when a request extends the last.
-    pub fn continues_threads(&self) -> bool {
-        let is_anthropic = self.base_url.as_deref().is_some_and(|url| url.contains("api.anthropic.com"));
-        self.api == "openai-codex-responses"
-            || (self.api == "anthropic-messages" && self.supports_message_threads.unwrap_or(is_anthropic))
-    }
-
-    pub fn name(&self) -> String {
-        format!("{}/{}", self.provider, self.id)
-    }
-}
-
-impl std::str::FromStr for Model {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let (provider, id) = name.split_once('/').ok_or("a model is named as PROVIDER/ID")?;
-        Ok(Self { provider: provider.to_owned(), id: id.to_owned(), ..Self::default() })
     }
 }
 

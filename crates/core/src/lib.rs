@@ -11,6 +11,7 @@ pub mod facts;
 pub mod gate;
 pub mod host;
 pub mod inspect;
+pub mod model;
 pub mod outbox;
 pub mod prefill;
 pub mod profiles;

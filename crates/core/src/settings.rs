@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::error::Location;
 use crate::store::json::overlay;
-use crate::store::{Reader, Scope, Source};
+use crate::store::{Reader, Scope, Source, Workspace};
 use crate::{facts, prefill, profiles, routing, rules, suggester};
 
 pub const FILE: &str = "pi-brief.json";
@@ -42,6 +42,11 @@ impl Default for Enabled {
 }
 
 impl Settings {
+    /// For those who leave it to the next prompt to report the files' problems.
+    pub fn of(workspace: &Workspace) -> Self {
+        Self::load(&mut Reader::new(workspace))
+    }
+
     pub fn load(reader: &mut Reader) -> Self {
         let mut merged = json!({});
         for scope in Scope::BOTH {

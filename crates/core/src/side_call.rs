@@ -1,13 +1,13 @@
 //! Model calls that pi-brief makes beside the conversation. Dropping one cancels it.
 
-use std::net::IpAddr;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::host::{Effect, Host, Model, Question};
+use crate::host::{Effect, Host, Question};
+use crate::model::Model;
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -135,56 +135,9 @@ pub async fn choose_model(
         (Some(name), _) => (host.answer(Question::FindModel { name: name.to_owned() }).await)
             .ok_or(format!("Pi has no model \"{name}\"")),
         (None, None) => Err("there is no model".into()),
-        (None, Some(model)) if may_be_local(model) => {
+        (None, Some(model)) if model.may_be_local() => {
             Err(format!("{} may be local, where a side call would evict the cache", model.name()))
         }
         (None, Some(model)) => Ok(model.clone()),
-    }
-}
-
-/// A virtual model may route to a local one.
-fn may_be_local(model: &Model) -> bool {
-    let url = model.base_url.as_deref().and_then(|url| url::Url::parse(url).ok());
-    let is_private = |address: IpAddr| match address.to_canonical() {
-        // The last is the shared range that Tailscale uses.
-        IpAddr::V4(v4) => v4.is_private() || v4.is_link_local() || (v4.octets()[0] == 100 && v4.octets()[1] >> 6 == 1),
-        IpAddr::V6(v6) => v6.is_unique_local() || v6.is_unicast_link_local(),
-    } || address.to_canonical().is_loopback() || address.is_unspecified();
-    match url.as_ref().and_then(url::Url::host) {
-        Some(url::Host::Domain(name)) => {
-            !name.contains('.')
-                || [".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net"]
-                    .iter()
-                    .any(|end| name.ends_with(end))
-        }
-        Some(url::Host::Ipv4(address)) => is_private(address.into()),
-        Some(url::Host::Ipv6(address)) => is_private(address.into()),
-        None => model.api == "pi-virtual",
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn loopback_and_private_addresses_are_local() {
-        let is_local = |host: &&str| {
-            may_be_local(&Model { base_url: Some(format!("http://{host}:8080/v1")), ..Model::default() })
-        };
-        let local = [
-            "localhost",
-            "127.1.2.3",
-            "[::1]",
-            "0.0.0.0",
-            "10.1.1.1",
-            "172.20.0.1",
-            "192.168.0.9",
-            "100.99.1.1",
-            "box",
-            "mac.local",
-        ];
-        assert!(local.iter().all(is_local));
-        assert!(!["example.com", "203.0.113.5", "172.32.0.1", "localhost.example.com"].iter().any(is_local));
     }
 }

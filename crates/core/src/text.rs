@@ -65,6 +65,11 @@ pub fn tag_name(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
+/// The string that a value is in JSON, such as the name of a variant.
+pub fn word(value: impl serde::Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or("").to_owned()
+}
+
 /// Pi's own estimate: four characters a token.
 pub fn estimate_tokens(text: &str) -> usize {
     text.len().div_ceil(4)

@@ -9,7 +9,7 @@ use crate::error::{Location, Problem, Result};
 use crate::host::{Host, Level, Question};
 use crate::report::Report;
 use crate::store::approval::{Approvals, Claim, Consent};
-use crate::store::{Scope, Trust, Workspace};
+use crate::store::{Findings, Scope, Trust, Workspace};
 use crate::text::one_line;
 
 pub const REFUSED: &str = "not loaded, because Pi does not trust this project (see /trust)";
@@ -46,6 +46,15 @@ pub fn allow(workspace: &Workspace, mut files: Vec<Claim>) -> Result<Decision> {
 pub fn deny(workspace: &Workspace) -> Result<Decision> {
     Approvals::update(&workspace.editor()?, workspace, |consent| *consent = Consent::denial())?;
     Ok(Decision { project: workspace.cwd.clone(), allowed: false, files: Vec::new() })
+}
+
+pub fn refusals(findings: &Findings) -> impl Iterator<Item = Problem> {
+    findings.refused.iter().map(|path| Location::file(path).problem(REFUSED))
+}
+
+/// For a notice in Pi. A user who denied the project gets none.
+pub fn reminders(workspace: &Workspace, findings: &Findings) -> Vec<Problem> {
+    findings.unapproved().filter(|_| !findings.denied).map(|claim| reminder(workspace, claim, true)).collect()
 }
 
 pub fn reminder(workspace: &Workspace, claim: &Claim, inside_pi: bool) -> Problem {

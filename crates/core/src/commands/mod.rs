@@ -16,7 +16,8 @@ pub use slash::{Completion, complete, grammars, run_slash, usage};
 
 use crate::error::Result;
 use crate::facts::{self, Shell};
-use crate::host::{Host, Model};
+use crate::host::Host;
+use crate::model::Model;
 use crate::report::Report;
 use crate::session::InSession;
 use crate::settings::Settings;

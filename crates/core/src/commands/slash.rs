@@ -143,9 +143,7 @@ fn read<Grammar: Parser>(text: &str, context: &Context) -> Result<Option<Grammar
             warnings.iter().for_each(|warning| context.host.notify(Level::Warning, warning));
             Ok(Some(command))
         }
-        Err(error) if error.use_stderr() => {
-            Err(Error::Usage(error.to_string().trim_start_matches("error: ").trim_end().into()))
-        }
+        Err(error) if error.use_stderr() => Err(error.into()),
         Err(help) => {
             context.host.notify(Level::Info, help.to_string().trim_end());
             Ok(None)

@@ -33,7 +33,7 @@ struct Frozen {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Prompt {
     /// Sections that extensions set.
-    #[serde(deserialize_with = "crate::store::json::or_default")]
+    #[serde(deserialize_with = "crate::store::lenient::or_default")]
     pub sections: BTreeMap<String, String>,
     /// Set when an extension returned a whole prompt. Pi then ignores the sections.
     pub forced: Option<String>,

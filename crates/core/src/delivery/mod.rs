@@ -32,7 +32,8 @@ pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
 pub use trace::{Place, Placed, Presence, Trace};
 pub use vault::prune;
 
-use crate::host::{Entry, Level, Model};
+use crate::host::{Entry, Level};
+use crate::model::Model;
 use crate::notices::Notices;
 use crate::store::{Version, Workspace};
 use crate::text::random_hex;

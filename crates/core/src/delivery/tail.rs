@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::host::Model;
+use crate::model::Model;
 
 /// Other APIs have neither cache markers nor a developer role, so there the tail simply joins the
 /// last message before Pi builds the payload. A virtual model may turn out to be any API.

@@ -9,7 +9,7 @@ use super::item::{Refresh, Spec};
 use super::round::Round;
 use crate::host::{Contributed, Level, Question};
 use crate::notices::Notices;
-use crate::store::json;
+use crate::store::lenient;
 
 /// The two `globalThis` registries, as the adapter finds them at one request.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -32,7 +32,7 @@ impl Registries {
         }
         let accept = |entry: &Value| {
             let mut complaints = Vec::new();
-            let spec = Spec::accept(json::decode(entry.clone()), &mut complaints);
+            let spec = Spec::accept(lenient::decode(entry.clone()), &mut complaints);
             for (_, complaint) in complaints {
                 let text = format!("contribution {}: {complaint}", entry["id"]);
                 notices.once(Level::Warning, &text, &text);

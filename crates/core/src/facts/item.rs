@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::process::Limits;
 use crate::settings::Enabled;
-use crate::store::json::{Decoded, Fault};
+use crate::store::lenient::{Decoded, Fault};
 
 const DEFAULT_TIMEOUT_MS: u32 = 3_000;
 const DEFAULT_WAIT_MS: u32 = 150;

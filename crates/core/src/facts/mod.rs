@@ -8,7 +8,6 @@ mod item;
 mod library;
 mod live;
 mod markup;
-
 mod round;
 mod runner;
 mod shell;

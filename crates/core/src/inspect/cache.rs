@@ -11,7 +11,8 @@ use super::cause::{Change, Explanation};
 use super::miss::{CACHE_LIFE_MS, Expectation, Miss};
 use super::{bar, short};
 use crate::delivery::Trace;
-use crate::host::{Model, Question};
+use crate::host::Question;
+use crate::model::Model;
 use crate::report::Report;
 use crate::session::InSession;
 use crate::side_call::Usage;
@@ -29,7 +30,7 @@ pub struct Replied {
     /// When the request began.
     timestamp: i64,
     #[cfg_attr(test, ts(type = "unknown"))]
-    #[serde(deserialize_with = "crate::store::json::or_default")]
+    #[serde(deserialize_with = "crate::store::lenient::or_default")]
     usage: Usage,
 }
 
@@ -46,6 +47,12 @@ struct Request {
     explanation: Option<Explanation>,
 }
 
+impl Request {
+    fn tokens(&self) -> f64 {
+        self.read + self.written + self.uncached
+    }
+}
+
 #[derive(Default)]
 pub struct CacheLog {
     requests: VecDeque<Request>,
@@ -59,7 +66,7 @@ pub struct CacheLog {
 impl CacheLog {
     /// The prompt's size as the provider reported it.
     pub fn last_tokens(&self) -> Option<f64> {
-        self.requests.back().map(|request| request.read + request.written + request.uncached)
+        self.requests.back().map(Request::tokens)
     }
 
     /// Payloads are compared in full only after a miss.
@@ -109,9 +116,10 @@ impl CacheLog {
 
 pub fn cache(session: &InSession) -> Report {
     let mut requests: Vec<Request> = session.cache.lock().requests.iter().cloned().collect();
-    let total = |request: &Request| request.read + request.written + request.uncached;
-    let (largest, all) =
-        (requests.iter().map(total).fold(1.0, f64::max), requests.iter().map(total).sum::<f64>());
+    let (largest, all) = (
+        requests.iter().map(Request::tokens).fold(1.0, f64::max),
+        requests.iter().map(Request::tokens).sum::<f64>(),
+    );
     let lost = requests.iter().filter_map(|request| request.miss).fold(0.0, |sum, miss| sum + miss.dollars);
     let hit_rate = requests.iter().fold(0.0, |sum, request| sum + request.read) / all.max(1.0);
     let mut text = format!(
@@ -128,7 +136,7 @@ pub fn cache(session: &InSession) -> Report {
         let Request { number, read, written, uncached, miss, lost_continuation, explanation } = request;
         let chart = bar(
             &[('█', *read), ('▒', *written), ('░', *uncached)],
-            (total(request) / largest * BAR_WIDTH).ceil() as usize,
+            (request.tokens() / largest * BAR_WIDTH).ceil() as usize,
         );
         let _ = write!(
             text,

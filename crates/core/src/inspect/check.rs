@@ -1,11 +1,9 @@
 //! `check`: everything that is wrong in any file.
 
-use std::collections::HashSet;
-
 use serde_json::json;
 
 use crate::commands::{Context, approval, survey};
-use crate::error::{Location, Problem};
+use crate::error::Problem;
 use crate::host::Level;
 use crate::report::Report;
 use crate::store::{Scope, json};
@@ -17,17 +15,13 @@ const ORIGINALS: [&str; 5] =
 pub fn check(context: &Context) -> Report {
     let workspace = &context.workspace;
     let findings = survey(workspace);
-    let refused = findings
-        .refused
-        .iter()
-        .map(|path| Location::file(path).problem(approval::REFUSED).coded("untrusted"));
+    let refused = approval::refusals(&findings).map(|problem| problem.coded("untrusted"));
     let unapproved = findings
         .unapproved()
         .map(|claim| approval::reminder(workspace, claim, context.session.is_some()).coded("unapproved"));
-    let mut problems: Vec<_> =
-        findings.problems.iter().cloned().chain(refused.chain(unapproved).map(Problem::warning)).collect();
-    let mut seen = HashSet::new();
-    problems.retain(|problem| seen.insert(problem.to_string()));
+    let problems = Problem::distinct(
+        findings.problems.iter().cloned().chain(refused.chain(unapproved).map(Problem::warning)),
+    );
 
     let listed = Scope::BOTH
         .map(|scope| json::load::<serde_json::Value>(&workspace.path(scope, "settings.json")).ok().flatten());

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Ref;
 use crate::error::Location;
-use crate::host::Model;
+use crate::model::Model;
 use crate::store::Scope;
 
 /// Covers a whole name. `*` is the only wildcard, and crosses `/`.

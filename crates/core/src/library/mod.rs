@@ -67,6 +67,10 @@ pub enum Selection {
 }
 
 impl Selection {
+    pub fn pinned(&self) -> Option<&Ref> {
+        if let Self::Manual { profile } = self { Some(profile) } else { None }
+    }
+
     pub fn mode(&self) -> &'static str {
         match self {
             Self::Auto => "auto",

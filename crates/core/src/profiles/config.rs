@@ -91,11 +91,7 @@ impl Configs {
     pub fn references(&self) -> impl Iterator<Item = (Ref, Option<Location>)> {
         [&self.global, &self.project].into_iter().flat_map(|config| {
             let bound = config.bindings.iter().map(|binding| (binding.target.clone(), binding.at.clone()));
-            let pinned = if let Some(Selection::Manual { profile }) = &config.selection {
-                Some((profile.clone(), None))
-            } else {
-                None
-            };
+            let pinned = config.selection.as_ref().and_then(Selection::pinned).map(|it| (it.clone(), None));
             bound
                 .chain(config.default_profile.clone())
                 .map(|(reference, at)| (reference, Some(at)))

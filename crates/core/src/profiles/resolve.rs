@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::config::{Configs, Position, Subagents};
 use super::files::{Profile, Shelf};
 use crate::error::{Location, Problem};
-use crate::host::Model;
 use crate::library::binding::{Verdict, choose};
 use crate::library::{Ref, Selection};
+use crate::model::Model;
 use crate::store::{Reader, Scope};
 
 const MAX_LAYERS: usize = 8;

@@ -5,24 +5,24 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::kind::{Decider, Kind, Verdict};
+use super::manual::{self, Override};
 use super::routes::{Route, Routes, Skill};
+use super::status::publish;
 use super::turns::{Turn, Turns};
 use super::{FEATURE, Settings, local, remote};
 use crate::commands::Context;
 use crate::delivery::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
-use crate::host::{Effect, Level, Mode};
+use crate::host::Level;
 use crate::session::InSession;
 use crate::side_call::choose_model;
 use crate::store::Version;
 
 const DECISION_ENTRY: &str = "pi-brief.route";
-const OVERRIDE_ENTRY: &str = "pi-brief.route-override";
-pub const ENTRY_TYPES: [&str; 2] = [DECISION_ENTRY, OVERRIDE_ENTRY];
+pub const ENTRY_TYPES: [&str; 2] = [DECISION_ENTRY, manual::ENTRY_TYPE];
 const TAG: &str = "routing_note";
 /// Both calls are built on Pi's one event loop, and the user's goes first.
 const HEAD_START: Duration = Duration::from_millis(10);
@@ -32,28 +32,6 @@ struct StoredDecision {
     version: Version<1>,
     kind: Option<Kind>,
     by: Decider,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::Subcommand)]
-#[serde(rename_all = "lowercase")]
-pub enum Override {
-    /// Treat every prompt as a lightweight feature
-    Feature,
-    /// Treat every prompt as a complex feature
-    Complex,
-    /// Treat no prompt as a feature
-    None,
-    /// Classify each prompt again
-    #[default]
-    Auto,
-    /// Route nothing
-    Off,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredOverride {
-    version: Version<1>,
-    mode: Override,
 }
 
 #[derive(Default)]
@@ -96,16 +74,12 @@ impl Router {
         self.inner.lock().routes.skills = skills;
     }
 
-    pub fn mode(session: &InSession) -> Override {
-        session.branch.newest::<StoredOverride>(OVERRIDE_ENTRY).map(|stored| stored.mode).unwrap_or_default()
-    }
-
     /// An override also applies to the task in hand.
     pub fn set_mode(&self, session: &InSession, mode: Override) {
-        session.branch.append(OVERRIDE_ENTRY, StoredOverride { version: Version, mode });
+        mode.store(&session.branch);
         if mode != Override::Auto {
             self.abort();
-            self.reset(session, forced(mode));
+            self.reset(session, mode.verdict());
         }
     }
 
@@ -131,7 +105,7 @@ impl Router {
             inner.routes.configured = settings.map(|(_, routes)| routes.to_vec()).unwrap_or_default();
             (inner.routes.clone(), inner.calls.clone())
         };
-        let mode = Self::mode(session);
+        let mode = Override::of(&session.branch);
         let is_active =
             |(settings, _): &(&Settings, _)| settings.enabled.0 && mode != Override::Off && !routes.is_idle();
         let Some((settings, _)) = settings.filter(is_active).filter(|_| !context.is_subagent()) else {
@@ -142,7 +116,7 @@ impl Router {
             return;
         };
         let (has_task, previous) = (self.turns.borrow().task().is_some(), self.turns.borrow().task_kind());
-        let model = match forced(mode).or_else(|| local::settled(prompt, has_task, &routes.configured)) {
+        let model = match mode.verdict().or_else(|| local::settled(prompt, has_task, &routes.configured)) {
             Some(verdict) => Err(verdict),
             None => choose_model(&*context.host, settings.model.as_deref(), context.model.as_ref())
                 .await
@@ -269,38 +243,4 @@ impl Router {
 
 pub(super) fn describe(verdict: &Verdict) -> String {
     verdict.kind.as_ref().map_or("no verdict".to_owned(), |kind| format!("{kind}, decided by {}", verdict.by))
-}
-
-fn forced(mode: Override) -> Option<Verdict> {
-    let kind = match mode {
-        Override::Feature => Kind::FeatureLightweight,
-        Override::Complex => Kind::FeatureComplex,
-        Override::None => Kind::Other,
-        Override::Auto | Override::Off => return None,
-    };
-    Some(Verdict::new(kind, Decider::User, "It was set with /route."))
-}
-
-/// RPC gets the original's two statuses every time, in its order.
-fn publish(session: &InSession, verdict: Option<&Verdict>) {
-    let kind = verdict.and_then(|verdict| verdict.kind.as_ref());
-    let category = kind
-        .filter(|kind| kind.is_feature())
-        .map(|kind| if *kind == Kind::FeatureComplex { "complex-feature" } else { "lightweight-feature" });
-    match session.mode {
-        Mode::Rpc if !session.is_yielded(FEATURE) => {
-            let decision = verdict
-                .filter(|_| category.is_some())
-                .map(|it| json!({ "kind": it.kind, "reason": it.reason }).to_string());
-            for (key, text) in
-                [("feature-decision-output", decision), ("feature-category", category.map(str::to_owned))]
-            {
-                session.notices.host().tell(Effect::SetStatus { key: key.to_owned(), text });
-            }
-        }
-        Mode::Tui => {
-            session.set_status("route", category.map(str::to_owned).or(kind.map(Kind::to_string)), true)
-        }
-        _ => {}
-    }
 }

@@ -69,8 +69,7 @@ fn by_rule(prompt: &str, words: &[String]) -> Option<Verdict> {
     let opens = |openings: &[&str]| {
         openings.iter().any(|it| text.strip_prefix(it).is_some_and(|rest| rest.starts_with(' ')))
     };
-    let is_assent = (1..=8).contains(&words.len())
-        && words.iter().all(|word| ASSENT.split(' ').any(|listed| listed == word));
+    let is_assent = (1..=8).contains(&words.len()) && words.chunks(1).all(|word| any_of(ASSENT, word));
     let is_clean = || {
         !any_of(ADDITIVE, words)
             && !clause_asks_for_feature(prompt, 1)

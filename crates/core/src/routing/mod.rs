@@ -3,9 +3,11 @@
 mod kind;
 mod live;
 mod local;
+mod manual;
 mod remote;
 mod routes;
 mod starter;
+mod status;
 mod turns;
 pub mod verbs;
 

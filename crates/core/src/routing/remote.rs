@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::kind::{Decider, Kind, Verdict};
-use crate::host::{Host, Model};
+use crate::host::Host;
+use crate::model::Model;
 use crate::side_call::{self, Ask, user_message};
 use crate::text::plain_line;
 

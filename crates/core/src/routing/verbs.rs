@@ -6,21 +6,21 @@ use std::io::{self, BufRead, Write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use super::live::Override;
-use super::live::{Router, describe};
+use super::live::describe;
+pub use super::manual::Override;
 use super::routes::FEATURE_SKILL;
 use super::{PROMPT_CHARACTERS, local};
 use crate::error::{Error, Location, Result};
 use crate::report::Report;
 use crate::session::InSession;
 use crate::settings::Settings;
-use crate::store::{Reader, Workspace};
+use crate::store::Workspace;
 
 pub fn in_session(session: &InSession, mode: Option<Override>) -> Report {
     if let Some(mode) = mode {
         session.router.set_mode(session, mode);
     }
-    let (mode, last) = (Router::mode(session), session.router.last());
+    let (mode, last) = (Override::of(&session.branch), session.router.last());
     let mut lines = vec![format!("mode: {mode:?}").to_lowercase()];
     match &last {
         None if session.router.is_idle() => {
@@ -51,7 +51,7 @@ pub struct DryRun {
 
 impl DryRun {
     pub fn run(self, workspace: &Workspace) -> Result<Option<Report>> {
-        let routes = Settings::load(&mut Reader::new(workspace)).routes;
+        let routes = Settings::of(workspace).routes;
         let judge = |prompt: &str, has_task| {
             local::settled(crate::text::excerpt(prompt, PROMPT_CHARACTERS), has_task, &routes)
         };

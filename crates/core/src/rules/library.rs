@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Settings;
-use super::matcher::Matcher;
+use super::matcher::{Matcher, in_project};
 use super::rule::{Dialect, Rule};
 use crate::error::Location;
+use crate::gate::ToolCall;
 use crate::store::{Reader, Scope, Workspace};
-use crate::text::tag_name;
 
 const FOLDER: &str = "rules";
 const IMPORTS: [(&str, Dialect); 2] =
@@ -88,14 +88,24 @@ impl Library {
         problems.into_iter().for_each(|problem| reader.report(problem));
         Self { rules, matcher }
     }
-}
 
-impl Rule {
-    /// A name that is not a valid tag as it stands gets a digest, which keeps it apart from its neighbours.
-    pub fn tag(&self) -> String {
-        match tag_name(&self.name) {
-            plain if plain == self.name => format!("rule-{plain}"),
-            plain => format!("rule-{plain}-{}", &crate::text::sha256(&self.name)[..4]),
+    /// In order of priority, each with the reason.
+    pub fn matches(&self, cwd: &std::path::Path, call: &ToolCall) -> BTreeMap<usize, String> {
+        let mut found: BTreeMap<_, _> = self
+            .matcher
+            .tool(&self.rules, &call.name)
+            .map(|rule| (rule, format!("{} was called", call.name)))
+            .collect();
+        if let Some(line) = &call.command {
+            found.extend(self.matcher.command(line).map(|rule| (rule, "a command matched".to_owned())));
         }
+        // The path of a search is a folder, not a file that the model is working on.
+        let file = call.path.as_deref().filter(|_| !["grep", "find", "ls"].contains(&call.name.as_str()));
+        if let Some(path) = file.and_then(|typed| in_project(cwd, typed)) {
+            found.extend(
+                self.matcher.path(&path).map(|rule| (rule, format!("{} of {}", call.name, path.display()))),
+            );
+        }
+        found
     }
 }

@@ -6,21 +6,17 @@ use std::sync::Arc;
 use tokio::task::JoinHandle;
 
 use super::library::{self, Library};
+use super::markup::{TAG_PREFIX, index, text};
 use super::matcher::{in_project, named_paths};
 use super::rule::{Mode, Rule};
 use super::{FEATURE, Settings};
 use crate::commands::Context;
-use crate::delivery::{
-    Brief, ENVELOPE_TAG, Key, Lifetime, Origin, RULES_SECTION, Skipped, Text, Value, defuse,
-};
+use crate::delivery::{Brief, Key, Origin, Skipped};
 use crate::gate::ToolCall;
 use crate::host::Level;
 use crate::session::InSession;
 use crate::store::{Findings, Reader, Workspace};
 use crate::text::{escape_xml, estimate_tokens, plain_line};
-
-const TAG_PREFIX: &str = "rule-";
-const INDEX_TAG: &str = "rules_on_demand";
 
 /// By rule name: what last made it fire, and whether the budget kept it out.
 pub type Fired = BTreeMap<String, (String, bool)>;
@@ -222,67 +218,9 @@ impl Rules {
     }
 }
 
-impl Library {
-    /// In order of priority, each with the reason.
-    pub fn matches(&self, cwd: &std::path::Path, call: &ToolCall) -> BTreeMap<usize, String> {
-        let mut found: BTreeMap<_, _> = self
-            .matcher
-            .tool(&self.rules, &call.name)
-            .map(|rule| (rule, format!("{} was called", call.name)))
-            .collect();
-        if let Some(line) = &call.command {
-            found.extend(self.matcher.command(line).map(|rule| (rule, "a command matched".to_owned())));
-        }
-        // The path of a search is a folder, not a file that the model is working on.
-        let file = call.path.as_deref().filter(|_| !["grep", "find", "ls"].contains(&call.name.as_str()));
-        if let Some(path) = file.and_then(|typed| in_project(cwd, typed)) {
-            found.extend(
-                self.matcher.path(&path).map(|rule| (rule, format!("{} of {}", call.name, path.display()))),
-            );
-        }
-        found
-    }
-}
-
 fn load(workspace: &Workspace, settings: &Settings, known: Option<u64>) -> Loaded {
     let signature =
         Some(library::signature(workspace, settings)).filter(|signature| Some(*signature) != known)?;
     let mut reader = Reader::new(workspace);
     Some((signature, Library::load(&mut reader, settings), reader.finish()))
-}
-
-fn text(rule: &Rule, reason: String) -> Text {
-    let (tag, is_always) = (rule.tag(), rule.mode == Mode::Always);
-    let body = defuse(&rule.body, &[TAG_PREFIX, ENVELOPE_TAG, RULES_SECTION]);
-    let globs: Vec<_> = rule.paths.iter().map(|glob| glob.glob()).collect();
-    let scope = if globs.is_empty() || is_always {
-        String::new()
-    } else {
-        format!(" files=\"{}\"", escape_xml(&globs.join(" ")))
-    };
-    let markup = |attribute| format!("<{tag}{scope}{attribute}>\n{body}\n</{tag}>");
-    Text {
-        value: Some(
-            Value::new(markup("")).or_when_replacing(markup(" supersedes=\"the earlier copy of this rule\"")),
-        ),
-        key: Key { section: is_always.then(|| RULES_SECTION.to_owned()), tag },
-        lifetime: if is_always { Lifetime::Instruction } else { Lifetime::Note },
-        origin: Origin { feature: FEATURE, source: rule.at.to_string(), reason },
-    }
-}
-
-fn index(lines: &[String]) -> Text {
-    Text {
-        key: Key { section: Some(RULES_SECTION.to_owned()), tag: INDEX_TAG.to_owned() },
-        value: Some(Value::new(format!(
-            "<{INDEX_TAG}>\nRead and follow one of these when it fits the task:\n{}\n</{INDEX_TAG}>",
-            lines.join("\n")
-        ))),
-        lifetime: Lifetime::Instruction,
-        origin: Origin {
-            feature: FEATURE,
-            source: "built in".into(),
-            reason: "they have only a description".into(),
-        },
-    }
 }

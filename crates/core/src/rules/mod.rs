@@ -2,7 +2,9 @@
 
 mod library;
 mod live;
+mod markup;
 mod matcher;
+mod patterns;
 mod rule;
 pub mod verbs;
 

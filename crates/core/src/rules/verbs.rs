@@ -30,7 +30,7 @@ pub fn run(context: &Context, word: Option<&str>) -> Result<Report> {
             },
         )?;
     }
-    let settings = Settings::load(&mut Reader::new(workspace)).rules;
+    let settings = Settings::of(workspace).rules;
     let mut reader = Reader::new(workspace);
     let library = Library::load(&mut reader, &settings);
     let path = word.filter(|word| *word != "import");

@@ -53,7 +53,8 @@ impl Session {
         }
         let work = cancel.run_until_cancelled(async {
             self.prepare(&call).await;
-            let (state, loads_files) = (Arc::clone(&self.state).lock_owned().await, call.loads_files());
+            let state = Arc::clone(&self.state).lock_owned().await;
+            let loads_files = call.loads_files(state.prompt_begun);
             let work = cancel.clone().run_until_cancelled_owned(self.dispatch(call, state));
             if loads_files { tokio::spawn(work).await.ok()? } else { work.await }
         });

@@ -8,7 +8,8 @@ use super::neighbours::Neighbours;
 use crate::delivery::{self, OutlineChange, PayloadShape, Prompt};
 use crate::facts::{Machine, Registries, Shell};
 use crate::gate::{self, ToolCall};
-use crate::host::{Entry, Mode, Model};
+use crate::host::{Entry, Mode};
+use crate::model::Model;
 use crate::routing::{self, Skill};
 use crate::{prefill, profiles, suggester};
 
@@ -120,7 +121,7 @@ pub enum Reason {
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Situation {
-    #[serde(default, deserialize_with = "crate::store::json::or_default")]
+    #[serde(default, deserialize_with = "crate::store::lenient::or_default")]
     pub model: Option<Model>,
     pub active_tools: Vec<String>,
     pub trusted: bool,
@@ -207,11 +208,12 @@ pub enum Call {
 }
 
 impl Call {
-    pub(super) fn loads_files(&self) -> bool {
+    /// `prompt_begun` says that the start of the run has just loaded them.
+    pub(super) fn loads_files(&self, prompt_begun: bool) -> bool {
         match self {
             Self::Start { .. } | Self::Move { .. } | Self::Refresh { .. } | Self::Run { .. } => true,
             Self::Suggest { .. } | Self::Command { .. } | Self::Complete { .. } => true,
-            Self::Request { prompts, .. } => !prompts.is_empty(),
+            Self::Request { prompts, .. } => !prompts.is_empty() && !prompt_begun,
             Self::Replied {} | Self::Usage { .. } | Self::Compacted {} | Self::Tool { .. } => false,
             Self::Abort {} | Self::Settled { .. } | Self::Payload { .. } | Self::Shutdown { .. } => false,
         }

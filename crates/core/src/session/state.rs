@@ -10,10 +10,11 @@ use super::protocol::{Opening, Reason, Situation};
 use super::stopwatch::Stopwatch;
 use crate::commands::{Context, approval};
 use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Prompt};
-use crate::error::{Location, Problem};
+use crate::error::Problem;
 use crate::facts::{self, Audience, Facts, Need, Registries, Shell};
 use crate::gate::{Gate, ToolCall};
-use crate::host::{Entry, Host, Level, Mode, Model};
+use crate::host::{Entry, Host, Level, Mode};
+use crate::model::Model;
 use crate::prefill::{self, Prefill};
 use crate::profiles::{self, Profiles};
 use crate::routing;
@@ -29,7 +30,7 @@ pub struct State {
     active_tools: Vec<String>,
     settings: Settings,
     /// The start of the run has already begun the prompt that the next request carries.
-    prompt_begun: bool,
+    pub prompt_begun: bool,
     /// Nothing may be written.
     pub is_dry: bool,
     /// Of the last request.
@@ -324,15 +325,13 @@ impl State {
     }
 
     fn report(&self, findings: &Findings, topic: &'static str) {
-        let refused = findings.refused.iter().map(|path| Location::file(path).problem(approval::REFUSED));
-        self.session
-            .notices
-            .problems(topic, &findings.problems.iter().cloned().chain(refused).collect::<Vec<_>>());
+        let problems: Vec<_> =
+            findings.problems.iter().cloned().chain(approval::refusals(findings)).collect();
+        self.session.notices.problems(topic, &problems);
     }
 
     fn reminders(&self, findings: &Findings) -> Vec<Problem> {
-        let pending = findings.unapproved().filter(|_| !findings.denied);
-        pending.map(|claim| approval::reminder(&self.context.workspace, claim, true)).collect()
+        approval::reminders(&self.context.workspace, findings)
     }
 }
 

@@ -1,7 +1,6 @@
 //! JSON as people write it, with the line of every value.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::Path;
 
 use jsonc_parser::common::Ranged;
@@ -9,14 +8,12 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_path_to_error::Segment;
 
+use super::lenient::{Decoded, decode};
 use super::read::read_text;
 use crate::error::{Location, Problem};
 
 const MAX_DEPTH: usize = 64;
-/// Each dropped field costs another pass over the value.
-const MAX_DROPPED_FIELDS: usize = 32;
 
 #[derive(Debug)]
 pub struct Node {
@@ -149,89 +146,6 @@ impl Node {
     }
 }
 
-pub struct Decoded<T> {
-    /// `None` when a required field is missing or wrong.
-    pub value: Option<T>,
-    /// The input without the fields that were wrong.
-    pub accepted: Value,
-    pub faults: Vec<Fault>,
-}
-
-#[derive(Debug)]
-pub struct Fault {
-    pub path: Vec<String>,
-    pub line: usize,
-    /// `None` for a key that the type does not have.
-    pub cause: Option<String>,
-}
-
-impl Fault {
-    pub fn key(&self) -> &str {
-        self.path.first().map_or("", String::as_str)
-    }
-
-    /// The known key that an unknown one was probably meant to be.
-    pub fn meant<'a>(&self, known: &[&'a str]) -> Option<&'a str> {
-        let typed = self.path.last()?.to_lowercase();
-        known.iter().copied().find(|key| {
-            let key = key.to_lowercase();
-            strsim::jaro_winkler(&key, &typed) > 0.9 || (typed.len() > 3 && key.ends_with(&typed))
-        })
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.cause, self.path.join(".")) {
-            (Some(cause), path) if path.is_empty() => f.write_str(cause),
-            (Some(cause), path) => write!(f, "\"{path}\": {cause}"),
-            (None, path) => write!(f, "unknown key \"{path}\""),
-        }
-    }
-}
-
-/// Reads as much of `input` as fits `T`. Each field that does not fit is dropped and listed, and the
-/// caller decides which faults are fatal.
-pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
-    let mut faults = Vec::new();
-    while faults.len() < MAX_DROPPED_FIELDS {
-        let mut unknown = Vec::new();
-        let mut note_unknown = |path: serde_ignored::Path| {
-            // `?` is the library's step into an `Option`.
-            let path = path.to_string().split('.').filter(|step| *step != "?").map(str::to_owned).collect();
-            unknown.push(Fault { path, line: 0, cause: None });
-        };
-        let error = match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
-            &input,
-            &mut note_unknown,
-        )) {
-            Ok(value) => {
-                faults.append(&mut unknown);
-                return Decoded { value: Some(value), accepted: input, faults };
-            }
-            Err(error) => error,
-        };
-        let steps: Vec<&Segment> = error.path().iter().collect();
-        let name = |step: &&Segment| step.to_string().trim_matches(['[', ']']).to_owned();
-        let path: Vec<String> = steps.iter().map(name).collect();
-        let field = steps.iter().rposition(|step| matches!(step, Segment::Map { .. }));
-        let dropped = field.and_then(|field| drop_field(&mut input, &path[..field], &path[field]));
-        faults.push(Fault { path, line: 0, cause: Some(error.inner().to_string()) });
-        if dropped.is_none() {
-            break;
-        }
-    }
-    Decoded { value: None, accepted: Value::Object(serde_json::Map::new()), faults }
-}
-
-/// For a field that another extension or provider may fill with anything.
-pub fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Default>(
-    input: D,
-) -> Result<T, D::Error> {
-    let value = <Value as serde::Deserialize>::deserialize(input)?;
-    Ok(T::deserialize(&value).unwrap_or_else(|_| decode(value).value.unwrap_or_default()))
-}
-
 /// Merges objects key by key. Anything else is replaced.
 pub fn overlay(base: &mut Value, over: Value) {
     match (base, over) {
@@ -242,14 +156,6 @@ pub fn overlay(base: &mut Value, over: Value) {
         }
         (base, over) => *base = over,
     }
-}
-
-fn drop_field(root: &mut Value, parents: &[String], key: &str) -> Option<Value> {
-    let parent = parents.iter().try_fold(root, |value, step| match value {
-        Value::Array(elements) => elements.get_mut(step.parse::<usize>().ok()?),
-        object => object.get_mut(step),
-    })?;
-    parent.as_object_mut()?.shift_remove(key)
 }
 
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! Users' files: where they are, how they are read and edited, and when a project's are believed.
 
 pub mod approval;
+mod cst;
 mod edit;
 pub mod front_matter;
 pub mod json;
+pub mod lenient;
 mod lines;
 pub mod pi_settings;
 mod read;
@@ -14,7 +16,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use edit::{Editor, append_object, list_property, objects_where, set_path, set_property};
+pub use cst::{append_object, list_property, objects_where, set_path, set_property};
+pub use edit::Editor;
 pub use lines::{append_line, read_lines};
 pub use read::{decode, read_bytes, read_text, real_path};
 pub use reader::{Findings, MAX_ENTRIES, Reader, Source};

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::read::real_path;
 use super::{Scope, Trust, Workspace, json};
 use crate::error::{Location, Problem};
-use crate::host::Model;
+use crate::model::Model;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -25,7 +25,7 @@ const HARMLESS: [&str; 6] = [
 macro_rules! group {
     ($name:ident { $($field:ident: $type:ty = $default:expr),* $(,)? }) => {
         #[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(default, rename_all = "camelCase")]
         pub struct $name { $(pub $field: $type,)* }
 
@@ -241,6 +241,6 @@ impl Config {
     pub fn with_variant(self, variants: &Variants, name: &str) -> Self {
         let mut merged = json!(self);
         overlay(&mut merged, variants.overrides(name));
-        Self { variant: name.to_owned(), ..crate::store::json::decode(merged).value.unwrap_or(self) }
+        Self { variant: name.to_owned(), ..crate::store::lenient::decode(merged).value.unwrap_or(self) }
     }
 }

@@ -5,26 +5,25 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::activation::{Activation, Settings};
-use super::config::{AcceptKey, Config, DisplayMode, LogLevel, SESSION_DEFAULT};
+use super::activation::Activation;
+use super::config::{Config, LogLevel};
 use super::history::{self, History};
 use super::layout::Layout;
-use super::log::Log;
-use super::meter::{Failure, Ledger, Meter, Totals};
+use super::meter::Failure;
 use super::predict::Prediction;
 use super::seed::{self, Seed};
+use super::setup::Setup;
 use super::steering::{Steer, normalise};
-use super::turn::{Limits, Turn};
-use super::{FEATURE, free, import, prompt};
-use crate::commands::{Context, approval};
-use crate::host::{Effect, Level, Mode, Question};
-use crate::session::InSession;
+use super::turn::Turn;
+use super::view::{Current, View};
+use super::{free, import, prompt};
+use crate::commands::Context;
+use crate::host::Effect;
 use crate::store::Reader;
-use crate::text::{one_line, printable};
 
 /// After this many passed-over suggestions in a row, each further one doubles the turns between calls.
 const PATIENCE: usize = 3;
@@ -46,22 +45,6 @@ pub enum Event {
     },
 }
 
-/// Everything that the adapter draws.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct View {
-    is_on: bool,
-    is_ghost: bool,
-    /// A call is on its way, so typing has something to cancel.
-    is_busy: bool,
-    text: Option<String>,
-    accept_keys: Vec<AcceptKey>,
-    /// Whether the ghost also completes a prefix that the user has typed.
-    completes_prefix: bool,
-    panel: Vec<String>,
-}
-
 #[derive(Default)]
 pub struct Suggester {
     inner: Mutex<Inner>,
@@ -76,73 +59,14 @@ struct Inner {
     work: CancellationToken,
     /// Ends the seeder's run, which goes on while the user types.
     seeding: Option<CancellationToken>,
-    is_busy: bool,
-    text: Option<String>,
-    warning: Option<String>,
+    current: Current,
     runs: usize,
     turns_without_call: usize,
     /// Slash commands are not in the transcript as they were typed.
     typed_commands: HashSet<String>,
 }
 
-/// The files as they are now.
-pub(super) struct Setup {
-    pub context: Context,
-    pub session: Arc<InSession>,
-    pub settings: Settings,
-    pub activation: Activation,
-    pub config: Config,
-    pub log: Log,
-}
-
 impl Setup {
-    pub fn new(context: &Context) -> Option<Self> {
-        let session = Arc::clone(context.session.as_ref()?);
-        let settings = crate::settings::Settings::load(&mut Reader::new(&context.workspace)).suggester;
-        let is_ours = session.mode == Mode::Tui && !session.is_yielded(FEATURE);
-        let activation = if is_ours { Activation::of(context, &settings) } else { Activation::Off };
-        let (layout, mut reader) = (Layout::new(&context.workspace), Reader::new(&context.workspace));
-        let config =
-            if activation.suggests() { Config::load(&mut reader, &layout) } else { Config::default() };
-        let findings = reader.finish();
-        let reminders = findings
-            .unapproved()
-            .filter(|_| !findings.denied)
-            .map(|claim| approval::reminder(&context.workspace, claim, true));
-        session.notices.problems(
-            "suggester files",
-            &findings.problems.iter().cloned().chain(reminders).collect::<Vec<_>>(),
-        );
-        if activation.suggests()
-            && let Err(problem) = layout.prepare()
-        {
-            session.notices.once(Level::Warning, "suggester folder", problem);
-        }
-        Some(Self {
-            log: Log::new(&layout, &config),
-            context: context.clone(),
-            session,
-            settings,
-            activation,
-            config,
-        })
-    }
-
-    pub fn meter(&self) -> Meter<'_> {
-        Meter { context: &self.context, settings: &self.settings, attempts: &self.session.suggester.attempts }
-    }
-
-    pub async fn turn(&self) -> Option<Turn> {
-        self.context.host.answer(Question::Turn(Limits::new(&self.config.suggestion))).await
-    }
-
-    pub async fn totals(&self) -> Totals {
-        Ledger::read(&*self.context.host)
-            .await
-            .totals
-            .plus(History::read(&self.session.branch).imported_usage)
-    }
-
     /// Asks a model, under `config` instead of the active configuration.
     pub async fn predict(
         &self,
@@ -169,56 +93,18 @@ impl Setup {
     }
 
     pub fn warn(&self, warning: Option<String>) {
-        self.session.suggester.inner.lock().warning = warning;
+        self.session.suggester.inner.lock().current.warning = warning;
     }
 
     pub async fn show(&self) {
-        let (config, totals) = (
-            &self.config.suggestion,
-            if self.activation.suggests() { self.totals().await } else { Totals::default() },
-        );
-        let inner = self.session.suggester.inner.lock();
-        let (is_on, is_ghost) = (self.activation.suggests(), config.display_mode == DisplayMode::Ghost);
-        let mut panel = Vec::new();
-        if let Some(text) = inner.text.as_ref().filter(|_| !is_ghost) {
-            panel.extend([format!("✦ {}", printable(text)), "F2 accepts".to_owned()]);
-        }
-        panel.extend(
-            inner
-                .warning
-                .iter()
-                .filter(|_| config.show_panel_status)
-                .map(|warning| one_line(&format!("suggester: {warning}"))),
-        );
-        if config.show_usage_in_panel && totals.combined().calls > 0 {
-            let inference = &self.config.inference;
-            let session_model =
-                self.context.model.as_ref().filter(|_| inference.suggester_model == SESSION_DEFAULT);
-            let model = session_model.map_or(inference.suggester_model.clone(), crate::host::Model::name);
-            let (suggestions, seeds, thinking) = (
-                totals.suggestion_usage.calls,
-                totals.seeder_usage.calls,
-                json!(inference.suggester_thinking),
-            );
-            let usage = format!(
-                "suggester usage: {} ({suggestions} sugg, {seeds} seed), suggester: {model} • {}",
-                totals.combined(),
-                thinking.as_str().unwrap_or("")
-            );
-            panel.push(one_line(&usage));
-        }
-        let (accept_keys, completes_prefix) =
-            (config.ghost_accept_keys.clone(), !config.prefill_only_when_editor_empty);
-        let view = View {
-            is_on,
-            is_ghost,
-            is_busy: inner.is_busy,
-            text: inner.text.clone(),
-            accept_keys,
-            completes_prefix,
-            panel,
+        let view = match self.activation.suggests() {
+            true => {
+                let totals = self.totals().await;
+                View::new(self, &self.session.suggester.inner.lock().current, totals)
+            }
+            false => View::default(),
         };
-        self.context.host.tell(Effect::Suggest(if is_on { view } else { View::default() }));
+        self.context.host.tell(Effect::Suggest(view));
     }
 }
 
@@ -228,8 +114,8 @@ impl Suggester {
         let (work, shown) = {
             let mut inner = self.inner.lock();
             std::mem::replace(&mut inner.work, context.cancel.child_token()).cancel();
-            inner.is_busy = false;
-            (inner.work.clone(), inner.text.take())
+            inner.current.is_busy = false;
+            (inner.work.clone(), inner.current.text.take())
         };
         let Some(setup) = Setup::new(context).map(Arc::new) else { return };
         match &event {
@@ -269,7 +155,7 @@ impl Suggester {
             let text = setup.session.suggester.suggest(&setup).await;
             {
                 let mut inner = setup.session.suggester.inner.lock();
-                (inner.text, inner.is_busy) = (text, false);
+                (inner.current.text, inner.current.is_busy) = (text, false);
             }
             setup.show().await;
         }));
@@ -310,7 +196,7 @@ impl Suggester {
         {
             return None;
         }
-        self.inner.lock().is_busy = true;
+        self.inner.lock().current.is_busy = true;
         setup.show().await;
         let predicted = setup.predict(&setup.config, &turn, &history.steers).await;
         setup.warn(predicted.as_ref().err().map(ToString::to_string));

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::activation::Settings;
 use super::config::{SESSION_DEFAULT, Thinking};
 use crate::commands::Context;
-use crate::host::{Host, Model, Question};
+use crate::host::{Host, Question};
+use crate::model::Model;
 use crate::side_call::{self, Ask, Reply, Usage};
 
 pub const SUGGESTER: &str = "suggester";

@@ -13,14 +13,17 @@ mod predict;
 mod prompt;
 mod seed;
 mod settings_menu;
+mod setup;
 mod steering;
 mod turn;
 mod variants;
 pub mod verbs;
+mod view;
 
 pub use activation::Settings;
-pub use live::{Event, Suggester, View};
+pub use live::{Event, Suggester};
 pub use turn::{Limits, Turn};
+pub use view::View;
 #[cfg(test)]
 pub(crate) use {config::Config, variants::Variants};
 

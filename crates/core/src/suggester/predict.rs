@@ -11,7 +11,7 @@ use super::prompt;
 use super::seed::Seed;
 use super::steering::Steer;
 use super::turn::Turn;
-use crate::host::Model;
+use crate::model::Model;
 use crate::side_call::{Ask, Reply, user_message};
 use crate::text::sha256;
 

@@ -50,7 +50,7 @@ pub async fn run(context: &Context) -> Listing {
     let library = Library::load(&mut reader);
     let findings = reader.finish();
     let mut problems = findings.problems.clone();
-    problems.extend(findings.refused.iter().map(|path| Location::file(path).problem(approval::REFUSED)));
+    problems.extend(approval::refusals(&findings));
     problems.extend(
         findings.unapproved().map(|claim| approval::reminder(workspace, claim, context.session.is_some())),
     );

@@ -134,7 +134,7 @@ impl fmt::Display for Audit {
         let weight = |loss: &Loss| if self.lost_dollars > 0.0 { loss.dollars } else { loss.tokens };
         let row = |loss: &Loss| {
             let cells = (weight(loss) / self.causes.first().map_or(1.0, weight) * 26.0).ceil() as usize;
-            let name = serde_json::json!(loss.cause).as_str().unwrap_or("").replace('-', " ");
+            let name = crate::text::word(loss.cause).replace('-', " ");
             [
                 name,
                 loss.misses.to_string(),

@@ -1,9 +1,8 @@
 //! Reads one session file line by line, skipping over message text without keeping it.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::hash::BuildHasher;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -14,30 +13,29 @@ use serde::de::IgnoredAny;
 use crate::inspect::miss::{CACHE_LIFE_MS, Expectation, Miss};
 use crate::side_call::Usage;
 
+/// A longer line is parsed as it is read, which is slower.
+const MOST_BUFFERED_BYTES: u64 = 4 << 20;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Line<'a> {
-    #[serde(rename = "type", borrow)]
-    kind: Cow<'a, str>,
-    id: Option<&'a str>,
-    parent_id: Option<&'a str>,
-    timestamp: Option<&'a str>,
-    #[serde(borrow)]
-    custom_type: Option<Cow<'a, str>>,
+struct Line {
+    #[serde(rename = "type")]
+    kind: String,
+    id: Option<String>,
+    parent_id: Option<String>,
+    timestamp: Option<String>,
+    custom_type: Option<String>,
     #[serde(rename = "kind")]
-    usage_kind: Option<&'a str>,
-    #[serde(borrow)]
-    message: Option<Message<'a>>,
+    usage_kind: Option<String>,
+    message: Option<Message>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Message<'a> {
-    role: &'a str,
-    #[serde(borrow)]
-    provider: Option<Cow<'a, str>>,
-    #[serde(borrow)]
-    model: Option<Cow<'a, str>>,
+struct Message {
+    role: String,
+    provider: Option<String>,
+    model: Option<String>,
     timestamp: Option<f64>,
     usage: Option<Usage>,
     tools_added: Option<IgnoredAny>,
@@ -89,19 +87,28 @@ pub fn scan(path: &Path, progress: &AtomicU64) -> io::Result<Scan> {
     let mut reader = BufReader::with_capacity(1 << 18, File::open(path)?);
     let (mut scan, mut bytes, mut previous) = (Scan::default(), Vec::new(), Branch::default());
     let mut branches = FxHashMap::<u64, Branch>::default();
-    while reader.read_until(b'\n', &mut bytes)? > 0 {
+    while reader.by_ref().take(MOST_BUFFERED_BYTES).read_until(b'\n', &mut bytes)? > 0 {
         progress.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        match serde_json::from_slice::<Line>(text) {
+        let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
+        let line = if bytes.len() as u64 == MOST_BUFFERED_BYTES && !bytes.ends_with(b"\n") {
+            let mut rest = RestOfLine { reader: &mut reader, progress, has_ended: false };
+            let line = serde_json::from_reader(BufReader::new(text.chain(&mut rest)));
+            io::copy(&mut rest, &mut io::sink())?;
+            line
+        } else {
+            serde_json::from_slice::<Line>(text)
+        };
+        match line {
             Ok(line) if line.kind == "session" => scan.is_session = true,
             Ok(line) => {
                 // Version 1 has no ids. The child of a damaged line most likely follows it too.
                 let parent = line
                     .parent_id
+                    .as_ref()
                     .map(|id| branches.get(&FxBuildHasher.hash_one(id)).copied().unwrap_or(previous));
                 previous = parent.unwrap_or(if line.id.is_some() { Branch::default() } else { previous });
                 scan.requests.extend(previous.follow(&line));
-                branches.extend(line.id.map(|id| (FxBuildHasher.hash_one(id), previous)));
+                branches.extend(line.id.as_ref().map(|id| (FxBuildHasher.hash_one(id), previous)));
             }
             Err(_) => scan.damaged_lines += usize::from(!text.is_empty()),
         }
@@ -110,15 +117,33 @@ pub fn scan(path: &Path, progress: &AtomicU64) -> io::Result<Scan> {
     Ok(scan)
 }
 
+struct RestOfLine<'a> {
+    reader: &'a mut BufReader<File>,
+    progress: &'a AtomicU64,
+    has_ended: bool,
+}
+
+impl Read for RestOfLine<'_> {
+    fn read(&mut self, mut into: &mut [u8]) -> io::Result<usize> {
+        let (mut part, room) = (Vec::new(), if self.has_ended { 0 } else { into.len() });
+        self.reader.take(room as u64).read_until(b'\n', &mut part)?;
+        self.has_ended |= part.ends_with(b"\n");
+        self.progress.fetch_add(part.len() as u64, Ordering::Relaxed);
+        io::Write::write(&mut into, &part)
+    }
+}
+
 impl Branch {
     fn follow(&mut self, line: &Line) -> Option<Request> {
         let saved_ms = || {
             line.timestamp
+                .as_ref()
                 .and_then(|text| text.parse::<jiff::Timestamp>().ok())
                 .map(jiff::Timestamp::as_millisecond)
         };
-        let event = match (&*line.kind, &line.message, line.custom_type.as_deref()) {
-            ("message", Some(message @ Message { role: "assistant", usage: Some(usage), .. }), _)
+        let subtype = line.message.as_ref().map(|message| &message.role).or(line.custom_type.as_ref());
+        let event = match (&*line.kind, &line.message, subtype.map(String::as_str)) {
+            ("message", Some(message @ Message { usage: Some(usage), .. }), Some("assistant"))
                 if usage.prompt_tokens() > 0.0 =>
             {
                 let began_ms =
@@ -133,8 +158,8 @@ impl Branch {
                 (self.model, self.last_used_ms) = (model, saved_ms().unwrap_or(began_ms).max(began_ms));
                 return Some(Request {
                     identity: FxBuildHasher.hash_one((
-                        line.id,
-                        line.timestamp,
+                        &line.id,
+                        &line.timestamp,
                         began_ms,
                         usage.prompt_tokens().to_bits(),
                     )),
@@ -144,10 +169,10 @@ impl Branch {
                     miss: self.expectation.observe(usage).map(|miss| (cause, miss)),
                 });
             }
-            ("message", Some(Message { role: "system", tools_added: None, tools_removed: None, .. }), _) => {
+            ("message", Some(Message { tools_added: None, tools_removed: None, .. }), Some("system")) => {
                 Cause::PromptChange
             }
-            ("message", Some(Message { role: "system", .. }), _) => Cause::ToolChange,
+            ("message", _, Some("system")) => Cause::ToolChange,
             ("compaction", ..) => Cause::Compaction,
             ("context_edit", ..) => Cause::ContextEdit,
             ("thinking_level_change", ..) => Cause::ThinkingChange,
@@ -155,7 +180,7 @@ impl Branch {
             ("custom", _, Some(custom)) if crate::prefill::ENTRY_TYPES.contains(&custom) => {
                 Cause::ExampleChange
             }
-            ("usage", ..) if line.usage_kind == Some("cache_warm") => {
+            ("usage", ..) if line.usage_kind.as_deref() == Some("cache_warm") => {
                 self.last_used_ms = saved_ms()?;
                 return None;
             }

@@ -12,7 +12,6 @@ use crate::prefill::config::Config;
 use crate::prefill::diagnostic::{Diagnostic, Result};
 use crate::report::Report;
 use crate::settings::Settings;
-use crate::store::Reader;
 use crate::text::reversible;
 
 fn labels(example: &Example) -> Value {
@@ -99,15 +98,14 @@ impl Commands<'_> {
     }
 
     pub(super) fn suppression(&self) -> Option<&'static str> {
-        let settings = Settings::load(&mut Reader::new(&self.context.workspace)).prefill;
+        let settings = Settings::of(&self.context.workspace).prefill;
         application::suppression(self.context, self.context.session.as_ref()?, &settings)
     }
 
     pub(super) fn status(&self) -> Result<Report> {
         let context = self.context;
         let (selection, environment) = (choice::recorded(&context.workspace)?, Environment::of(context));
-        let chosen =
-            if let Selection::Manual { profile } = &selection { Some(profile.id.as_str()) } else { None };
+        let chosen = selection.pinned().map(|profile| profile.id.as_str());
         let mut lines = vec![format!(
             "Choice: {}",
             chosen.unwrap_or(if selection == Selection::Off { "off" } else { "automatic" })

@@ -18,8 +18,8 @@ use super::menu;
 use super::resolve::chain;
 use crate::commands::{Context, approval};
 use crate::error::{Error, Location, Result};
-use crate::host::Model;
 use crate::library::{Ref, Selection};
+use crate::model::Model;
 use crate::report::Report;
 use crate::store::{Reader, Scope, Trust, json, set_property};
 

@@ -18,12 +18,8 @@ impl Commands<'_> {
                 "for this session".to_owned()
             }
             None => {
-                let own = if let Selection::Manual { profile } = &selection {
-                    profile.scope
-                } else {
-                    Scope::Global
-                };
-                let scope = scope.unwrap_or(own);
+                let scope =
+                    scope.or(selection.pinned().map(|profile| profile.scope)).unwrap_or(Scope::Global);
                 self.edit_config(scope, |root| {
                     set_property(root, "selection", json!(selection));
                     Ok(())

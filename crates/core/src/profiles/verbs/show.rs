@@ -1,7 +1,5 @@
 //! The verbs that only read: `list`, `status`, `why`, `preview`, `config` and `validate`.
 
-use std::collections::HashSet;
-
 use serde_json::json;
 
 use super::{Commands, Probe};
@@ -18,8 +16,7 @@ use crate::store::{Reader, Scope, Trust};
 use crate::text::{one_line, sha256};
 
 fn report(mut lines: Vec<String>, problems: &[Problem], json: serde_json::Value) -> Report {
-    let mut seen = HashSet::new();
-    lines.extend(problems.iter().map(Problem::with_level).filter(|line| seen.insert(line.clone())));
+    lines.extend(Problem::distinct(problems.to_vec()).iter().map(Problem::with_level));
     Report::new(lines.join("\n"), json)
 }
 
@@ -85,10 +82,7 @@ impl Commands<'_> {
             ("mode", Some(mode.to_string())),
             ("origin", Some(origin.to_string())),
             ("model", Some(model.clone().unwrap_or("none".into()))),
-            (
-                "selection",
-                if let Selection::Manual { profile } = selection { Some(profile.to_string()) } else { None },
-            ),
+            ("selection", selection.pinned().map(ToString::to_string)),
             ("profile", names.first().cloned()),
             ("layers", (!names.is_empty()).then(|| names.join(" -> "))),
             ("binding", binding.clone()),

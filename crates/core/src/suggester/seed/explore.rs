@@ -11,8 +11,8 @@ use super::tools::Call;
 use crate::side_call::{assistant_message, user_message};
 use crate::store::json::overlay;
 use crate::suggester::config::LogLevel;
-use crate::suggester::live::Setup;
 use crate::suggester::meter::{Failure, SEEDER};
+use crate::suggester::setup::Setup;
 use crate::text::unfenced;
 
 const MOST_CALLS_A_STEP: usize = 8;

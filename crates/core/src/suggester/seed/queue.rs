@@ -14,8 +14,8 @@ use crate::host::Level;
 use crate::store::{Reader, json};
 use crate::suggester::config::LogLevel;
 use crate::suggester::layout::Layout;
-use crate::suggester::live::Setup;
 use crate::suggester::meter::Failure;
+use crate::suggester::setup::Setup;
 use crate::text::random_hex;
 
 /// After a failed run, only `/suggester reseed` starts another this soon.

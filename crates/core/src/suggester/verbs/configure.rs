@@ -6,7 +6,7 @@ use super::{Commands, as_strs, usage};
 use crate::error::{Error, Location, Result};
 use crate::library::flows::pick_model;
 use crate::report::Report;
-use crate::store::json::decode;
+use crate::store::lenient::decode;
 use crate::store::set_path;
 use crate::suggester::config::{Config, SESSION_DEFAULT};
 use crate::suggester::layout::Place;

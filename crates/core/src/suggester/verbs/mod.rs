@@ -15,8 +15,9 @@ pub(super) use configure::{Target, value_of};
 use super::activation::Activation;
 use super::config::Config;
 use super::layout::Layout;
-use super::live::{Event, Setup};
+use super::live::Event;
 use super::seed::Reason;
+use super::setup::Setup;
 use crate::commands::Context;
 use crate::error::{Error, Result};
 use crate::report::Report;
@@ -72,9 +73,7 @@ impl Slash {
         match Self::try_parse_from(["suggester"].into_iter().chain(text.split_whitespace())) {
             Ok(slash) => Ok(slash.verb.unwrap_or(Verb::Status)),
             Err(error) if error.kind() == clap::error::ErrorKind::InvalidSubcommand => Ok(Verb::Status),
-            Err(error) => {
-                Err(Error::Usage(error.to_string().trim_start_matches("error: ").trim_end().into()))
-            }
+            Err(error) => Err(error.into()),
         }
     }
 }
@@ -120,7 +119,7 @@ impl<'a> Commands<'a> {
     }
 
     pub fn activation(&self) -> Activation {
-        Activation::of(self.context, &Settings::load(&mut self.reader()).suggester)
+        Activation::of(self.context, &Settings::of(&self.context.workspace).suggester)
     }
 
     fn state(&self) -> Value {
@@ -160,7 +159,7 @@ impl<'a> Commands<'a> {
                 Ok(())
             },
         )?;
-        let (activation, settings) = (self.activation(), Settings::load(&mut self.reader()).suggester);
+        let (activation, settings) = (self.activation(), Settings::of(&self.context.workspace).suggester);
         let text = match activation {
             Activation::On => format!(
                 "The suggester is on. Its model calls stop at ${:.2} or {} calls a session.",

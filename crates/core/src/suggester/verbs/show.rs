@@ -11,12 +11,9 @@ use crate::suggester::log::Log;
 use crate::suggester::meter::Ledger;
 use crate::suggester::seed::Seed;
 use crate::suggester::steering::Classification;
+use crate::text::word;
 
 const MOST_TRACE_EVENTS: usize = 80;
-
-fn word(value: impl serde::Serialize) -> String {
-    json!(value).as_str().unwrap_or("").to_owned()
-}
 
 impl Commands<'_> {
     pub(super) async fn status(&self) -> Report {
@@ -45,7 +42,7 @@ impl Commands<'_> {
         let mut json = json!({ "activation": activation, "seed": seed, "stale": stale, "inference": inference, "variant": config.variant, "log": log });
         if let Some(session) = &self.context.session {
             let (history, settings) =
-                (History::read(&session.branch), Settings::load(&mut self.reader()).suggester);
+                (History::read(&session.branch), Settings::of(&self.context.workspace).suggester);
             let totals = Ledger::read(&*self.context.host).await.totals.plus(history.imported_usage);
             let (combined, count) = (totals.combined(), |kind| {
                 history.steers.iter().filter(|steer| steer.classification == kind).count()
