@@ -5,11 +5,13 @@ import { describeModel } from "./host.ts";
 import type { Model, SideCall } from "./protocol.js";
 
 export function findModel(registry: ModelRegistry, name: string): Model | undefined {
-  const isNamed = ({ provider, id }: Model) => `${provider}/${id}` === name;
-  const decider = registry.getModelsOfType("classifier").find(isNamed);
-  const byId = registry.getAvailable().filter(({ id }) => id === name);
-  const chat = registry.getAll().find(isNamed) ?? (byId.length === 1 ? byId[0] : undefined);
+  const [, provider = "", id = ""] = name.match(/^(.*?)\/(.*)/) ?? [];
+  // Listing the models takes a millisecond, so it comes last.
+  const withId = () => registry.getAvailable().filter((it) => it.id === name);
+  const only = <T>(list: T[]) => (list.length === 1 ? list[0] : undefined);
+  const chat = registry.find(provider, id) ?? only(withId());
   if (chat) return describeModel(chat);
+  const decider = registry.findOfType("classifier", provider, id);
   return decider && { provider: decider.provider, id: decider.id, api: decider.api, isClassifier: true };
 }
 
