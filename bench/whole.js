@@ -1,13 +1,24 @@
 import { execFileSync } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
 import { exe, nativeDir } from "../bin/native.js";
 import { costOf } from "../tests/kit/cache.js";
-import { CONTROLS, call, example, globalItems, profiles, section, trailing, WORKFLOW } from "../tests/kit/index.js";
+import {
+  CONTROLS,
+  call,
+  example,
+  globalItems,
+  profiles,
+  section,
+  Tui,
+  trailing,
+  WORKFLOW,
+} from "../tests/kit/index.js";
 import {
   contenders,
   enterToRequest,
   HOOK_TIMERS,
+  hookTimes,
   interleave,
-  lastHookTimes,
   mapValues,
   median,
   ms,
@@ -50,12 +61,28 @@ Keep it small.`,
 /** From spawning Pi to its first RPC reply, with warm caches. */
 export function startUp() {
   return withBoxes(contenders(), { files: FILES }, async (boxes) => {
-    const samples = await interleave(boxes, { rounds: 41 }, async ({ start }) => {
+    const samples = await interleave(boxes, { rounds: 101 }, async ({ start }) => {
       const began = performance.now();
       const pi = await start();
       const took = performance.now() - began;
       await pi.stop();
       return took;
+    });
+    const took = mapValues(samples, median);
+    show("start-up", mapValues(took, ms));
+    target("over bare Pi's", took.ours / took.bare, 1.03, times);
+  });
+}
+
+/** From the start of Pi's process until the TUI has run every extension's opening hooks. */
+export function startUpTui() {
+  const probe = `export default (pi) => pi.on("resources_discover", (_, ctx) => ctx.ui.setStatus("t", \`ready \${performance.now()} ms\`))`;
+  return withBoxes(contenders(), { files: FILES }, async (boxes) => {
+    const samples = await interleave(boxes, { rounds: 41 }, async ({ box }, name) => {
+      const tui = await Tui.start(box, { self: contenders()[name], after: [probe] });
+      const [, took] = (await tui.see(/ready \S+ ms/)).match(/ready (\S+) ms/);
+      await tui.stop();
+      return Number(took);
     });
     const took = mapValues(samples, median);
     show("start-up", mapValues(took, ms));
@@ -74,36 +101,63 @@ export function enter() {
   });
 }
 
-/** A request inside a run: from the provider's reply, through a read, to the next request. */
+/** From the provider's reply, through a read, to the next request. */
+async function replyToRequest(pi) {
+  let replied;
+  const { at } = await pi.prompt("hello", () => {
+    replied = performance.now();
+    return call("read", { path: "a.txt" });
+  });
+  // The last request stays, because the simulated cache is read from it.
+  pi.provider.requests.splice(0, pi.provider.requests.length - 1);
+  return at - replied;
+}
+
+function withHistory(selves, messages, body) {
+  const options = { files: { ...FILES, "work/a.txt": "a" }, model: { contextWindow: 10_000_000 } };
+  return withBoxes(selves, options, (boxes) => {
+    for (const { box } of Object.values(boxes)) box.write({ "work/long.jsonl": history(messages, box.path("work")) });
+    return body(boxes, { args: ["--session", "./long.jsonl"] });
+  });
+}
+
 export async function longSessions() {
   for (const messages of [500, 5000]) {
-    await withBoxes(
-      contenders(),
-      { files: { ...FILES, "work/a.txt": "a" }, model: { contextWindow: 10_000_000 } },
-      async (boxes) => {
-        for (const { box } of Object.values(boxes))
-          box.write({ "work/long.jsonl": history(messages, box.path("work")) });
-        const pis = await startAll(boxes, { args: ["--session", "./long.jsonl"], ...HOOK_TIMERS });
-        const samples = await interleave(pis, { rounds: 61, warmUp: 20 }, async (pi) => {
-          let replied;
-          const read = () => {
-            replied = performance.now();
-            return call("read", { path: "a.txt" });
-          };
-          const { at } = await pi.prompt("hello", read);
-          // The last request stays, because the simulated cache is read from it.
-          pi.provider.requests.splice(0, pi.provider.requests.length - 1);
-          return { delay: at - replied, ...lastHookTimes(pi) };
-        });
-        const [delay, block] = ["delay", "block"].map((key) =>
-          mapValues(samples, (all) => median(all.map((it) => it[key]))),
-        );
-        show(`${messages} messages, reply to next request`, mapValues(delay, ms));
-        target("over bare Pi's", delay.ours / delay.bare, 1.05, times);
-        target("longest block of the event loop", block.ours, 5, ms);
-      },
-    );
+    await withHistory(contenders(), messages, async (boxes, options) => {
+      const samples = await interleave(await startAll(boxes, options), { rounds: 101, warmUp: 20 }, replyToRequest);
+      const delay = mapValues(samples, median);
+      show(`${messages} messages, reply to next request`, mapValues(delay, ms));
+      target("over bare Pi's", delay.ours / delay.bare, 1.05, times);
+    });
   }
+}
+
+/** The slowest of our hooks in each prompt, at 5,000 messages. */
+export function longestBlock() {
+  return withHistory({ ours: contenders().ours }, 5000, async ({ ours }, options) => {
+    const block = async (pi) => {
+      pi.events.length = 0;
+      await replyToRequest(pi);
+      return Math.max(...hookTimes(pi).map(({ block }) => block));
+    };
+    const cases = {
+      "the first prompt after a resume": block,
+      "a later one": block,
+      "one that misses the cache": async (pi) => {
+        pi.provider.requests.length = 0;
+        return block(pi);
+      },
+    };
+    const samples = mapValues(cases, () => []);
+    for (let round = 0; round < 9; round++) {
+      const pi = await ours.start({ ...options, ...HOOK_TIMERS });
+      // As long as anyone takes to type.
+      await setTimeout(500);
+      for (const [name, measure] of Object.entries(cases)) samples[name].push(await measure(pi));
+      await pi.stop();
+    }
+    for (const [name, blocks] of Object.entries(samples)) target(name, median(blocks), 5, ms);
+  });
 }
 
 /** Ten prompts of four requests, half of them features. The cache is simulated. */
@@ -127,7 +181,11 @@ export function sessionCost() {
 export function memory() {
   const probe = `export default (pi) => pi.registerCommand("rss", { handler: async (_, ctx) => { gc(); await new Promise(setImmediate); gc(); ctx.ui.notify(String(process.memoryUsage.rss() / 1e6)); } })`;
   return withBoxes(contenders(), { files: { ...FILES, "work/a.txt": "a" } }, async (boxes) => {
-    const pis = await startAll(boxes, { after: [CONTROLS, probe], env: { NODE_OPTIONS: "--expose-gc" } });
+    // V8 doubles its young generation at a moment of its own choosing, which would swamp the difference.
+    const pis = await startAll(boxes, {
+      after: [CONTROLS, probe],
+      env: { NODE_OPTIONS: "--expose-gc --max-semi-space-size=16" },
+    });
     const samples = await interleave(pis, { rounds: 50, warmUp: 0 }, async (pi) => {
       for (let prompt = 0; prompt < 10; prompt++)
         await pi.prompt("hello", ...Array(3).fill(call("read", { path: "a.txt" })));
@@ -141,6 +199,7 @@ export function memory() {
     show("after 600 requests", mapValues(early, megabytes));
     show("after 1,800", mapValues(late, megabytes));
     target("over bare Pi", late.ours - late.bare, 20, megabytes);
+    target("growth beyond bare Pi's", late.ours - early.ours - (late.bare - early.bare), 2, megabytes);
   });
 }
 
