@@ -78,17 +78,10 @@ export const HOOK_TIMERS = {
   ],
 };
 
-/** For each request. */
-export const hookTimes = (pi) =>
-  pi.notices
-    .filter((notice) => notice.startsWith("["))
-    .map((notice) => JSON.parse(notice))
-    .map((hooks) => ({
-      block: Math.max(...hooks.map(({ busy }) => busy)),
-      wall: hooks.reduce((sum, { wall }) => sum + wall, 0),
-    }));
-
-export const lastHookTimes = (pi) => hookTimes(pi).at(-1);
+export function lastHookTimes(pi) {
+  const hooks = JSON.parse(pi.notices.findLast((notice) => notice.startsWith("[")));
+  return { block: Math.max(...hooks.map(({ busy }) => busy)), wall: hooks.reduce((sum, { wall }) => sum + wall, 0) };
+}
 
 /** How many requests start with the whole of the one before. */
 export const extending = (requests) =>

@@ -13,11 +13,10 @@ import {
   trailing,
   WORKFLOW,
 } from "../tests/kit/index.js";
+import { longestBlockDuring, PROFILER } from "./blocks.js";
 import {
   contenders,
   enterToRequest,
-  HOOK_TIMERS,
-  hookTimes,
   interleave,
   mapValues,
   median,
@@ -74,9 +73,12 @@ export function startUp() {
   });
 }
 
-/** From the start of Pi's process until the TUI has run every extension's opening hooks. */
+/** From the start of Pi's process to the first frame after every extension's opening hooks. */
 export function startUpTui() {
-  const probe = `export default (pi) => pi.on("resources_discover", (_, ctx) => ctx.ui.setStatus("t", \`ready \${performance.now()} ms\`))`;
+  const probe = `export default (pi) => pi.on("resources_discover", (_, ctx) => {
+    let at;
+    ctx.ui.setWidget("probe", () => ({ invalidate() {}, render: () => ["ready " + (at ??= performance.now()) + " ms"] }));
+  })`;
   return withBoxes(contenders(), { files: FILES }, async (boxes) => {
     const samples = await interleave(boxes, { rounds: 41 }, async ({ box }, name) => {
       const tui = await Tui.start(box, { self: contenders()[name], after: [probe] });
@@ -115,16 +117,27 @@ async function replyToRequest(pi) {
 
 function withHistory(selves, messages, body) {
   const options = { files: { ...FILES, "work/a.txt": "a" }, model: { contextWindow: 10_000_000 } };
-  return withBoxes(selves, options, (boxes) => {
-    for (const { box } of Object.values(boxes)) box.write({ "work/long.jsonl": history(messages, box.path("work")) });
-    return body(boxes, { args: ["--session", "./long.jsonl"] });
-  });
+  return withBoxes(selves, options, (boxes) =>
+    body(boxes, () => {
+      for (const { box } of Object.values(boxes)) box.write({ "work/long.jsonl": history(messages, box.path("work")) });
+      return { args: ["--session", "./long.jsonl"] };
+    }),
+  );
 }
 
 export async function longSessions() {
   for (const messages of [500, 5000]) {
-    await withHistory(contenders(), messages, async (boxes, options) => {
-      const samples = await interleave(await startAll(boxes, options), { rounds: 101, warmUp: 20 }, replyToRequest);
+    await withHistory(contenders(), messages, async (boxes, freshSession) => {
+      // Two processes of one Pi can differ by 5%, so each contender gets five.
+      const samples = mapValues(boxes, () => []);
+      for (let round = 0; round < 5; round++) {
+        const pis = await startAll(boxes, freshSession());
+        const measured = await interleave(pis, { rounds: 41, warmUp: 20 }, replyToRequest);
+        for (const [name, pi] of Object.entries(pis)) {
+          samples[name].push(...measured[name]);
+          await pi.stop();
+        }
+      }
       const delay = mapValues(samples, median);
       show(`${messages} messages, reply to next request`, mapValues(delay, ms));
       target("over bare Pi's", delay.ours / delay.bare, 1.05, times);
@@ -132,14 +145,10 @@ export async function longSessions() {
   }
 }
 
-/** The slowest of our hooks in each prompt, at 5,000 messages. */
+/** In each prompt, at 5,000 messages. */
 export function longestBlock() {
-  return withHistory({ ours: contenders().ours }, 5000, async ({ ours }, options) => {
-    const block = async (pi) => {
-      pi.events.length = 0;
-      await replyToRequest(pi);
-      return Math.max(...hookTimes(pi).map(({ block }) => block));
-    };
+  return withHistory({ ours: contenders().ours }, 5000, async ({ ours }, freshSession) => {
+    const block = (pi) => longestBlockDuring(pi, ours.box, () => replyToRequest(pi));
     const cases = {
       "the first prompt after a resume": block,
       "a later one": block,
@@ -150,7 +159,7 @@ export function longestBlock() {
     };
     const samples = mapValues(cases, () => []);
     for (let round = 0; round < 9; round++) {
-      const pi = await ours.start({ ...options, ...HOOK_TIMERS });
+      const pi = await ours.start({ ...freshSession(), after: [PROFILER] });
       // As long as anyone takes to type.
       await setTimeout(500);
       for (const [name, measure] of Object.entries(cases)) samples[name].push(await measure(pi));

@@ -66,8 +66,10 @@ export class Answers {
           .filter((it) => it.type === "usage" || (it.type === "custom" && it.customType === question.legacyType));
       case "branchIds":
         return ctx.sessionManager.getBranch().map(({ id }) => id);
-      case "conversation":
-        return { begun: ctx.sessionManager.getBranch().some(isReply), tokens: ctx.getContextUsage()?.tokens };
+      case "hasBegun":
+        return ctx.sessionManager.getBranch().some(isReply);
+      case "contextTokens":
+        return ctx.getContextUsage()?.tokens;
       case "contributions": {
         const { model, cwd, mode } = ctx;
         const activeTools = pi.getActiveTools();

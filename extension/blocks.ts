@@ -1,4 +1,6 @@
 // Any provider's payload as tools, a system prompt and messages, for the inspector.
+import { setImmediate } from "node:timers/promises";
+import { STRETCH } from "./messages.ts";
 import type { Change, PayloadParts } from "./protocol.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: each provider has its own layout
@@ -64,21 +66,37 @@ function change(
   };
 }
 
-/** Without `inFull`, of the messages only the earlier payload's last is compared. */
-export function firstChange(earlier: unknown, later: unknown, inFull: boolean): Change | undefined {
-  const [a, b] = [layout(earlier), layout(later)];
+type Found = Change | undefined;
+
+function changedTool(before: Loose[], after: Loose[]): Found {
   const nameOf = (tool: Loose) => (tool?.function ?? tool?.toolSpec ?? tool)?.name;
-  for (let index = 0; index < Math.max(a.tools.length, b.tools.length); index++) {
-    const [was, is] = [a.tools[index], b.tools[index]];
-    const wasRemoved = !is || !b.tools.some((tool) => nameOf(tool) === nameOf(was));
+  for (let index = 0; index < Math.max(before.length, after.length); index++) {
+    const [was, is] = [before[index], after[index]];
+    if (isSame(was, is)) continue;
+    const wasRemoved = !is || !after.some((tool) => nameOf(tool) === nameOf(was));
     const found = change("tool", nameOf(wasRemoved && was ? was : is) ?? "", index, textOf(was), textOf(is));
     if (found) return found;
   }
-  let found = change("system", "", 0, a.system, b.system);
-  for (let index = inFull ? 0 : a.messages.length - 1; !found && index < a.messages.length; index++) {
-    const was = a.messages[index];
-    if (isSame(was, b.messages[index])) continue;
-    found = change("message", was?.role ?? was?.type ?? "", index + 1, textOf(was), textOf(b.messages[index]));
+  return undefined;
+}
+
+function changedMessage(before: Loose[], after: Loose[], from: number): Found | Promise<Found> {
+  for (let index = from; index < before.length; index++) {
+    if (index === from + STRETCH) return setImmediate().then(() => changedMessage(before, after, index));
+    const [was, is] = [before[index], after[index]];
+    if (isSame(was, is)) continue;
+    const found = change("message", was?.role ?? was?.type ?? "", index + 1, textOf(was), textOf(is));
+    if (found) return found;
   }
-  return found;
+  return undefined;
+}
+
+/** Without `inFull`, of the messages only the earlier payload's last is compared. */
+export function firstChange(earlier: unknown, later: unknown, inFull: boolean): Found | Promise<Found> {
+  const [a, b] = [layout(earlier), layout(later)];
+  return (
+    changedTool(a.tools, b.tools) ??
+    change("system", "", 0, a.system, b.system) ??
+    changedMessage(a.messages, b.messages, inFull ? 0 : a.messages.length - 1)
+  );
 }

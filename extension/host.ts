@@ -7,6 +7,9 @@ import type { Effect, Level, Model, Opening, Question, Situation } from "./proto
 import type { Requests } from "./requests.ts";
 import type { Suggestions } from "./suggestions.ts";
 
+/** By then Pi is waiting for the user. */
+const LOAD_AFTER_MS = 200;
+
 export function notify(ctx: ExtensionContext, level: Level, text: string): void {
   if (ctx.hasUI) ctx.ui.notify(text, level);
   else console.error(text);
@@ -25,6 +28,7 @@ export class PiHost implements Host {
   /** Only in the TUI. */
   suggestions: Suggestions | undefined;
   #loading: Promise<Requests> | undefined;
+  readonly #loaded = Promise.withResolvers<void>();
   #answers: Answers | undefined;
   readonly #faults = new Set<string>();
 
@@ -34,6 +38,8 @@ export class PiHost implements Host {
     this.native = native;
     this.opening = opening;
     this.core = new Core(native, opening, this);
+    const load = () => this.core.isClosed || this.requests().catch((error) => this.fault(error));
+    setTimeout(load, LOAD_AFTER_MS).unref();
   }
 
   /** Each file costs Pi's start-up half a millisecond, so those that only a conversation needs come later. */
@@ -41,6 +47,7 @@ export class PiHost implements Host {
     this.#loading ??= (async () => {
       const requests = new (await import("./requests.ts")).Requests(this);
       this.#answers = new (await import("./answers.ts")).Answers(this, requests);
+      this.#loaded.resolve();
       return requests;
     })();
     return this.#loading;
@@ -78,9 +85,10 @@ export class PiHost implements Host {
     }
   }
 
+  /** Only background work can ask before the first hook has loaded the answers, and it can wait. */
   answer(question: Question, ended: AbortSignal): unknown {
     const answer = () => (ended.aborted ? null : this.#answers?.to(question, ended));
-    return this.#answers ? answer() : this.requests().then(answer);
+    return this.#answers ? answer() : this.#loaded.promise.then(answer);
   }
 
   fault(error: unknown): void {

@@ -1,18 +1,24 @@
 // Describes a request's messages to the core, and applies its plan to them.
+import { setImmediate } from "node:timers/promises";
 import {
   type ContextEvent,
   type ExtensionContext,
   estimateTokens,
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
+import { excerpt } from "./native.ts";
 import type { Lead, OutlineChange, Plan, Stamp } from "./protocol.js";
 
 export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
 
+/** Work on more messages than this lets Pi's event loop turn in between. */
+export const STRETCH = 1000;
+
+/** Pi's loader makes each use of an import a slow lookup. */
+const tokensOf = estimateTokens;
 const timeOf = ({ timestamp }: Message) => Math.trunc(timestamp) || 0;
 const stamp = (message: Message): Stamp => [message.role, timeOf(message)];
-const isStamped = (message: Message, stamp?: Stamp) => stamp?.[1] === timeOf(message) && stamp[0] === message.role;
 
 /** Read from the session, not from `message_end`: Pi gives a custom message a new timestamp when it saves it. */
 function stampOf(entry: SessionEntry): Stamp | undefined {
@@ -38,31 +44,31 @@ function unsent(sessions: Sessions): SessionEntry[] {
   return entries.reverse();
 }
 
-/** A long text loses its middle: a request often follows a pasted log. */
-export function excerpt(content: string | { type: string; text?: string }[], limit: number): string {
-  const text = typeof content === "string" ? content : (content.find((block) => block.text)?.text ?? "");
-  return text.length <= limit ? text : `${text.slice(0, limit / 2)}\n…\n${text.slice(3 - limit / 2)}`;
-}
-
 export const newPrompts = (sessions: Sessions, limit: number): string[] =>
   unsent(sessions).flatMap((it) =>
     it.type === "message" && it.message.role === "user" ? excerpt(it.message.content, limit) : [],
   );
 
-/** Brings `stamps`, which are those of the last request, up to date. */
-export function outline(messages: Message[], stamps: Stamp[], sessions: Sessions): OutlineChange {
-  let kept = 0;
-  while (kept < messages.length && isStamped(messages[kept] as Message, stamps[kept])) kept++;
-  const added = messages.slice(kept).map((it): [Stamp, number] => [stamp(it), estimateTokens(it)]);
-  stamps.length = kept;
-  for (const [it] of added) stamps.push(it);
-  return {
-    kept,
-    added,
-    unsent: unsent(sessions)
-      .map(stampOf)
-      .filter((it) => it !== undefined),
-  };
+/** Remembers the last request's messages. Flat lists and plain loops, because this also runs cold on thousands. */
+export class Outline {
+  readonly #roles: string[] = [];
+  readonly #times: number[] = [];
+
+  async change(messages: Message[], sessions: Sessions): Promise<OutlineChange> {
+    const [roles, times, tokens] = [this.#roles, this.#times, [] as number[]];
+    let kept = 0;
+    for (let it = messages[0]; it && it.role === roles[kept] && timeOf(it) === times[kept]; it = messages[kept]) kept++;
+    roles.length = times.length = kept;
+    for (let index = kept, it = messages[index]; it; it = messages[++index]) {
+      if (tokens.length % STRETCH === STRETCH - 1) await setImmediate();
+      roles.push(it.role);
+      times.push(timeOf(it));
+      tokens.push(tokensOf(it));
+    }
+    const stamps = unsent(sessions).map(stampOf);
+    const added = { roles: roles.slice(kept), timestamps: times.slice(kept), tokens };
+    return { kept, ...added, unsent: stamps.filter((it) => it !== undefined) };
+  }
 }
 
 function withText(message: Message, text: string): Message {

@@ -54,6 +54,12 @@ export class Native {
   readonly manifest: Manifest = JSON.parse(this.addon.manifest());
 }
 
+/** Bounds a text for the core. A long one loses its middle: a request often follows a pasted log. */
+export function excerpt(content: string | { type: string; text?: string }[], limit: number): string {
+  const text = typeof content === "string" ? content : (content.find((block) => block.text)?.text ?? "");
+  return text.length <= limit ? text : `${text.slice(0, limit / 2)}\n…\n${text.slice(3 - limit / 2)}`;
+}
+
 /** Rust rejects lone surrogates. They are rare, and a replacer slows every call, so look first. */
 function stringify(value: unknown): string {
   const json = JSON.stringify(value ?? null);

@@ -14,9 +14,6 @@ import { notify, PiHost } from "./host.ts";
 import { Native, packageDir } from "./native.ts";
 import type { Entry, Opening, Shell } from "./protocol.js";
 
-/** By then Pi is waiting for the user. */
-const PRELOAD_AFTER_MS = 200;
-
 export default function piBrief(pi: ExtensionAPI): void {
   const disable = (why: string) =>
     void pi.on("session_start", (_, ctx) => notify(ctx, "error", `pi-brief is off: ${why}`));
@@ -100,7 +97,6 @@ function wire(pi: ExtensionAPI, native: Native): void {
     for (const [name, description] of commands) if (!taken.includes(name)) register(name, description);
     host = new PiHost(pi, ctx, native, opening(pi, ctx, flags.read(), taken));
     await host.core.call("start", { situation: host.situation(), entries: entries(ctx), reason });
-    setTimeout(() => host?.requests().catch((error) => host?.fault(error)), PRELOAD_AFTER_MS).unref();
   });
 
   // By now every extension has set its editor, and Pi has yet to fill the history.

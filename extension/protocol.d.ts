@@ -24,16 +24,6 @@ export type Completion = { value: string, label: string, description: string, };
 
 export type Contributed = { value?: string, error?: string, };
 
-export type Conversation = {
-/**
- * Whether the branch holds a finished reply or a summary of one.
- */
-begun: boolean,
-/**
- * Pi's estimate of the context's size.
- */
-tokens: number | null, };
-
 export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "progress", done: number, total: number, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
@@ -126,9 +116,9 @@ export type OutlineChange = {
  */
 kept: number,
 /**
- * Each with its estimated tokens.
+ * These three describe each of the others.
  */
-added: Array<[Stamp, number]>, unsent: Array<Stamp>, };
+roles: string[], timestamps: Array<number>, tokens: Array<number>, unsent: Array<Stamp>, };
 
 export type PayloadEdit = { "kind": "message", "value": JsonValue } | { "kind": "content", "value": JsonValue };
 
@@ -178,7 +168,7 @@ sections: { [key in string]: string },
  */
 forced?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "conversation" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "hasBegun" } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 

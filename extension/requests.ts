@@ -7,21 +7,22 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { Contributions } from "./contributions.ts";
 import type { PiHost } from "./host.ts";
-import { applyPlan, excerpt, type Message, newPrompts, outline } from "./messages.ts";
+import { applyPlan, type Message, newPrompts, Outline } from "./messages.ts";
+import { excerpt } from "./native.ts";
 import { applyEdit, shapeOf } from "./payload.ts";
-import type { Prompt, Stamp } from "./protocol.js";
+import type { Prompt } from "./protocol.js";
 
 export class Requests {
   readonly contributions = new Contributions();
   /** The last request's payload. It is only searched on demand. */
   payload: unknown;
-  /** Its messages, unless a forced prompt kept them from going out as they are. */
+  /** Its messages, for the suggester, unless a forced prompt kept them from going out as they are. */
   last: { messages: Message[]; at: number } | undefined;
   readonly #host: PiHost;
   /** Handlers that run after ours go on editing this object, so at a request it is the final prompt. */
   #options: BeforeAgentStartEvent["systemPromptOptions"] | undefined;
   /** What the core knows of the last request's messages. */
-  #stamps: Stamp[] = [];
+  #outline = new Outline();
   #editsPayload = false;
 
   constructor(host: PiHost) {
@@ -52,19 +53,19 @@ export class Requests {
 
   async plan(messages: Message[]): Promise<{ messages: Message[] }> {
     const { core, ctx, native } = this.#host;
-    const stamps = this.#stamps;
-    [this.payload, this.last, this.#stamps] = [undefined, undefined, []];
+    this.payload = this.last = undefined;
     const plan = await core.call("request", {
       situation: this.#host.situation(),
       registries: this.contributions.read(),
       prompt: this.#prompt(),
-      outline: outline(messages, stamps, ctx.sessionManager),
       prompts: newPrompts(ctx.sessionManager, native.manifest.promptCharacters),
+      outline: await this.#outline.change(messages, ctx.sessionManager),
     });
-    if (plan) this.#stamps = stamps;
+    if (!plan) this.#outline = new Outline();
     this.#editsPayload = plan?.editsPayload ?? false;
     const sent = plan ? applyPlan(messages, plan) : messages;
-    if (this.#options?.forceSystemPrompt === undefined) this.last = { messages: sent, at: Date.now() };
+    if (this.#host.suggestions?.isOn && this.#options?.forceSystemPrompt === undefined)
+      this.last = { messages: sent, at: Date.now() };
     return { messages: sent };
   }
 

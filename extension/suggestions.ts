@@ -1,13 +1,13 @@
 // Tells the core what starts or ends a suggestion, and shows it. Only opening makes Pi wait.
 import type { Ghost } from "./ghost.ts";
 import type { PiHost } from "./host.ts";
-import { excerpt } from "./messages.ts";
+import { excerpt } from "./native.ts";
 import type { Event, View } from "./protocol.js";
 
 export class Suggestions {
   readonly #host: PiHost;
   #ghost: Ghost | undefined;
-  #isOn = false;
+  isOn = false;
   #isOpen = false;
   #telling: Promise<unknown> = Promise.resolve();
   #drawing: Promise<unknown> = Promise.resolve();
@@ -24,7 +24,7 @@ export class Suggestions {
   }
 
   tell(event: Event): void {
-    if (this.#isOn) this.#send(event);
+    if (this.isOn) this.#send(event);
   }
 
   sent(text: string): void {
@@ -33,7 +33,7 @@ export class Suggestions {
   }
 
   show(view: View): void {
-    this.#isOn = view.isOn;
+    this.isOn = view.isOn;
     this.#drawing = this.#after(this.#drawing, async () => {
       if (!this.#ghost && view.isOn) {
         const { Ghost } = await import("./ghost.ts");

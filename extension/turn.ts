@@ -1,7 +1,7 @@
 // Excerpts of the conversation's end, for the suggester.
 import { isRetryableAssistantError, type ToolCall } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { excerpt } from "./messages.ts";
+import { excerpt } from "./native.ts";
 import type { Limits, Turn } from "./protocol.js";
 
 const end = (content: { type: string; text?: string }[], limit: number) =>

@@ -77,8 +77,10 @@ pub enum Question {
     Spending { legacy_type: &'static str },
     /// Answered with the ids of the branch's entries, from the root.
     BranchIds,
-    /// Answered with a [`Conversation`].
-    Conversation,
+    /// Answered with whether the branch holds a finished reply or a summary of one.
+    HasBegun,
+    /// Answered with Pi's estimate of the context's size.
+    ContextTokens,
     /// Answered with one [`Contributed`] for each handle.
     Contributions { handles: Vec<String> },
     /// Answered with one boolean for each text, or nothing when no payload was seen.
@@ -108,15 +110,6 @@ pub struct KnownModel {
     pub provider: String,
     pub id: String,
     pub has_credentials: bool,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Conversation {
-    /// Whether the branch holds a finished reply or a summary of one.
-    pub begun: bool,
-    /// Pi's estimate of the context's size.
-    pub tokens: Option<f64>,
 }
 
 /// What another extension's contribution evaluated to.
@@ -157,8 +150,8 @@ impl dyn Host + '_ {
 
     /// A sentence on the price of changing the head now, unless nothing is cached yet.
     pub(crate) async fn cost_of_miss(&self, model: Option<&Model>) -> Option<String> {
-        let conversation: Conversation = self.answer(Question::Conversation).await?;
-        let tokens = conversation.tokens.filter(|_| conversation.begun)?;
+        self.answer::<bool>(Question::HasBegun).await.filter(|has_begun| *has_begun)?;
+        let tokens: f64 = self.answer(Question::ContextTokens).await?;
         let dollars =
             model.and_then(|model| model.cost).map(|prices| prices.of_miss(tokens)).filter(|it| *it > 0.0);
         let price = dollars.map(|dollars| format!(", or ${dollars:.3}")).unwrap_or_default();

@@ -25,7 +25,6 @@ fn the_checked_in_typings_are_current() {
     all.visit::<crate::inspect::Change>();
     all.visit::<crate::inspect::PayloadParts>();
     all.visit::<crate::suggester::Turn>();
-    all.visit::<host::Conversation>();
     all.visit::<session::Call>();
     all.visit::<session::Opening>();
     all.visit::<session::Manifest>();

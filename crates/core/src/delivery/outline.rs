@@ -45,8 +45,11 @@ pub struct Anchor {
 pub struct OutlineChange {
     /// How many messages begin both requests.
     kept: usize,
-    /// Each with its estimated tokens.
-    added: Vec<(Stamp, usize)>,
+    /// These three describe each of the others.
+    #[cfg_attr(test, ts(type = "string[]"))]
+    roles: Vec<Role>,
+    timestamps: Vec<i64>,
+    tokens: Vec<usize>,
     unsent: Vec<Stamp>,
 }
 
@@ -78,13 +81,13 @@ impl Outline {
         Self { messages: vec![Stamp(Role::Other, 0), prompt], unsent: vec![prompt], ..Self::default() }
     }
 
-    pub fn followed_by(mut self, OutlineChange { kept, added, unsent }: OutlineChange) -> Self {
+    pub fn followed_by(mut self, change: OutlineChange) -> Self {
+        let OutlineChange { kept, roles, timestamps, tokens, unsent } = change;
         self.messages.truncate(kept);
+        self.messages
+            .extend(roles.into_iter().zip(timestamps).map(|(role, timestamp)| Stamp(role, timestamp)));
         self.tokens.truncate(kept);
-        for (stamp, tokens) in added {
-            self.messages.push(stamp);
-            self.tokens.push(tokens);
-        }
+        self.tokens.extend(tokens);
         let mut behind = 0;
         let too_far = self.tokens.iter().rposition(|tokens| {
             behind += tokens;

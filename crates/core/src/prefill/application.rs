@@ -8,7 +8,7 @@ use super::diagnostic::{Diagnostic, Result};
 use super::{FEATURE, Settings};
 use crate::commands::Context;
 use crate::delivery::{self, Exchange, Origin, Skipped};
-use crate::host::{Conversation, Level, Question};
+use crate::host::{Level, Question};
 use crate::session::InSession;
 use crate::store::Version;
 
@@ -163,12 +163,7 @@ impl Prefill {
         if let Some(reason) = &self.passed_over {
             return Ok(Err(reason.clone()));
         }
-        if context
-            .host
-            .answer::<Conversation>(Question::Conversation)
-            .await
-            .is_none_or(|conversation| conversation.begun)
-        {
+        if context.host.answer(Question::HasBegun).await != Some(false) {
             return Ok(Err(self.passed_over.insert("the conversation began without one".into()).clone()));
         }
         Ok(choice::for_new_conversation(context)?

@@ -21,9 +21,9 @@ impl Host for Sealed {
     fn ask(&self, question: Question) -> Answer {
         match question {
             Question::Contributions { .. } | Question::FindModel { .. } => self.0.ask(question),
-            Question::Conversation => {
+            Question::HasBegun => {
                 let real = self.0.ask(question);
-                Box::pin(async { Some(real.await.unwrap_or(serde_json::json!({ "begun": false }))) })
+                Box::pin(async { Some(real.await.unwrap_or(false.into())) })
             }
             _ => Box::pin(async { None }),
         }

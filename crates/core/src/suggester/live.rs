@@ -13,7 +13,7 @@ use super::activation::Activation;
 use super::config::{Config, LogLevel};
 use super::history::{self, History};
 use super::layout::Layout;
-use super::meter::Failure;
+use super::meter::{Failure, Totals};
 use super::predict::Prediction;
 use super::seed::{self, Seed};
 use super::setup::Setup;
@@ -97,11 +97,12 @@ impl Setup {
     }
 
     pub async fn show(&self) {
+        self.show_with(if self.activation.suggests() { self.totals().await } else { Totals::default() });
+    }
+
+    fn show_with(&self, totals: Totals) {
         let view = match self.activation.suggests() {
-            true => {
-                let totals = self.totals().await;
-                View::new(self, &self.session.suggester.inner.lock().current, totals)
-            }
+            true => View::new(self, &self.session.suggester.inner.lock().current, totals),
             false => View::default(),
         };
         self.context.host.tell(Effect::Suggest(view));
@@ -132,7 +133,11 @@ impl Suggester {
             self.seeding.clear();
             self.inner.lock().seeding.take().inspect(|seeding| seeding.cancel());
         }
-        setup.show().await;
+        match event {
+            // Start-up waits for this, so the usage comes with the suggestion.
+            Event::Opened => setup.show_with(Totals::default()),
+            _ => setup.show().await,
+        }
         if !setup.activation.suggests() || matches!(event, Event::Interrupted | Event::Sent { .. }) {
             return;
         }
