@@ -7,11 +7,15 @@ import type { Change, PayloadParts } from "./protocol.js";
 type Loose = any;
 const MOST_CHARS = 1 << 18;
 const NOT_CONTENT = new Set(["cache_control", "cachePoint", "type", "role"]);
+const IMAGE_DATA = new Set(["data", "url", "image_url", "imageUrl"]);
 
 /** Its text in order. A string and a list of one text block give the same, and cache markers nothing. */
 function textOf(value: Loose): string {
   if (typeof value !== "object" || value === null) return String(value ?? "");
-  const texts = Object.entries(value).map(([key, part]) => (NOT_CONTENT.has(key) ? "" : textOf(part)));
+  const texts = Object.entries<Loose>(value).map(([key, part]) => {
+    if (part instanceof Uint8Array || (IMAGE_DATA.has(key) && part?.length > 1000)) return `(${part.length} bytes)`;
+    return NOT_CONTENT.has(key) ? "" : textOf(part);
+  });
   return texts.filter(Boolean).join("\n");
 }
 
@@ -19,6 +23,7 @@ function textOf(value: Loose): string {
 function isSame(a: Loose, b: Loose): boolean {
   if (a === b) return true;
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (a instanceof Uint8Array) return b instanceof Uint8Array && Buffer.compare(a, b) === 0;
   if (Array.isArray(a)) return a.length === b.length && a.every((part, index) => isSame(part, b[index]));
   for (const key in a) if (!isSame(a[key], b[key])) return false;
   for (const key in b) if (!(key in a)) return false;

@@ -47,9 +47,8 @@ export class PiHost implements Host {
     this.#loading ??= (async () => {
       const requests = new (await import("./requests.ts")).Requests(this);
       this.#answers = new (await import("./answers.ts")).Answers(this, requests);
-      this.#loaded.resolve();
       return requests;
-    })();
+    })().finally(this.#loaded.resolve);
     return this.#loading;
   }
 

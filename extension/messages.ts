@@ -2,6 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import {
   type ContextEvent,
+  convertToLlm,
   type ExtensionContext,
   estimateTokens,
   type SessionEntry,
@@ -71,7 +72,8 @@ export class Outline {
   }
 }
 
-function withText(message: Message, text: string): Message {
+function withText(original: Message, text: string): Message {
+  const [message] = "content" in original ? [original] : convertToLlm([original]);
   const { content } = message as { content: string | unknown[] };
   const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
   return { ...message, content: [...blocks, { type: "text", text }] } as Message;
@@ -109,5 +111,6 @@ function applyLead(messages: Message[], { top, bottom, messages: examples }: Lea
     const own = typeof head.content === "string" ? [head.content] : head.content.map(({ text }) => text);
     messages[at] = { ...head, sections, content: [top, ...own].filter(Boolean).join("\n\n") };
   }
-  messages.splice(at === 0 ? 1 : 0, 0, ...(examples as unknown as Message[]));
+  const leads = messages.findIndex((it) => it.role !== "bashExecution" || !it.excludeFromContext) === at;
+  messages.splice(leads ? at + 1 : 0, 0, ...(examples as unknown as Message[]));
 }

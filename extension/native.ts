@@ -105,6 +105,7 @@ export class Core {
   }
 
   async close(reason: Reason): Promise<void> {
+    this.#serve();
     this.#ended.abort();
     await this.call("shutdown", { reason });
   }

@@ -64,7 +64,8 @@ export class Finder {
 
 function search(part: unknown, text: string, longest: number): boolean {
   if (typeof part === "string") return part.length <= longest && part.includes(text);
-  if (typeof part !== "object") return false;
+  // Bedrock holds an image as bytes.
+  if (typeof part !== "object" || ArrayBuffer.isView(part)) return false;
   for (const key in part) if (search((part as Payload)[key], text, longest)) return true;
   return false;
 }

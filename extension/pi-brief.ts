@@ -12,7 +12,7 @@ import {
 import { registerFlags } from "./flags.ts";
 import { notify, PiHost } from "./host.ts";
 import { Native, packageDir } from "./native.ts";
-import type { Entry, Opening, Shell } from "./protocol.js";
+import type { Entry, Opening, Reason, Shell } from "./protocol.js";
 
 export default function piBrief(pi: ExtensionAPI): void {
   const disable = (why: string) =>
@@ -67,7 +67,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
   const { commands, entryTypes } = native.manifest;
   const flags = registerFlags(pi, native.manifest.flags);
   let host: PiHost | undefined;
-  /** The other extensions' commands, as they were before we registered ours. */
+  /** The other extensions' commands, as they were when the first session opened. */
   let taken: string[] | undefined;
 
   const entries = (ctx: ExtensionContext) =>
@@ -90,14 +90,18 @@ function wire(pi: ExtensionAPI, native: Native): void {
     });
   }
 
-  pi.on("session_start", async ({ reason }, ctx) => {
-    await host?.core.close("reload");
+  /** Pi may announce a session twice, and an earlier extension may begin a run before we hear of it at all. */
+  async function open(ctx: ExtensionContext, reason?: Reason): Promise<void> {
+    if (host?.opening.id === ctx.sessionManager.getSessionId() && host.opening.mode === ctx.mode) return;
+    void host?.core.close("reload");
     // Only now are all extensions loaded, and an original keeps its own commands.
     taken ??= pi.getCommands().flatMap(({ source, name }) => (source === "extension" ? name : []));
     for (const [name, description] of commands) if (!taken.includes(name)) register(name, description);
     host = new PiHost(pi, ctx, native, opening(pi, ctx, flags.read(), taken));
-    await host.core.call("start", { situation: host.situation(), entries: entries(ctx), reason });
-  });
+    await host.core.call("start", { situation: host.situation(), entries: entries(ctx), reason: reason ?? null });
+  }
+
+  pi.on("session_start", ({ reason }, ctx) => open(ctx, reason));
 
   // By now every extension has set its editor, and Pi has yet to fill the history.
   pi.on("resources_discover", async (_, { mode }) => {
@@ -118,7 +122,10 @@ function wire(pi: ExtensionAPI, native: Native): void {
   pi.on("model_select", refresh);
 
   pi.on("input", ({ text, source }) => void (source !== "extension" && host?.suggestions?.sent(text)));
-  pi.on("before_agent_start", async (event) => (await host?.requests())?.beginRun(event.systemPromptOptions));
+  pi.on("before_agent_start", async ({ systemPromptOptions }, ctx) => {
+    if (!taken) await open(ctx);
+    await (await host?.requests())?.beginRun(systemPromptOptions);
+  });
   pi.on("agent_start", (_, { signal }) => {
     signal?.addEventListener("abort", () => void host?.core.call("abort", {}));
     // A prompt has already ended the suggestion; a run that an extension starts has not.

@@ -6,7 +6,11 @@ export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | 
 
 export type Block = "tool" | "system" | "message";
 
-export type Call = { "start": { situation: Situation, entries: Array<Entry>, reason: Reason, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: OutlineChange,
+export type Call = { "start": { situation: Situation, entries: Array<Entry>,
+/**
+ * `None` when a run began before Pi announced the session.
+ */
+reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: OutlineChange,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
@@ -76,7 +80,11 @@ commands: Array<[string, string]>, flags: Array<Flag>,
 /**
  * The custom entries to pass when a branch is opened.
  */
-entryTypes: Array<string>, promptCharacters: number, callCharacters: number, };
+entryTypes: Array<string>,
+/**
+ * How much of a prompt, a path or a command any feature sees.
+ */
+excerptCharacters: number, };
 
 export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
 

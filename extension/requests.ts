@@ -54,14 +54,17 @@ export class Requests {
   async plan(messages: Message[]): Promise<{ messages: Message[] }> {
     const { core, ctx, native } = this.#host;
     this.payload = this.last = undefined;
+    // It counts only once the core has it too.
+    const outline = this.#outline;
+    this.#outline = new Outline();
     const plan = await core.call("request", {
       situation: this.#host.situation(),
       registries: this.contributions.read(),
       prompt: this.#prompt(),
-      prompts: newPrompts(ctx.sessionManager, native.manifest.promptCharacters),
-      outline: await this.#outline.change(messages, ctx.sessionManager),
+      prompts: newPrompts(ctx.sessionManager, native.manifest.excerptCharacters),
+      outline: await outline.change(messages, ctx.sessionManager),
     });
-    if (!plan) this.#outline = new Outline();
+    if (plan) this.#outline = outline;
     this.#editsPayload = plan?.editsPayload ?? false;
     const sent = plan ? applyPlan(messages, plan) : messages;
     if (this.#host.suggestions?.isOn && this.#options?.forceSystemPrompt === undefined)
@@ -78,7 +81,7 @@ export class Requests {
   async judge({ toolName: name, input, parentToolCallId }: ToolCallEvent): Promise<ToolCallEventResult | undefined> {
     const { core, pi, native } = this.#host;
     const text = (value: unknown) =>
-      typeof value === "string" ? excerpt(value, native.manifest.callCharacters) : undefined;
+      typeof value === "string" ? excerpt(value, native.manifest.excerptCharacters) : undefined;
     const { path, command } = input as Record<string, unknown>;
     const call = {
       name,

@@ -29,7 +29,7 @@ export class Suggestions {
 
   sent(text: string): void {
     const wasSeen = this.#ghost?.wasSeen ?? false;
-    this.tell({ kind: "sent", text: excerpt(text, this.#host.native.manifest.promptCharacters), wasSeen });
+    this.tell({ kind: "sent", text: excerpt(text, this.#host.native.manifest.excerptCharacters), wasSeen });
   }
 
   show(view: View): void {

@@ -74,7 +74,7 @@ test("settings are checked before they are written, and unknown keys survive", a
   await pi.dialogue("/suggester instruction set user", "From the editor.");
   await pi.command("/suggester config reset project");
   assert.deepEqual([box.has(PROJECT), await pi.command("/suggester instruction")], [false, "From the editor."]);
-  assert.match(await pi.command("/suggester whatever"), /^suggester: off/);
+  assert.match(await pi.command("/suggester whatever"), /^unrecognized subcommand .whatever.*^suggester: off/ms);
   assert.doesNotMatch((await pi.prompt("hello")).text, /suggester/);
 });
 

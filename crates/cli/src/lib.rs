@@ -34,8 +34,8 @@ pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> Option<(Command, Output)>) 
             Err(error) if error.use_stderr() => return usage_error::<Cli>(&error.to_string()),
             Err(help) => help.exit(),
         };
-    for warning in &parsed.warnings {
-        eprintln!("warning: {}", printable(warning));
+    for warning in parsed.warnings() {
+        eprintln!("warning: {}", printable(&warning));
     }
     let Some((command, output)) = unpack(parsed.command) else { return ExitCode::SUCCESS };
     match run(command) {
@@ -66,7 +66,7 @@ fn usage_error<Cli: Parser>(message: &str) -> ExitCode {
     USAGE_ERROR.into()
 }
 
-fn print(text: &str) {
+pub fn print(text: &str) {
     // A reader that has had enough, like `head`, is no fault.
     let _ = writeln!(std::io::stdout(), "{}", text.trim_end());
 }

@@ -26,7 +26,10 @@ fn main() -> ExitCode {
     pi_brief_cli::main(|cli: Cli| match cli.verb {
         Verb::Core(command) => Some((*command, cli.output)),
         Verb::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "pi-brief", &mut std::io::stdout());
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pi-brief", &mut script);
+            // Its script for bash spells the hyphen in our name in two ways, and so finds no verb.
+            pi_brief_cli::print(&String::from_utf8_lossy(&script).replace("pi__subcmd__brief", "pi__brief"));
             None
         }
     })

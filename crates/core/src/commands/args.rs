@@ -6,17 +6,40 @@ use crate::facts::placeholder_length;
 
 pub struct Parsed<T> {
     pub command: T,
-    /// One for each unknown option, which is skipped with its value.
-    pub warnings: Vec<String>,
+    /// Each unknown option with its value.
+    pub skipped: Vec<String>,
+}
+
+impl<T> Parsed<T> {
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.skipped.iter().map(|option| format!("unknown option {option} is ignored"))
+    }
 }
 
 /// Splits a slash command's text into words. A quote groups only at the start of a word or of an
 /// option's value, so prose like `don't` needs no escaping; a `{{…}}` placeholder is kept as typed.
 pub fn split(text: &str) -> Result<Vec<String>, String> {
+    Ok(scan(text)?.into_iter().map(|(word, _)| word).collect())
+}
+
+/// For a verb, an id and a text. In a text of several words, quotes are part of the text.
+pub fn split_prose(text: &str) -> Result<Vec<String>, String> {
+    let words = scan(text)?;
+    let is_prose =
+        |at: usize| at >= 2 && !words[at - 1..=at].iter().any(|(_, typed)| typed.starts_with("--"));
+    let has_several = (0..words.len()).filter(|at| is_prose(*at)).count() > 1;
+    let choose = |(at, (word, typed)): (usize, &(String, &str))| {
+        if has_several && is_prose(at) { (*typed).to_owned() } else { word.clone() }
+    };
+    Ok(words.iter().enumerate().map(choose).collect())
+}
+
+/// Each word without its quotes, and as it was typed.
+fn scan(text: &str) -> Result<Vec<(String, &str)>, String> {
     let mut words = Vec::new();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        let (mut word, mut quote) = (String::new(), None);
+        let (start, mut word, mut quote) = (rest, String::new(), None);
         while let Some(next) = rest.chars().next().filter(|next| quote.is_some() || !next.is_whitespace()) {
             let length = placeholder_length(rest).unwrap_or(next.len_utf8());
             let starts_value = word.is_empty() || (word.starts_with("--") && word.ends_with('='));
@@ -30,7 +53,7 @@ pub fn split(text: &str) -> Result<Vec<String>, String> {
         if let Some(quote) = quote {
             return Err(format!("a {quote} is not closed"));
         }
-        words.push(word);
+        words.push((word, &start[..start.len() - rest.len()]));
         rest = rest.trim_start();
     }
     Ok(words)
@@ -41,7 +64,7 @@ pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parse
     let mut root = T::command();
     root.build();
     let mut grammar = &root;
-    let (mut ordered, mut values, mut warnings) = (vec![root.get_name().to_owned()], Vec::new(), Vec::new());
+    let (mut ordered, mut values, mut skipped) = (vec![root.get_name().to_owned()], Vec::new(), Vec::new());
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
         let option = word.strip_prefix("--").filter(|name| name.starts_with(char::is_alphabetic));
@@ -56,7 +79,7 @@ pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parse
             let takes_value = known.is_none_or(|argument| argument.get_action().takes_values());
             let value = joined.map(str::to_owned).or_else(|| takes_value.then(|| words.next())?);
             match (known, value) {
-                (None, Some(value)) => warnings.push(format!("unknown option --{name} {value} is ignored")),
+                (None, Some(value)) => skipped.push(format!("--{name} {value}")),
                 (_, Some(value)) => ordered.push(format!("--{name}={value}")),
                 (_, None) => ordered.push(word),
             }
@@ -70,7 +93,7 @@ pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parse
     if !values.is_empty() {
         ordered.push("--".to_owned());
     }
-    Ok(Parsed { command: T::try_parse_from(ordered.into_iter().chain(values))?, warnings })
+    Ok(Parsed { command: T::try_parse_from(ordered.into_iter().chain(values))?, skipped })
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 pub use args::{Parsed, parse};
 pub use slash::{Completion, complete, grammars, run_slash, usage};
 
-use crate::error::Result;
+use crate::error::{Location, Result};
 use crate::facts::{self, Shell};
 use crate::host::Host;
 use crate::model::Model;
@@ -137,13 +137,16 @@ impl Command {
                 let context = Context { model: model.or(context.model.clone()), ..context.clone() };
                 inspect::dry_run(&context, prompt.as_deref()).await
             }
-            Self::Brief(Verb::Check) => inspect::check(context),
+            Self::Brief(Verb::Check) => inspect::check(context).await,
             Self::Brief(Verb::Rules { path }) => rules::verbs::run(context, path.as_deref())?,
             Self::Brief(Verb::Allow) => {
                 Report::of(&approval::allow(workspace, approval::claims(workspace)?)?)
             }
             Self::Brief(Verb::Deny) => Report::of(&approval::deny(workspace)?),
             Self::Audit { path } => {
+                path.iter().try_for_each(|path| {
+                    path.metadata().map(drop).map_err(|error| Location::file(path).io_problem(&error))
+                })?;
                 let path = path.unwrap_or_else(|| workspace.path(Scope::Global, "sessions"));
                 Report::of(&inspect::audit::audit(&path, &*context.host)?)
             }

@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser};
 use serde::Serialize;
 
-use super::args::{Parsed, parse, split};
+use super::args::{Parsed, parse, split, split_prose};
 use super::{Command, Context, Verb};
 use crate::error::{Error, Result};
 use crate::host::{Level, Mode};
@@ -102,10 +102,12 @@ async fn dispatch(name: &str, text: &str, context: &Context) -> Result<Option<Re
             let Some(Persist { verb }) = read(text, context)? else { return Ok(None) };
             Command::Persist(verb.unwrap_or(facts::verbs::Verb::List))
         }
-        suggester::COMMAND => Command::Suggester(suggester::verbs::Slash::read(text)?),
+        suggester::COMMAND => Command::Suggester(suggester::verbs::Slash::read(text, context)?),
         suggester::SETTINGS_COMMAND => return suggester::verbs::settings_menu(context).await,
         "route" => {
-            return Ok(read(text, context)?.map(|Route { mode }| routing::verbs::in_session(session, mode)));
+            return Ok(
+                read(text, context)?.map(|Route { mode }| routing::verbs::in_session(context, session, mode))
+            );
         }
         _ => {
             let Some(Brief { view }) = read(text, context)? else { return Ok(None) };
@@ -138,10 +140,16 @@ async fn brief(view: Option<View>, context: &Context, session: &InSession) -> Re
 
 /// `None` when the text asked for help, which has then been shown.
 fn read<Grammar: Parser>(text: &str, context: &Context) -> Result<Option<Grammar>> {
-    match parse(split(text).map_err(Error::Usage)?) {
-        Ok(Parsed { command, warnings }) => {
-            warnings.iter().for_each(|warning| context.host.notify(Level::Warning, warning));
-            Ok(Some(command))
+    // There a skipped option or a lost quote would change the user's note.
+    let has_prose = Grammar::command().get_name() == "persist";
+    match parse(if has_prose { split_prose(text) } else { split(text) }.map_err(Error::Usage)?) {
+        Ok(Parsed { skipped, .. }) if has_prose && !skipped.is_empty() => Err(Error::Usage(format!(
+            "unknown option {}; if it is part of the text, put the whole text in quotes",
+            skipped[0]
+        ))),
+        Ok(parsed) => {
+            parsed.warnings().for_each(|warning| context.host.notify(Level::Warning, &warning));
+            Ok(Some(parsed.command))
         }
         Err(error) if error.use_stderr() => Err(error.into()),
         Err(help) => {

@@ -234,8 +234,10 @@ impl Delivery {
         }
 
         let unsaved = texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved);
+        let has_place = tail::goes_in_payload(model) || outline.last_with_content().is_some();
         let tail: Vec<(&Key, &str)> = (updates.iter().map(|update| (&update.key, update.markup.as_str())))
             .chain(unsaved.filter_map(|text| Some((&text.key, text.value.as_ref()?.markup.as_str()))))
+            .filter(|_| has_place)
             .collect();
         let as_system = takes_system_messages(model, prompt);
         if opening != Opening::Retry || self.tail.is_none() {

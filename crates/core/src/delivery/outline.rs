@@ -127,18 +127,21 @@ impl Outline {
 
     /// Whether a new prompt comes in the middle of the model's work.
     pub fn follows_tools(&self) -> bool {
-        self.unsent.iter().any(|stamp| stamp.0 == Role::ToolResult)
+        self.messages[self.after_reply()..].iter().any(|stamp| stamp.0 == Role::ToolResult)
     }
 
+    fn after_reply(&self) -> usize {
+        self.messages.iter().rposition(|stamp| stamp.0 == Role::Assistant).map_or(0, |at| at + 1)
+    }
+
+    /// A compaction may leave nothing but its summary.
     pub fn last_with_content(&self) -> Option<usize> {
-        self.messages.iter().rposition(|stamp| stamp.0.can_anchor())
+        self.messages.iter().rposition(|stamp| stamp.0.can_anchor() || stamp.0 == Role::CompactionSummary)
     }
 
     /// The list's last message will not do: it may be another extension's throwaway, or already sent.
     pub fn opening(&self) -> Opening {
-        let after_reply =
-            self.messages.iter().rposition(|stamp| stamp.0 == Role::Assistant).map_or(0, |at| at + 1);
-        let (mut from, mut newest, mut any_unsent) = (after_reply, None, false);
+        let (mut from, mut newest, mut any_unsent) = (self.after_reply(), None, false);
         for unsent in self.unsent.iter().filter(|stamp| stamp.0.can_anchor()) {
             any_unsent = true;
             if let Some(offset) = self.messages[from..].iter().position(|stamp| stamp == unsent) {

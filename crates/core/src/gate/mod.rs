@@ -8,8 +8,6 @@ use serde::Deserialize;
 
 /// How long a changing call waits for a verdict.
 pub const PATIENCE: Duration = Duration::from_secs(3);
-/// How much of a call's path or command any feature sees.
-pub const CALL_CHARACTERS: usize = 1 << 16;
 
 const REASON: &str = "Nothing ran: the operator has instructions for this work that you had not seen. They follow in a \
                       <pi_context> block. Read them, then make the call again if it still fits.";

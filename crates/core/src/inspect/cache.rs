@@ -123,9 +123,10 @@ pub fn cache(session: &InSession) -> Report {
     let lost = requests.iter().filter_map(|request| request.miss).fold(0.0, |sum, miss| sum + miss.dollars);
     let hit_rate = requests.iter().fold(0.0, |sum, request| sum + request.read) / all.max(1.0);
     let mut text = format!(
-        "{} request(s) since this session was opened: {:.0}% read from the cache, ${lost:.3} lost\n█ read  ▒ written  ░ uncached (tokens as the provider reported them)\n",
+        "{} request(s) since this session was opened: {:.0}% read from the cache, ${lost:.3} lost\n\n{:<42}█ read ▒ write ░ neither",
         requests.len(),
-        hit_rate * 100.0
+        hit_rate * 100.0,
+        "tokens as the provider reported them"
     );
     let recent = requests.len().saturating_sub(MOST_ROWS);
     for (_, request) in requests
@@ -140,7 +141,7 @@ pub fn cache(session: &InSession) -> Report {
         );
         let _ = write!(
             text,
-            "\n{number:>4} {chart:<36} {:>6} {:>6} {:>6}",
+            "\n{number:>4} {chart:<36} {:>6} {:>7} {:>9}",
             short(*read),
             short(*written),
             short(*uncached)

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::strays::strays;
 use crate::commands::{Context, approval, survey};
 use crate::error::Problem;
 use crate::host::Level;
@@ -12,15 +13,16 @@ use crate::{facts, prefill, profiles, routing, suggester};
 const ORIGINALS: [&str; 5] =
     [facts::ORIGINAL, profiles::ORIGINAL, prefill::ORIGINAL, routing::ORIGINAL, suggester::ORIGINAL];
 
-pub fn check(context: &Context) -> Report {
+pub async fn check(context: &Context) -> Report {
     let workspace = &context.workspace;
     let findings = survey(workspace);
     let refused = approval::refusals(&findings).map(|problem| problem.coded("untrusted"));
     let unapproved = findings
         .unapproved()
         .map(|claim| approval::reminder(workspace, claim, context.session.is_some()).coded("unapproved"));
+    let faults = [findings.problems.clone(), routing::verbs::problems(context).await].concat();
     let problems = Problem::distinct(
-        findings.problems.iter().cloned().chain(refused.chain(unapproved).map(Problem::warning)),
+        faults.into_iter().chain(refused.chain(unapproved).chain(strays(workspace)).map(Problem::warning)),
     );
 
     let listed = Scope::BOTH
@@ -47,7 +49,7 @@ pub fn check(context: &Context) -> Report {
     lines.extend(originals.iter().map(|original| {
         format!("warning: {original} is installed too, and keeps its job until you remove it")
     }));
-    lines.push(format!("{errors} error(s), {} warning(s)", problems.len() - errors + originals.len()));
+    lines.insert(0, format!("{errors} error(s), {} warning(s)", problems.len() - errors + originals.len()));
     lines.push(format!("CLI: {}", cli.display()));
     let json = json!({ "view": "check", "errors": errors, "problems": problems, "originals": originals, "cli": cli });
     Report::new(lines.join("\n"), json).at(if errors > 0 { Level::Error } else { Level::Info })

@@ -7,6 +7,7 @@ mod check;
 mod miss;
 mod overview;
 mod parts;
+mod strays;
 mod timings;
 
 pub use cache::{CacheLog, Replied, cache};

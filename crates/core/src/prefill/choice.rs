@@ -143,7 +143,7 @@ pub fn for_new_conversation(context: &Context) -> Result<Result<Chosen, &'static
                 return Err(Diagnostic::new("configuration", "duplicate-binding", message).at(b.at.clone()));
             }
             (_, Some(id)) => (id, Source::Default, None, "default-profile-unavailable"),
-            (_, None) => return Ok(Err("no profile is chosen, bound or the default")),
+            (_, None) => return Ok(Err("no example is chosen, bound or the default")),
         };
     let example = Example::load(workspace, id)
         .map_err(|fault| Box::new(Diagnostic { category: "configuration", code, ..*fault }))?;

@@ -65,7 +65,9 @@ async fn ask(commands: &Commands<'_>, action: Action) -> Option<Verb> {
             let created = commands.create(&id, Some(scope));
             let is_created = created.is_ok();
             dialogs.show(created);
-            is_created.then(|| Verb::Edit { profile: crate::library::Ref::parse(&id, scope).to_string() })?
+            is_created.then(|| Verb::Edit {
+                profile: crate::library::Ref::parse(id.trim_end_matches(".md"), scope).to_string(),
+            })?
         }
         Action::Edit => Verb::Edit { profile: profile("Edit which profile?").await? },
         Action::Bindings => {

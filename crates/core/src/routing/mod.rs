@@ -21,8 +21,6 @@ use crate::settings::Enabled;
 
 pub const FEATURE: &str = "routing";
 pub const ORIGINAL: &str = "pi-extension-feature-system-prompt";
-/// How much of a prompt any feature sees.
-pub const PROMPT_CHARACTERS: usize = 4_096;
 
 /// `routing` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Deserialize)]

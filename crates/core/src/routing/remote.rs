@@ -12,6 +12,7 @@ use crate::side_call::{self, Ask, user_message};
 use crate::text::plain_line;
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
+const PROMPT_CHARACTERS: usize = 4_096;
 const REASON_CHARACTERS: usize = 500;
 const PURPOSE: &str = "routing";
 
@@ -24,7 +25,7 @@ pub struct Request {
 
 impl Request {
     pub async fn ask(&self, host: &dyn Host, model: &Model) -> Result<Verdict, String> {
-        let state = json!({ "previous_task_kind": self.previous, "untrusted_request": self.prompt });
+        let state = json!({ "previous_task_kind": self.previous, "untrusted_request": ends(&self.prompt) });
         let ask = if model.is_classifier == Some(true) { self.decision(state) } else { self.chat(&state) };
         let reply = side_call::call(host, PURPOSE, model, ask, TIME_LIMIT).await?;
         let verdict =
@@ -62,6 +63,17 @@ impl Request {
         let question = json!({ "type": "choice", "instructions": "What does this request to a coding agent ask for?", "criteria": criteria });
         Ask::Decide { context: json!({ "state": state, "questions": { "kind": question } }) }
     }
+}
+
+/// A long prompt loses its middle: a request often follows a pasted log.
+fn ends(prompt: &str) -> String {
+    let characters: Vec<char> = prompt.chars().collect();
+    if characters.len() <= PROMPT_CHARACTERS {
+        return prompt.to_owned();
+    }
+    let (start, end) =
+        (&characters[..PROMPT_CHARACTERS / 2], &characters[characters.len() + 3 - PROMPT_CHARACTERS / 2..]);
+    [start, &['\n', '…', '\n'], end].concat().into_iter().collect()
 }
 
 /// Exactly `{kind, reason}`, perhaps in a code fence.

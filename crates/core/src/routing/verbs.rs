@@ -7,24 +7,51 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::live::describe;
+use super::local;
 pub use super::manual::Override;
-use super::routes::FEATURE_SKILL;
-use super::{PROMPT_CHARACTERS, local};
-use crate::error::{Error, Location, Result};
+use super::routes::{FEATURE_SKILL, Route, Routes};
+use crate::commands::Context;
+use crate::error::{Error, Location, Problem, Result};
 use crate::report::Report;
 use crate::session::InSession;
 use crate::settings::Settings;
+use crate::side_call::choose_model;
 use crate::store::Workspace;
 
-pub fn in_session(session: &InSession, mode: Option<Override>) -> Report {
+fn routes(settings: &Settings, session: &InSession) -> Routes {
+    Routes { configured: settings.routes.clone(), skills: session.surroundings.lock().skills.clone() }
+}
+
+/// What would fail at a prompt. Only Pi knows its skills and models.
+pub async fn problems(context: &Context) -> Vec<Problem> {
+    let settings = Settings::of(&context.workspace);
+    let Some(session) = context.session.as_ref().filter(|_| settings.routing.enabled.0) else {
+        return Vec::new();
+    };
+    let routes = routes(&settings, session);
+    let unavailable = |route: &Route| {
+        let fault = routes.files(&route.skill, false).err()?;
+        Some(format!("routes: the {} skill is unavailable ({fault})", route.skill))
+    };
+    let mut faults: Vec<_> = routes.configured.iter().filter_map(unavailable).collect();
+    if let Some(name) = settings.routing.model.as_deref() {
+        let found = choose_model(&*context.host, Some(name), None).await;
+        faults.extend(found.err().map(|why| format!("routing.model: {why}")));
+    }
+    faults.into_iter().map(|fault| Location::file(crate::settings::FILE).problem(fault)).collect()
+}
+
+pub fn in_session(context: &Context, session: &InSession, mode: Option<Override>) -> Report {
     if let Some(mode) = mode {
         session.router.set_mode(session, mode);
     }
     let (mode, last) = (Override::of(&session.branch), session.router.last());
     let mut lines = vec![format!("mode: {mode:?}").to_lowercase()];
     match &last {
-        None if session.router.is_idle() => {
-            lines.push(format!("No decision yet. Routing is idle unless Pi lists the {FEATURE_SKILL} skill or \"routes\" has entries."));
+        _ if routes(&Settings::of(&context.workspace), session).is_idle() => {
+            lines.push(format!(
+                "Routing is idle until Pi lists the {FEATURE_SKILL} skill or \"routes\" has entries."
+            ));
         }
         None => lines.push("No decision yet.".into()),
         Some((None, _)) => lines.push("last prompt: a model is being asked".into()),
@@ -52,9 +79,7 @@ pub struct DryRun {
 impl DryRun {
     pub fn run(self, workspace: &Workspace) -> Result<Option<Report>> {
         let routes = Settings::of(workspace).routes;
-        let judge = |prompt: &str, has_task| {
-            local::settled(crate::text::excerpt(prompt, PROMPT_CHARACTERS), has_task, &routes)
-        };
+        let judge = |prompt: &str, has_task| local::settled(prompt, has_task, &routes);
         if !self.batch {
             let verdict = judge(&self.text.join(" "), true);
             let text =

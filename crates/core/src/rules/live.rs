@@ -33,6 +33,8 @@ pub struct Rules {
     budget: usize,
     /// The names of the rules that the next request has to carry.
     due: HashSet<String>,
+    /// Those that this run's prompts fired. They stay due, since no later step can fire them again.
+    prompted: HashSet<String>,
     /// The tokens of the rules in the last request, and of those due since.
     used: usize,
     /// The names of the triggered rules in the last request.
@@ -98,10 +100,18 @@ impl Rules {
 
     pub fn leave_branch(&mut self, session: &InSession) {
         self.due.clear();
+        self.prompted.clear();
         session.fired.lock().clear();
     }
 
+    pub fn begin_run(&mut self) {
+        self.prompted.clear();
+    }
+
     pub fn on_prompt(&mut self, context: &Context, session: &InSession, prompt: &str) {
+        if self.is_empty() {
+            return;
+        }
         let library = Arc::clone(&self.library);
         let paths = named_paths(prompt).filter_map(|typed| in_project(&context.workspace.cwd, typed));
         let by_path = paths.flat_map(|path| {
@@ -115,7 +125,7 @@ impl Rules {
             by_path.chain(by_words).filter(|(index, _)| library.rules[*index].fits(context.model.as_ref()))
         {
             // The budget is applied when the request is planned, a moment from now.
-            self.due.insert(library.rules[index].name.clone());
+            self.prompted.insert(library.rules[index].name.clone());
             session.fired.lock().insert(library.rules[index].name.clone(), (why, false));
         }
     }
@@ -179,7 +189,7 @@ impl Rules {
         brief.texts.extend(held.iter().map(|rule| text(rule, why(rule))));
 
         // Always-on rules first: once in the system prompt, dropping one would free nothing.
-        let due = std::mem::take(&mut self.due);
+        let due = &std::mem::take(&mut self.due) | &self.prompted;
         let of_mode = |mode| library.rules.iter().filter(applies).filter(move |rule| rule.mode == mode);
         let fresh: Vec<_> = of_mode(Mode::Triggered)
             .filter(|rule| due.contains(&rule.name) && !self.held.contains(&rule.name))

@@ -76,9 +76,11 @@ pub fn in_project(cwd: &Path, typed: &str) -> Option<PathBuf> {
     Some(path.strip_prefix(cwd).ok()?.to_owned())
 }
 
-/// The words of a prompt that look like paths.
+/// The words of a prompt that look like paths. Of a `/skill:name` prompt only the user's own count.
 pub fn named_paths(prompt: &str) -> impl Iterator<Item = &str> {
-    let words = prompt
+    let own = prompt.strip_prefix("<skill ").and_then(|rest| rest.split_once("\n</skill>"));
+    let words = own
+        .map_or(prompt, |(_, arguments)| arguments)
         .split(|c: char| c.is_whitespace() || "`'\"(),;<>".contains(c))
         .filter(|word| !word.contains("://"));
     let without_line = words

@@ -64,6 +64,11 @@ impl Rule {
         };
         let document = front_matter::parse(&text)
             .map_err(|fault| skipped(if let Malformed::Stray(line) = fault { line } else { 1 }, &fault))?;
+        if let Some(line) =
+            unfenced_key(&text).filter(|_| document.fields.is_empty() && dialect != Dialect::Claude)
+        {
+            return Err(skipped(line, &"front matter needs a line of exactly --- above and below it"));
+        }
         let (paths, commands, prompt, tools, models, description) = Default::default();
         let (at, body) = (Location::file(&source.path), document.body.trim().to_owned());
         let mut rule = Self {
@@ -153,6 +158,13 @@ impl Rule {
         };
         self.models.is_empty() || model.is_some_and(matches)
     }
+}
+
+/// The first line of text, if it begins with one of our keys.
+fn unfenced_key(text: &str) -> Option<usize> {
+    let (line, number) = text.lines().zip(1..).find(|(line, _)| line.contains(char::is_alphanumeric))?;
+    let (key, _) = line.trim_start().split_once(':')?;
+    KEYS.split(", ").any(|known| known == key).then_some(number)
 }
 
 fn scalar(field: &Field) -> String {

@@ -77,6 +77,10 @@ pub fn run(context: &Context, word: Option<&str>) -> Result<Report> {
         .collect();
     let problems = reader.finish().problems;
     let mut lines = vec![format!("{} rule(s); the budget is {} tokens", rules.len(), settings.budget)];
+    if word == Some("import") {
+        let file = workspace.path(Scope::Global, settings::FILE);
+        lines.insert(0, format!("rules.import is on for every project, in {}", file.display()));
+    }
     if !rules.is_empty() {
         let row = |(rule, tokens, state): &(&Rule, usize, String)| {
             [rule.name.clone(), rule.priority.to_string(), format!("~{tokens}"), state.clone()]

@@ -11,6 +11,7 @@ mod stopwatch;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::FutureExt;
 use serde_json::{Value, json};
@@ -25,6 +26,7 @@ pub use shared::{InSession, Surroundings};
 use crate::host::{Effect, Host};
 use crate::inspect::CacheLog;
 use crate::{commands, gate};
+use protocol::Reason;
 use state::State;
 
 pub struct Session {
@@ -80,7 +82,12 @@ impl Session {
             }
             Call::Tool { call } => return json!(state.judge(&call)),
             Call::Settled { aborted } => state.end_run(aborted),
-            Call::Start { situation, entries, reason } => state.start(situation, entries, reason).await,
+            Call::Start { situation, entries, reason } => {
+                static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+                let likely =
+                    if HAS_STARTED.swap(true, Ordering::Relaxed) { Reason::Reload } else { Reason::Startup };
+                state.start(situation, entries, reason.unwrap_or(likely)).await;
+            }
             Call::Move { entries } => {
                 self.shared.cache.lock().rewritten_by = Some("a move to another point of the tree");
                 state.open_branch(entries);

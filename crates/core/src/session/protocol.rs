@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::neighbours::Neighbours;
 use crate::delivery::{self, OutlineChange, PayloadShape, Prompt};
 use crate::facts::{Machine, Registries, Shell};
-use crate::gate::{self, ToolCall};
+use crate::gate::ToolCall;
 use crate::host::{Entry, Mode};
 use crate::model::Model;
 use crate::routing::{self, Skill};
@@ -23,8 +23,8 @@ pub struct Manifest {
     flags: Vec<Flag>,
     /// The custom entries to pass when a branch is opened.
     entry_types: Vec<&'static str>,
-    prompt_characters: usize,
-    call_characters: usize,
+    /// How much of a prompt, a path or a command any feature sees.
+    excerpt_characters: usize,
 }
 
 impl Default for Manifest {
@@ -48,8 +48,7 @@ impl Default for Manifest {
                 &[profiles::ENTRY_TYPE],
             ]
             .concat(),
-            prompt_characters: routing::PROMPT_CHARACTERS,
-            call_characters: gate::CALL_CHARACTERS,
+            excerpt_characters: 1 << 16,
         }
     }
 }
@@ -135,7 +134,8 @@ pub enum Call {
     Start {
         situation: Situation,
         entries: Vec<Entry>,
-        reason: Reason,
+        /// `None` when a run began before Pi announced the session.
+        reason: Option<Reason>,
     },
     /// The user moved to another point of the session's tree.
     Move {

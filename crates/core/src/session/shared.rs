@@ -39,7 +39,7 @@ pub struct InSession {
     pub(crate) fired: Mutex<Fired>,
     pub(crate) router: Router,
     pub(crate) suggester: Suggester,
-    pub(super) surroundings: Mutex<Surroundings>,
+    pub(crate) surroundings: Mutex<Surroundings>,
     status: Mutex<Status>,
     /// Each feature whose original is loaded too and keeps its job, with that original.
     pub(super) yielded: Mutex<Vec<(&'static str, &'static str)>>,

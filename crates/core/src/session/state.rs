@@ -142,6 +142,7 @@ impl State {
         self.yield_facts_if(prompt.sections.contains_key(facts::SECTION));
         let findings = self.begin_prompt().await;
         self.prompt_begun = true;
+        self.rules.begin_run();
 
         let unapproved = self.resolve_profile().await;
         self.session.notices.problems("approval", &[self.reminders(&findings), unapproved].concat());

@@ -65,9 +65,13 @@ pub fn parse(path: &Path, text: &str) -> Result<Node, Problem> {
             Err(at(other.start()).problem("the file must hold a JSON object").coded("not-object"))
         }
         Ok(None) => Ok(Node { line: 1, shape: Shape::Object(Vec::new()) }),
-        Err(error) => Err(at(error.range().start)
-            .problem(format_args!("invalid JSON: {}", error.kind()))
-            .coded("invalid-json")),
+        Err(error) => {
+            let offset = error.range().start;
+            let is_curly = text.get(offset..).is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’']));
+            let cause =
+                if is_curly { "quotes must be straight".to_owned() } else { error.kind().to_string() };
+            Err(at(offset).problem(format_args!("invalid JSON: {cause}")).coded("invalid-json"))
+        }
     }
 }
 

@@ -76,7 +76,7 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
         let path: Vec<String> = steps.iter().map(name).collect();
         let field = steps.iter().rposition(|step| matches!(step, Segment::Map { .. }));
         let dropped = field.and_then(|field| drop_field(&mut input, &path[..field], &path[field]));
-        faults.push(Fault { path, line: 0, cause: Some(error.inner().to_string()) });
+        faults.push(Fault { path, line: 0, cause: Some(in_plain_words(&error.inner().to_string())) });
         if dropped.is_none() {
             break;
         }
@@ -90,6 +90,18 @@ pub fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Defaul
 ) -> Result<T, D::Error> {
     let value = <Value as serde::Deserialize>::deserialize(input)?;
     Ok(T::deserialize(&value).unwrap_or_else(|_| decode(value).value.unwrap_or_default()))
+}
+
+fn in_plain_words(cause: &str) -> String {
+    let types = [
+        ("usize", "a whole number"),
+        ("u32", "a whole number"),
+        ("u8", "a whole number"),
+        ("f64", "a number"),
+    ];
+    let plain =
+        |(name, words)| Some(format!("{}expected {words}", cause.strip_suffix(&format!("expected {name}"))?));
+    types.into_iter().find_map(plain).unwrap_or_else(|| cause.to_owned())
 }
 
 fn drop_field(root: &mut Value, parents: &[String], key: &str) -> Option<Value> {

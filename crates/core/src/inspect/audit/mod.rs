@@ -46,7 +46,6 @@ struct Loss {
 }
 
 pub fn audit(path: &Path, host: &dyn Host) -> Result<Audit> {
-    path.metadata().map_err(|error| Location::file(path).io_problem(&error))?;
     let is_candidate = |entry: &walkdir::DirEntry| {
         entry.path().is_file()
             && (entry.depth() == 0 || entry.path().extension().is_some_and(|it| it == "jsonl"))

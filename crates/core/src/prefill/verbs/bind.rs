@@ -51,7 +51,10 @@ impl Commands<'_> {
             append_object(&list_property(root, "bindings", &path)?, binding.clone());
             Ok(())
         })?;
-        let text = format!("Added {rule} → {profile_id}.{}", self.hidden_by_choice());
+        let mut text = format!("Added {rule} → {profile_id}.{}", self.hidden_by_choice());
+        if rule.provider.as_str().contains('/') {
+            text += " To name a model, put a space after the provider, not a slash.";
+        }
         Ok(Report::new(text, json!({ "kind": "bound", "binding": binding })))
     }
 

@@ -81,6 +81,10 @@ impl Bind {
                 commands.context.model.as_ref().is_some_and(|model| !rule.matches(model)),
                 "The current model does not match it.",
             ),
+            (
+                rule.provider.is_any() && rule.model.as_str().contains('/'),
+                "--model takes the id alone; a provider goes in --provider.",
+            ),
         ];
         caveats.iter().filter(|it| it.0).for_each(|(_, caveat)| text.extend(["\n", caveat]));
         Ok(Report::new(text, binding).at(if caveats.iter().any(|it| it.0) {

@@ -12,7 +12,8 @@ use crate::store::Scope;
 
 impl Commands<'_> {
     pub(in crate::profiles) fn create(&self, typed: &str, scope: Option<Scope>) -> Result<Report> {
-        let reference = Ref::parse(typed, scope.unwrap_or(Scope::Global));
+        let reference =
+            Ref::parse(typed.strip_suffix(".md").unwrap_or(typed), scope.unwrap_or(Scope::Global));
         if !is_id(&reference.id) {
             return Err(Error::Usage(format!("\"{}\" cannot be an id: {ID_RULE}", reference.id)));
         }

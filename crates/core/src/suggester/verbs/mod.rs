@@ -20,6 +20,7 @@ use super::seed::Reason;
 use super::setup::Setup;
 use crate::commands::Context;
 use crate::error::{Error, Result};
+use crate::host::Level;
 use crate::report::Report;
 use crate::settings::{self, Settings};
 use crate::store::{Reader, Scope, set_path};
@@ -69,10 +70,13 @@ pub struct Slash {
 
 impl Slash {
     /// Quotes are kept, since a value is JSON. A missing or unknown verb means `status`.
-    pub fn read(text: &str) -> Result<Verb> {
+    pub fn read(text: &str, context: &Context) -> Result<Verb> {
         match Self::try_parse_from(["suggester"].into_iter().chain(text.split_whitespace())) {
             Ok(slash) => Ok(slash.verb.unwrap_or(Verb::Status)),
-            Err(error) if error.kind() == clap::error::ErrorKind::InvalidSubcommand => Ok(Verb::Status),
+            Err(error) if error.kind() == clap::error::ErrorKind::InvalidSubcommand => {
+                context.host.notify(Level::Warning, &Error::from(error).to_string());
+                Ok(Verb::Status)
+            }
             Err(error) => Err(error.into()),
         }
     }
