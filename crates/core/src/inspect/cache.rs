@@ -123,7 +123,7 @@ pub fn cache(session: &InSession) -> Report {
     let lost = requests.iter().filter_map(|request| request.miss).fold(0.0, |sum, miss| sum + miss.dollars);
     let hit_rate = requests.iter().fold(0.0, |sum, request| sum + request.read) / all.max(1.0);
     let mut text = format!(
-        "{} request(s) since this session was opened: {:.0}% read from the cache, ${lost:.3} lost\n\n{:<42}█ read ▒ write ░ neither",
+        "{} request(s) since opening: {:.0}% read from the cache, ${lost:.3} lost\n\n{:<42}█ read ▒ write ░ neither",
         requests.len(),
         hit_rate * 100.0,
         "tokens as the provider reported them"

@@ -142,15 +142,14 @@ fn replace(path: &Path, text: &str) -> Result<(), Problem> {
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
         fs::create_dir_all(folder)?;
         // Opened by hand, so that a new file gets the user's usual mode instead of 0600.
-        let mut draft =
-            tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| File::create_new(path))?;
+        let draft = tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| File::create_new(path))?;
         if let Ok(existing) = fs::metadata(&target) {
             if existing.permissions().readonly() {
                 return Err(io::Error::other("the file is read-only"));
             }
             draft.as_file().set_permissions(existing.permissions())?;
         }
-        draft.write_all(text.as_bytes())?;
+        draft.as_file().write_all(text.as_bytes())?;
         draft.as_file().sync_all()?;
         draft.persist(target).map(drop).map_err(|failure| failure.error)
     };
