@@ -6,11 +6,19 @@ import { Session } from "node:inspector/promises";
 export default (pi) => {
   const session = new Session();
   session.connect();
+  let turn;
+  // Makes each turn of the event loop long enough to show in a sample.
+  const mark = () => {
+    for (const end = performance.now() + 0.6; performance.now() < end; );
+    turn = setImmediate(mark);
+  };
   pi.registerCommand("profile", { handler: async (file) => {
+    clearImmediate(turn);
     if (file) return writeFileSync(file, JSON.stringify((await session.post("Profiler.stop")).profile));
     await session.post("Profiler.enable");
     await session.post("Profiler.setSamplingInterval", { interval: 200 });
     await session.post("Profiler.start");
+    mark();
   } });
 }`;
 

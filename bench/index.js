@@ -1,5 +1,7 @@
 // `npm run bench [NAME…]` runs the benchmarks whose names contain a NAME, or all. It fails when a target is missed.
+import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
+import * as commands from "./commands.js";
 import * as facts from "./facts.js";
 import * as inspector from "./inspector.js";
 import * as llama from "./llama.js";
@@ -9,19 +11,27 @@ import * as rules from "./rules.js";
 import * as suggester from "./suggester.js";
 import * as whole from "./whole.js";
 
-const wanted = process.argv.slice(2);
-console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
-for (const [name, run] of Object.entries({
+const all = {
   ...facts,
   ...profiles,
   ...routing,
   ...suggester,
   ...inspector,
   ...rules,
+  ...commands,
   ...llama,
   ...whole,
-})) {
-  if (wanted.length > 0 && !wanted.some((part) => name.includes(part))) continue;
-  console.log(`\n${name}`);
-  await run();
+};
+
+const { BENCHMARK } = process.env;
+if (BENCHMARK) await all[BENCHMARK]();
+else {
+  const wanted = process.argv.slice(2);
+  console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
+  for (const name of Object.keys(all).filter((it) => wanted.length === 0 || wanted.some((part) => it.includes(part)))) {
+    console.log(`\n${name}`);
+    // A process of its own, since starting a program takes longer from a heap that earlier benchmarks have filled.
+    const options = { env: { ...process.env, BENCHMARK: name }, stdio: "inherit" };
+    if (spawnSync(process.execPath, [import.meta.filename], options).status !== 0) process.exitCode = 1;
+  }
 }

@@ -14,7 +14,7 @@ export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
 
 /** Work on more messages than this lets Pi's event loop turn in between. */
-export const STRETCH = 1000;
+export const STRETCH = 500;
 
 /** Pi's loader makes each use of an import a slow lookup. */
 const tokensOf = estimateTokens;

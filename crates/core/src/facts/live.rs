@@ -88,6 +88,10 @@ impl Facts {
         self.notices.condition(Level::Info, "project items", loaded);
     }
 
+    pub fn has_commands(&self) -> bool {
+        self.library.items.iter().any(|item| item.template.commands().next().is_some())
+    }
+
     pub fn next_round(&mut self, begins_prompt: bool) {
         self.round = self.round.next(begins_prompt);
         self.clock.advance(Timestamp::now(), begins_prompt);

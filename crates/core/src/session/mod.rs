@@ -47,7 +47,7 @@ impl Session {
     /// Gives `null` after a panic, or if the session ends first.
     ///
     /// It may be polled on Pi's event loop. The calls between two requests take microseconds, far less than
-    /// changing threads would; those that load users' files move to a worker by themselves.
+    /// changing threads would; the others move to a worker by themselves.
     pub async fn handle(self: Arc<Self>, call: Call) -> Value {
         let mut cancel = self.cancel.clone();
         if matches!(call, Call::Shutdown { .. }) {
@@ -56,9 +56,9 @@ impl Session {
         let work = cancel.run_until_cancelled(async {
             self.prepare(&call).await;
             let state = Arc::clone(&self.state).lock_owned().await;
-            let loads_files = call.loads_files(state.prompt_begun);
+            let needs_worker = needs_worker(&call, &state);
             let work = cancel.clone().run_until_cancelled_owned(self.dispatch(call, state));
-            if loads_files { tokio::spawn(work).await.ok()? } else { work.await }
+            if needs_worker { tokio::spawn(work).await.ok()? } else { work.await }
         });
         AssertUnwindSafe(work).catch_unwind().await.ok().flatten().flatten().unwrap_or_default()
     }
@@ -129,5 +129,16 @@ impl Session {
             router.wait(gate::PATIENCE).await;
             host.tell(Effect::SetWorking { text: None });
         }
+    }
+}
+
+/// Whether the call loads users' files or starts their commands.
+fn needs_worker(call: &Call, state: &State) -> bool {
+    match call {
+        Call::Start { .. } | Call::Move { .. } | Call::Refresh { .. } | Call::Run { .. } => true,
+        Call::Suggest { .. } | Call::Command { .. } | Call::Complete { .. } => true,
+        Call::Request { prompts, .. } => state.request_needs_worker(prompts),
+        Call::Replied {} | Call::Usage { .. } | Call::Compacted {} | Call::Tool { .. } => false,
+        Call::Abort {} | Call::Settled { .. } | Call::Payload { .. } | Call::Shutdown { .. } => false,
     }
 }

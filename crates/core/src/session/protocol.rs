@@ -206,16 +206,3 @@ pub enum Call {
         reason: Reason,
     },
 }
-
-impl Call {
-    /// `prompt_begun` says that the start of the run has just loaded them.
-    pub(super) fn loads_files(&self, prompt_begun: bool) -> bool {
-        match self {
-            Self::Start { .. } | Self::Move { .. } | Self::Refresh { .. } | Self::Run { .. } => true,
-            Self::Suggest { .. } | Self::Command { .. } | Self::Complete { .. } => true,
-            Self::Request { prompts, .. } => !prompts.is_empty() && !prompt_begun,
-            Self::Replied {} | Self::Usage { .. } | Self::Compacted {} | Self::Tool { .. } => false,
-            Self::Abort {} | Self::Settled { .. } | Self::Payload { .. } | Self::Shutdown { .. } => false,
-        }
-    }
-}

@@ -30,7 +30,7 @@ pub struct State {
     active_tools: Vec<String>,
     settings: Settings,
     /// The start of the run has already begun the prompt that the next request carries.
-    pub prompt_begun: bool,
+    prompt_begun: bool,
     /// Nothing may be written.
     pub is_dry: bool,
     /// Of the last request.
@@ -159,6 +159,11 @@ impl State {
         let edit = self.delivery.begin_run(persona, prompt);
         self.watch.lap("delivery");
         edit
+    }
+
+    /// A prompt that began no run has the files loaded again.
+    pub fn request_needs_worker(&self, prompts: &[String]) -> bool {
+        self.facts.has_commands() || !(prompts.is_empty() || self.prompt_begun)
     }
 
     pub async fn plan_request(
