@@ -25,6 +25,7 @@ pub use shared::{InSession, Surroundings};
 
 use crate::host::{Effect, Host};
 use crate::inspect::CacheLog;
+use crate::suggester::Event;
 use crate::{commands, gate};
 use protocol::Reason;
 use state::State;
@@ -87,6 +88,7 @@ impl Session {
                 let likely =
                     if HAS_STARTED.swap(true, Ordering::Relaxed) { Reason::Reload } else { Reason::Startup };
                 state.start(situation, entries, reason.unwrap_or(likely)).await;
+                tokio::spawn(async move { state.start_commands() });
             }
             Call::Move { entries } => {
                 self.shared.cache.lock().rewritten_by = Some("a move to another point of the tree");
@@ -132,10 +134,12 @@ impl Session {
     }
 }
 
-/// Whether the call loads users' files or starts their commands.
+/// Whether the call loads users' files or starts their commands while Pi is in use.
 fn needs_worker(call: &Call, state: &State) -> bool {
     match call {
-        Call::Start { .. } | Call::Move { .. } | Call::Refresh { .. } | Call::Run { .. } => true,
+        Call::Move { .. } | Call::Refresh { .. } | Call::Run { .. } => true,
+        // Pi waits for these as it opens a session, and would spend ten times as long on one more frame.
+        Call::Start { .. } | Call::Suggest { event: Event::Opened, .. } => false,
         Call::Suggest { .. } | Call::Command { .. } | Call::Complete { .. } => true,
         Call::Request { prompts, .. } => state.request_needs_worker(prompts),
         Call::Replied {} | Call::Usage { .. } | Call::Compacted {} | Call::Tool { .. } => false,

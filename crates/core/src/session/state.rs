@@ -88,7 +88,6 @@ impl State {
         }
         self.rules.begin_loading(&self.context.workspace, &self.settings.rules);
         Rules::hint(&self.context, &self.session, &self.settings.rules);
-        self.facts.start_commands(&audience(&self.context, &self.active_tools));
         let unapproved = [self.reminders(&findings), self.resolve_profile().await].concat();
 
         let (workspace, notices) = (self.context.workspace.clone(), Arc::clone(&self.session.notices));
@@ -109,6 +108,10 @@ impl State {
             let workspace = self.context.workspace.clone();
             tokio::task::spawn_blocking(move || delivery::prune(&workspace));
         }
+    }
+
+    pub fn start_commands(&mut self) {
+        self.facts.start_commands(&audience(&self.context, &self.active_tools));
     }
 
     pub fn open_branch(&mut self, mut entries: Vec<Entry>) {
