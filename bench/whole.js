@@ -191,24 +191,33 @@ export function memory() {
   const probe = `export default (pi) => pi.registerCommand("rss", { handler: async (_, ctx) => { gc(); await new Promise(setImmediate); gc(); ctx.ui.notify(String(process.memoryUsage.rss() / 1e6)); } })`;
   return withBoxes(contenders(), { files: { ...FILES, "work/a.txt": "a" } }, async (boxes) => {
     // V8 doubles its young generation at a moment of its own choosing, which would swamp the difference.
-    const pis = await startAll(boxes, {
-      after: [CONTROLS, probe],
-      env: { NODE_OPTIONS: "--expose-gc --max-semi-space-size=16" },
-    });
-    const samples = await interleave(pis, { rounds: 50, warmUp: 0 }, async (pi) => {
-      for (let prompt = 0; prompt < 10; prompt++)
-        await pi.prompt("hello", ...Array(3).fill(call("read", { path: "a.txt" })));
-      await pi.command("/do-reload");
-      await pi.send("new_session");
-      for (const log of [pi.provider.requests, pi.events]) log.length = 0;
-      return Number(await pi.command("/rss"));
+    const options = { after: [CONTROLS, probe], env: { NODE_OPTIONS: "--expose-gc --max-semi-space-size=16" } };
+    // Two processes of one Pi can still differ by 20 MB, so each contender gets five.
+    const processes = await interleave(boxes, { rounds: 5, warmUp: 0 }, async ({ start }) => {
+      const [pi, sizes] = [await start(options), []];
+      while (sizes.length < 50) {
+        for (let prompt = 0; prompt < 10; prompt++)
+          await pi.prompt("hello", ...Array(3).fill(call("read", { path: "a.txt" })));
+        await pi.command("/do-reload");
+        await pi.send("new_session");
+        for (const log of [pi.provider.requests, pi.events]) log.length = 0;
+        sizes.push(Number(await pi.command("/rss")));
+      }
+      await pi.stop();
+      const [early, late] = [10, 40].map((from) => median(sizes.slice(from, from + 10)));
+      return { late, growth: late - early };
     });
     const megabytes = (value) => `${value.toFixed(1)} MB`;
-    const [early, late] = [10, 40].map((from) => mapValues(samples, (all) => median(all.slice(from, from + 10))));
-    show("after 600 requests", mapValues(early, megabytes));
-    show("after 1,800", mapValues(late, megabytes));
+    const [late, growth] = ["late", "growth"].map((key) =>
+      mapValues(processes, (all) => median(all.map((it) => it[key]))),
+    );
+    show(
+      "MB after 1,800 requests",
+      mapValues(processes, (all) => all.map((it) => it.late.toFixed(0)).join(" ")),
+    );
+    show("growth since request 600", mapValues(growth, megabytes));
     target("over bare Pi", late.ours - late.bare, 20, megabytes);
-    target("growth beyond bare Pi's", late.ours - early.ours - (late.bare - early.bare), 2, megabytes);
+    target("growth beyond bare Pi's", growth.ours - growth.bare, 2, megabytes);
   });
 }
 
