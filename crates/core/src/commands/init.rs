@@ -8,7 +8,7 @@ use crate::store::{Scope, Workspace};
 
 const FILES: [(&str, &str); 4] = [
     (crate::settings::FILE, include_str!("starter/pi-brief.jsonc")),
-    ("pi-persist.json", include_str!("starter/pi-persist.jsonc")),
+    (crate::facts::FILE, include_str!("starter/pi-persist.jsonc")),
     ("system-prompts/config.json", include_str!("starter/profiles.jsonc")),
     ("rules/example.md", include_str!("starter/rule.md")),
 ];

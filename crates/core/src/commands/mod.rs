@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 pub use args::{Parsed, parse};
 pub use slash::{Completion, complete, grammars, run_slash, usage};
 
-use crate::error::{Location, Result};
+use crate::error::Result;
 use crate::facts::{self, Shell};
 use crate::host::Host;
 use crate::model::Model;
@@ -143,13 +143,7 @@ impl Command {
                 Report::of(&approval::allow(workspace, approval::claims(workspace)?)?)
             }
             Self::Brief(Verb::Deny) => Report::of(&approval::deny(workspace)?),
-            Self::Audit { path } => {
-                path.iter().try_for_each(|path| {
-                    path.metadata().map(drop).map_err(|error| Location::file(path).io_problem(&error))
-                })?;
-                let path = path.unwrap_or_else(|| workspace.path(Scope::Global, "sessions"));
-                Report::of(&inspect::audit::audit(&path, &*context.host)?)
-            }
+            Self::Audit { path } => Report::of(&inspect::audit::audit(path, workspace, &*context.host)?),
             Self::Init { what: Some(_), .. } => routing::write_starter_skill(workspace)?,
             Self::Init { project, .. } => {
                 init::run(workspace, if project { Scope::Project } else { Scope::Global })?

@@ -17,7 +17,7 @@ pub mod verbs;
 pub use contributions::Registries;
 pub use environment::Machine;
 pub use item::Settings;
-pub use library::Library;
+pub use library::{FILE, Library};
 pub(crate) use live::{Audience, Facts, Need};
 pub use shell::Shell;
 pub use template::placeholder_length;

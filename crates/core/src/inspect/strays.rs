@@ -5,7 +5,7 @@ use walkdir::WalkDir;
 use crate::error::{Location, Problem};
 use crate::store::{MAX_ENTRIES, Scope, Workspace};
 
-const FILES: [&str; 2] = [crate::settings::FILE, "pi-persist.json"];
+const FILES: [&str; 2] = [crate::settings::FILE, crate::facts::FILE];
 
 pub fn strays(workspace: &Workspace) -> Vec<Problem> {
     let mut strays = Vec::new();

@@ -4,6 +4,7 @@ use super::verbs::{Commands, SETTINGS, Verb};
 use crate::host::Choice;
 use crate::library::flows::{manage_bindings, pick_entry};
 use crate::store::{Scope, Trust};
+use crate::text::word;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -63,11 +64,9 @@ async fn ask(commands: &Commands<'_>, action: Action) -> Option<Verb> {
             let id = dialogs.input("Id of the new profile", "reviewer").await?;
             let scope = scope().await?;
             let created = commands.create(&id, Some(scope));
-            let is_created = created.is_ok();
+            let profile = created.as_ref().ok().map(|report| word(&report.json["ref"]));
             dialogs.show(created);
-            is_created.then(|| Verb::Edit {
-                profile: crate::library::Ref::parse(id.trim_end_matches(".md"), scope).to_string(),
-            })?
+            Verb::Edit { profile: profile? }
         }
         Action::Edit => Verb::Edit { profile: profile("Edit which profile?").await? },
         Action::Bindings => {

@@ -4,7 +4,7 @@ mod scan;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -16,6 +16,7 @@ use super::{bar, short};
 use crate::error::{Location, Result};
 use crate::host::{Effect, Host};
 use crate::report::Table;
+use crate::store::{Scope, Workspace};
 use scan::{Cause, Scan, scan};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
@@ -45,7 +46,12 @@ struct Loss {
     dollars: f64,
 }
 
-pub fn audit(path: &Path, host: &dyn Host) -> Result<Audit> {
+/// Pi's own folder, the default, need not exist yet.
+pub fn audit(given: Option<PathBuf>, workspace: &Workspace, host: &dyn Host) -> Result<Audit> {
+    if let Some(path) = &given {
+        path.metadata().map_err(|error| Location::file(path).io_problem(&error))?;
+    }
+    let path = &given.unwrap_or_else(|| workspace.path(Scope::Global, "sessions"));
     let is_candidate = |entry: &walkdir::DirEntry| {
         entry.path().is_file()
             && (entry.depth() == 0 || entry.path().extension().is_some_and(|it| it == "jsonl"))
