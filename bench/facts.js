@@ -1,5 +1,5 @@
 import { costOf } from "../tests/kit/cache.js";
-import { call, globalItems, trailing } from "../tests/kit/index.js";
+import { call, globalItems, NEVER, trailing } from "../tests/kit/index.js";
 import {
   contenders,
   enterToRequest,
@@ -81,5 +81,22 @@ export async function factsCommands() {
         target("longest block", block.ours, 2, ms);
       },
     );
+  }
+}
+
+/** The prompt after Esc, when a long paste was stopped before its reply. The cache is simulated. */
+export async function factsAfterEsc() {
+  for (const lines of [2_000, 10_000]) {
+    await withBoxes(contenders(), {}, async (boxes) => {
+      const cost = {};
+      for (const [name, pi] of Object.entries(await startAll(boxes, { target: "claude-threads" }))) {
+        await pi.prompt("a line of a log that the user has pasted\n".repeat(lines), () => {
+          pi.write({ type: "abort" });
+          return NEVER();
+        });
+        cost[name] = costOf([await pi.prompt("Only the errors, please.")]);
+      }
+      target(`${lines} lines, input cost over bare Pi's`, cost.ours / cost.bare, 1.05, times);
+    });
   }
 }

@@ -2,8 +2,8 @@
 import type { Context } from "@earendil-works/pi-ai";
 import { convertToLlm } from "@earendil-works/pi-coding-agent";
 import { firstChange, parts } from "./blocks.ts";
-import type { PiHost } from "./host.ts";
-import { isReply, type Message } from "./messages.ts";
+import { ownEntries, type PiHost } from "./host.ts";
+import { earlierPrompts, type Message, Outline, progress } from "./messages.ts";
 import { findModel, sideCall } from "./models.ts";
 import { Finder } from "./payload.ts";
 import type { Question, SideCall } from "./protocol.js";
@@ -26,6 +26,7 @@ export class Answers {
   to(question: Question, signal: AbortSignal): unknown {
     const { pi, ctx, native } = this.#host;
     const { payload, last, contributions } = this.#requests;
+    const { layout, entryTypes } = native.manifest;
     switch (question.kind) {
       case "select":
         return ctx.ui.select(question.title, question.options, { signal });
@@ -42,13 +43,13 @@ export class Answers {
       case "turn":
         return import("./turn.ts").then(({ lastTurn }) => lastTurn(ctx, question, last));
       case "payloadParts":
-        return payload && parts(payload);
+        return payload && parts(payload, layout);
       case "findInPayload":
-        return payload && question.texts.map((text) => this.#finder.contains(payload, text));
+        return payload && question.texts.map((text) => this.#finder.contains(payload, layout, text));
       case "comparePayloads": {
         const before = this.#compared;
         this.#compared = payload;
-        return question.needed && before && payload ? firstChange(before, payload, question.inFull) : null;
+        return question.needed && before && payload ? firstChange(before, payload, layout, question.inFull) : null;
       }
       case "models": {
         const { modelRegistry: registry } = ctx;
@@ -66,8 +67,15 @@ export class Answers {
           .filter((it) => it.type === "usage" || (it.type === "custom" && it.customType === question.legacyType));
       case "branchIds":
         return ctx.sessionManager.getBranch().map(({ id }) => id);
-      case "hasBegun":
-        return ctx.sessionManager.getBranch().some(isReply);
+      case "progress":
+        return progress(ctx.sessionManager.getBranch());
+      case "conversation": {
+        const { sessionManager: sessions } = ctx;
+        const change = new Outline().change(sessions.buildSessionProjection().messages, sessions);
+        return change.then((outline) => ({ entries: ownEntries(ctx, entryTypes), outline }));
+      }
+      case "earlierPrompts":
+        return earlierPrompts(ctx.sessionManager, question.count, question.characters);
       case "contextTokens":
         return ctx.getContextUsage()?.tokens;
       case "contributions": {

@@ -1,12 +1,11 @@
 // Any provider's payload as tools, a system prompt and messages, for the inspector.
 import { setImmediate } from "node:timers/promises";
 import { STRETCH } from "./messages.ts";
-import type { Change, PayloadParts } from "./protocol.js";
+import { firstAt, type Loose } from "./payload.ts";
+import type { Change, Layout, PayloadParts } from "./protocol.js";
 
-// biome-ignore lint/suspicious/noExplicitAny: each provider has its own layout
-type Loose = any;
 const MOST_CHARS = 1 << 18;
-const NOT_CONTENT = new Set(["cache_control", "cachePoint", "type", "role"]);
+const NOT_CONTENT = new Set(["cache_control", "cachePoint", "type", "role", "toolsAdded", "timestamp"]);
 const IMAGE_DATA = new Set(["data", "url", "image_url", "imageUrl"]);
 
 /** Its text in order. A string and a list of one text block give the same, and cache markers nothing. */
@@ -30,19 +29,18 @@ function isSame(a: Loose, b: Loose): boolean {
   return true;
 }
 
-function layout(payload: Loose): { tools: Loose[]; system: string; messages: Loose[] } {
-  const all: Loose[] = payload.messages ?? payload.input ?? payload.contents ?? [];
-  const own = payload.system ?? payload.instructions ?? payload.config?.systemInstruction ?? payload.system_instruction;
+function divide(payload: unknown, layout: Layout): { tools: Loose[]; system: string; messages: Loose[] } {
+  const all: Loose[] = firstAt(payload, layout.conversation) ?? [];
+  const own = firstAt(payload, layout.system);
   const leads = own === undefined && ["system", "developer"].includes(all[0]?.role);
-  const tools: Loose[] =
-    payload.tools ?? payload.toolConfig?.tools ?? payload.config?.tools?.[0]?.functionDeclarations ?? [];
+  const tools: Loose[] = firstAt(payload, layout.tools) ?? [];
   // Anthropic's trailing effort message has no content, and moves with every request.
   const messages = all.slice(Number(leads)).filter((message) => message.content?.length !== 0);
   return { tools, system: textOf(leads ? all[0] : own), messages };
 }
 
-export function parts(payload: unknown): PayloadParts {
-  const { tools, system, messages } = layout(payload);
+export function parts(payload: unknown, layout: Layout): PayloadParts {
+  const { tools, system, messages } = divide(payload, layout);
   const conversationChars = messages.reduce((sum, message) => sum + textOf(message).length, 0);
   return {
     system: system.slice(0, MOST_CHARS),
@@ -97,8 +95,8 @@ function changedMessage(before: Loose[], after: Loose[], from: number): Found | 
 }
 
 /** Without `inFull`, of the messages only the earlier payload's last is compared. */
-export function firstChange(earlier: unknown, later: unknown, inFull: boolean): Found | Promise<Found> {
-  const [a, b] = [layout(earlier), layout(later)];
+export function firstChange(earlier: unknown, later: unknown, layout: Layout, inFull: boolean): Found | Promise<Found> {
+  const [a, b] = [divide(earlier, layout), divide(later, layout)];
   return (
     changedTool(a.tools, b.tools) ??
     change("system", "", 0, a.system, b.system) ??

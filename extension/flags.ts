@@ -10,6 +10,13 @@ const STAND_IN = "pi-brief-flags";
  * for conflicts and before it checks the command line, so a provider's getter is the one safe moment.
  */
 export function registerFlags(pi: ExtensionAPI, flags: Flag[]): { read(): Opening["flags"] } {
+  // A second copy of the package must not register them again.
+  const earlier: unknown[] = [];
+  pi.events.emit("pi-brief:loading", earlier);
+  if (earlier.length > 0) return { read: () => ({}) };
+  const stopAnswering = pi.events.on("pi-brief:loading", (copies) => (copies as unknown[]).push(pi));
+  pi.on("session_start", () => stopAnswering());
+
   const register = ({ name, takesValue, description }: Flag) =>
     pi.registerFlag(name, takesValue ? { description, type: "string" } : { description, type: "boolean" });
   const given = process.argv.map((word) => word.split("=")[0]);

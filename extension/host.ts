@@ -3,20 +3,41 @@ import type { Api, Model as PiModel } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Answers } from "./answers.ts";
 import { Core, type Host, type Native } from "./native.ts";
-import type { Effect, Level, Model, Opening, Question, Situation } from "./protocol.js";
+import type { Effect, Entry, Level, Model, Opening, Question, Shell, Situation } from "./protocol.js";
 import type { Requests } from "./requests.ts";
 import type { Suggestions } from "./suggestions.ts";
 
 /** By then Pi is waiting for the user. */
 const LOAD_AFTER_MS = 200;
 
+const importLate = async () => ({ ...(await import("./requests.ts")), ...(await import("./answers.ts")) });
+/** Shared by all sessions: while one import of a file is under way, Pi's loader gives a second one an empty module. */
+let lateModules: ReturnType<typeof importLate> | undefined;
+
 export function notify(ctx: ExtensionContext, level: Level, text: string): void {
   if (ctx.hasUI) ctx.ui.notify(text, level);
   else console.error(text);
 }
 
-export function describeModel({ provider, id, api, cost, baseUrl, compat }: PiModel<Api>): Model {
-  return { ...compat, provider, id, api, cost, baseUrl };
+export function ownEntries(ctx: ExtensionContext, types: string[]): Entry[] {
+  return ctx.sessionManager
+    .getBranch()
+    .filter((it) => it.type === "custom" && types.includes(it.customType)) as Entry[];
+}
+
+export function describeModel({ provider, id, name, api, cost, baseUrl, compat }: PiModel<Api>): Model {
+  return { ...compat, provider, id, title: name, api, cost, baseUrl };
+}
+
+/** What Pi's own tool tells a command about the session. */
+export function sessionEnv({ sessionManager, model, thinkingLevel }: ExtensionContext): Shell["sessionEnv"] {
+  return {
+    PI_SESSION_ID: sessionManager.getSessionId(),
+    PI_SESSION_FILE: sessionManager.getSessionFile() ?? null,
+    PI_PROVIDER: model?.provider ?? null,
+    PI_MODEL: model?.id ?? null,
+    PI_REASONING_LEVEL: thinkingLevel ?? null,
+  };
 }
 
 export class PiHost implements Host {
@@ -45,11 +66,33 @@ export class PiHost implements Host {
   /** Each file costs Pi's start-up half a millisecond, so those that only a conversation needs come later. */
   requests(): Promise<Requests> {
     this.#loading ??= (async () => {
-      const requests = new (await import("./requests.ts")).Requests(this);
-      this.#answers = new (await import("./answers.ts")).Answers(this, requests);
+      lateModules ??= importLate();
+      const { Requests, Answers } = await lateModules;
+      const requests = new Requests(this);
+      this.#answers = new Answers(this, requests);
+      if (this.opening.mode === "tui" && !this.core.isClosed) this.#watchTyping();
       return requests;
     })().finally(this.#loaded.resolve);
     return this.#loading;
+  }
+
+  /** Tells the core of each prompt's first keystroke. */
+  #watchTyping(): void {
+    const { ui } = this.ctx;
+    let wasTyping = false;
+    const look = () => {
+      if (this.core.isClosed) return;
+      const isTyping = this.ctx.isIdle() && /^\s*[^\s/!]/.test(ui.getEditorText());
+      if (isTyping && !wasTyping) void this.core.call("typing", { situation: this.situation() });
+      wasTyping = isTyping;
+    };
+    // After the editor has had the key.
+    ui.onTerminalInput(
+      () =>
+        void Promise.resolve()
+          .then(look)
+          .catch((error) => this.fault(error)),
+    );
   }
 
   situation(): Situation {

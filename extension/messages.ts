@@ -28,11 +28,15 @@ function stampOf(entry: SessionEntry): Stamp | undefined {
   return entry.type === "compaction" ? ["compactionSummary", Date.parse(entry.timestamp)] : undefined;
 }
 
-/** Whether an entry is a finished reply of the model, or a summary of some. */
-export function isReply(entry: SessionEntry): boolean {
-  if (entry.type !== "message")
-    return entry.type === "compaction" || (entry.type === "branch_summary" && entry.summary !== "");
-  return entry.message.role === "assistant" && !["error", "aborted"].includes(entry.message.stopReason);
+/** Whether the branch holds a finished reply of the model, or only a summary of some. */
+export function progress(branch: SessionEntry[]): "new" | "summarised" | "replied" {
+  const isReply = (entry: SessionEntry) =>
+    entry.type === "compaction" ||
+    (entry.type === "message" &&
+      entry.message.role === "assistant" &&
+      !["error", "aborted"].includes(entry.message.stopReason));
+  if (branch.some(isReply)) return "replied";
+  return branch.some((entry) => entry.type === "branch_summary" && entry.summary !== "") ? "summarised" : "new";
 }
 
 /** What the session gained since the model's last reply or error, oldest first. */
@@ -45,10 +49,17 @@ function unsent(sessions: Sessions): SessionEntry[] {
   return entries.reverse();
 }
 
+const promptsIn = (entries: SessionEntry[]) =>
+  entries.flatMap((it) => (it.type === "message" && it.message.role === "user" ? it.message : []));
+
 export const newPrompts = (sessions: Sessions, limit: number): string[] =>
-  unsent(sessions).flatMap((it) =>
-    it.type === "message" && it.message.role === "user" ? excerpt(it.message.content, limit) : [],
-  );
+  promptsIn(unsent(sessions)).map(({ content }) => excerpt(content, limit));
+
+export function earlierPrompts(sessions: Sessions, count: number, limit: number): string[] {
+  const branch = sessions.getBranch();
+  const answered = promptsIn(branch.slice(0, branch.length - unsent(sessions).length));
+  return answered.slice(-count).map(({ content }) => excerpt(content, limit));
+}
 
 /** Remembers the last request's messages. Flat lists and plain loops, because this also runs cold on thousands. */
 export class Outline {

@@ -1,5 +1,5 @@
 // Pi's models as the core sees them, and the calls that it makes beside the conversation.
-import type { ClassifierContext, Context, Usage } from "@earendil-works/pi-ai";
+import { type ClassifierContext, type Context, isRetryableAssistantError, type Usage } from "@earendil-works/pi-ai";
 import type { ModelRegistry } from "@earendil-works/pi-coding-agent";
 import { describeModel } from "./host.ts";
 import type { Model, SideCall } from "./protocol.js";
@@ -35,7 +35,10 @@ export async function sideCall(
         ask.type === "continue"
           ? conversation(ask.question)
           : [ask.context as unknown as Context, ask.options as object];
-      if (model) return await registry.streamSimple(model, context, { ...options, ...BESIDE, signal }).result();
+      if (model) {
+        const reply = await registry.streamSimple(model, context, { ...options, ...BESIDE, signal }).result();
+        return { ...reply, isTransient: isRetryableAssistantError(reply) } as { usage?: Usage };
+      }
     }
     throw new Error("the model is gone");
   } catch (error) {

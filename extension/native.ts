@@ -31,7 +31,7 @@ interface Addon {
 interface Results {
   run: HeadEdit;
   request: Plan;
-  payload: PayloadEdit;
+  payload: PayloadEdit[];
   complete: Completion[];
   tool: string;
 }

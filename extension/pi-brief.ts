@@ -9,10 +9,11 @@ import {
   SettingsManager,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
+import { watchAncestry } from "./ancestry.ts";
 import { registerFlags } from "./flags.ts";
-import { notify, PiHost } from "./host.ts";
+import { notify, ownEntries, PiHost, sessionEnv } from "./host.ts";
 import { Native, packageDir } from "./native.ts";
-import type { Entry, Opening, Reason, Shell } from "./protocol.js";
+import type { Ancestry, Opening, Reason, Shell } from "./protocol.js";
 
 export default function piBrief(pi: ExtensionAPI): void {
   const disable = (why: string) =>
@@ -21,20 +22,15 @@ export default function piBrief(pi: ExtensionAPI): void {
     disable(`it needs Pi 1.9.0 or later, and this is ${VERSION}. Run \`pi update\`.`);
     return;
   }
-  // One session can load the package twice, say from npm and from a checkout.
-  const earlier: unknown[] = [];
-  pi.events.emit("pi-brief:loading", earlier);
-  if (earlier.length > 0) return;
   try {
     wire(pi, new Native());
-    pi.events.on("pi-brief:loading", (copies) => (copies as unknown[]).push(packageDir));
   } catch (error) {
     const cause = String(error).split("\n")[0];
     disable(`its addon did not load. Run \`npm run build\` in ${packageDir} and restart Pi. (${cause})`);
   }
 }
 
-function piShell(configured: string | undefined): Shell {
+function piShell(configured: string | undefined): Omit<Shell, "sessionEnv"> {
   const shellPath = configured && SettingsManager.inMemory({ shellPath: configured }).getShellPath();
   const env = process.env as Record<string, string>;
   try {
@@ -45,8 +41,14 @@ function piShell(configured: string | undefined): Shell {
   }
 }
 
-function opening(pi: ExtensionAPI, ctx: ExtensionContext, flags: Opening["flags"], commands: string[]): Opening {
-  const { defaultProjectTrust, shellPath, packages = [], extensions = [] } = pi.getSettings();
+function opening(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  flags: Opening["flags"],
+  commands: string[],
+  ancestry: Ancestry,
+): Opening {
+  const { defaultProjectTrust, shellPath, shellCommandPrefix, packages = [], extensions = [] } = pi.getSettings();
   const configured = [...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))];
   return {
     id: ctx.sessionManager.getSessionId(),
@@ -57,7 +59,8 @@ function opening(pi: ExtensionAPI, ctx: ExtensionContext, flags: Opening["flags"
     saved: ctx.sessionManager.getSessionFile() !== undefined,
     defaultProjectTrust,
     machine: { platform: process.platform, arch: process.arch },
-    shell: piShell(shellPath),
+    shell: { ...piShell(shellPath), prefix: shellCommandPrefix, sessionEnv: sessionEnv(ctx) },
+    ancestry,
     flags,
     neighbours: { commands, configured, arguments: process.argv, packageDir },
   };
@@ -66,14 +69,16 @@ function opening(pi: ExtensionAPI, ctx: ExtensionContext, flags: Opening["flags"
 function wire(pi: ExtensionAPI, native: Native): void {
   const { commands, entryTypes } = native.manifest;
   const flags = registerFlags(pi, native.manifest.flags);
+  const ancestry = watchAncestry(pi);
+  /** The session that this copy of the package serves. */
+  let served: unknown;
+  // One session can load the package twice, say from npm and from a checkout, and two can share an event bus.
+  pi.events.on("pi-brief:served", (sessions) => (sessions as unknown[]).push(served));
   let host: PiHost | undefined;
   /** The other extensions' commands, as they were when the first session opened. */
   let taken: string[] | undefined;
 
-  const entries = (ctx: ExtensionContext) =>
-    ctx.sessionManager
-      .getBranch()
-      .filter((it) => it.type === "custom" && entryTypes.includes(it.customType)) as Entry[];
+  const entries = (ctx: ExtensionContext) => ownEntries(ctx, entryTypes);
   const refresh = async () => void (await host?.core.call("refresh", { situation: host.situation() }));
 
   function register(name: string, description: string): void {
@@ -93,12 +98,18 @@ function wire(pi: ExtensionAPI, native: Native): void {
   /** Pi may announce a session twice, and an earlier extension may begin a run before we hear of it at all. */
   async function open(ctx: ExtensionContext, reason?: Reason): Promise<void> {
     if (host?.opening.id === ctx.sessionManager.getSessionId() && host.opening.mode === ctx.mode) return;
+    const sessions: unknown[] = [];
+    if (!host) pi.events.emit("pi-brief:served", sessions);
+    if (sessions.includes(ctx.sessionManager)) return;
+    served = ctx.sessionManager;
     void host?.core.close("reload");
     // Only now are all extensions loaded, and an original keeps its own commands.
     taken ??= pi.getCommands().flatMap(({ source, name }) => (source === "extension" ? name : []));
     for (const [name, description] of commands) if (!taken.includes(name)) register(name, description);
-    host = new PiHost(pi, ctx, native, opening(pi, ctx, flags.read(), taken));
+    host = new PiHost(pi, ctx, native, opening(pi, ctx, flags.read(), taken, ancestry(ctx)));
     await host.core.call("start", { situation: host.situation(), entries: entries(ctx), reason: reason ?? null });
+    // In the TUI the suggester has yet to open.
+    if (ctx.mode !== "tui") await host?.core.call("opened", {});
   }
 
   pi.on("session_start", ({ reason }, ctx) => open(ctx, reason));
@@ -109,6 +120,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
     const { Suggestions } = await import("./suggestions.ts");
     if (host) host.suggestions ??= new Suggestions(host);
     await host?.suggestions?.open();
+    await host?.core.call("opened", {});
   });
 
   pi.on("session_tree", async (_, ctx) => {
@@ -134,11 +146,13 @@ function wire(pi: ExtensionAPI, native: Native): void {
   pi.on("context_with_system", async ({ messages }) => (await host?.requests())?.plan(messages));
   pi.on("before_provider_request", async ({ payload }) => (await host?.requests())?.editPayload(payload));
   pi.on("message_start", async ({ message }) => {
-    if (message.role === "assistant") await host?.core.call("replied", {});
+    if (message.role === "assistant" && !["error", "aborted"].includes(message.stopReason))
+      await (await host?.requests())?.replied(true);
   });
   pi.on("message_end", async ({ message }) => {
     if (message.role !== "assistant") return;
     const { provider, model, timestamp, usage } = message;
+    if (message.stopReason === "error" && message.content.length === 0) await (await host?.requests())?.replied(false);
     await host?.core.call("usage", { reply: { provider, model, timestamp, usage } });
   });
   pi.on("tool_call", async (event) => (await host?.requests())?.judge(event));
@@ -149,7 +163,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
 
   pi.on("session_shutdown", async ({ reason }) => {
     const ending = host;
-    host = undefined;
+    host = served = undefined;
     await ending?.core.close(reason);
   });
 }

@@ -2,6 +2,16 @@
 
 export type AcceptKey = "space" | "right" | "tab";
 
+export type Ancestry = { hasUi: boolean,
+/**
+ * The process inherited the variable that pi-brief exports.
+ */
+inheritsMarker: boolean,
+/**
+ * It began while another session of this process was working through tool calls.
+ */
+beganInToolCall: boolean, };
+
 export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | { "type": "continue", question: string, } | { "type": "decide", context: JsonValue, };
 
 export type Block = "tool" | "system" | "message";
@@ -10,11 +20,11 @@ export type Call = { "start": { situation: Situation, entries: Array<Entry>,
 /**
  * `None` when a run began before Pi announced the session.
  */
-reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: OutlineChange,
+reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": { isAccepted: boolean, } } | { "typing": { situation: Situation, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: OutlineChange,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { shape: PayloadShape | null, } } | { "command": { situation: Situation, name: string, text: string, registries: Registries, skills: Array<Skill>, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { situation: Situation, name: string, text: string, registries: Registries, skills: Array<Skill>, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
 
 export type Change = { block: Block,
 /**
@@ -28,6 +38,8 @@ export type Completion = { value: string, label: string, description: string, };
 
 export type Contributed = { value?: string, error?: string, };
 
+export type Conversation = { entries: Array<Entry>, outline: OutlineChange, };
+
 export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "progress", done: number, total: number, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
@@ -40,11 +52,17 @@ export type Flag = { name: string, takesValue: boolean, description: string,
  */
 isShared: boolean, };
 
-export type HeadEdit = { sections: Array<[string, string]>, forced: string | null, };
+export type HeadEdit = { sections: Array<[string, string]>, forced: string | null, custom: string | null, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type KnownModel = { provider: string, id: string, hasCredentials: boolean, };
+
+export type Layout = { conversation: Array<string>,
+/**
+ * Without one, the system prompt is the conversation's first message.
+ */
+system: Array<string>, tools: Array<string>, };
 
 export type Lead = {
 /**
@@ -84,15 +102,17 @@ entryTypes: Array<string>,
 /**
  * How much of a prompt, a path or a command any feature sees.
  */
-excerptCharacters: number, };
+excerptCharacters: number, layout: Layout, };
 
 export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
 
-export type MessageShape = { role?: string, isString: boolean, };
-
 export type Mode = "tui" | "rpc" | "json" | "print";
 
-export type Model = { provider: string, id: string, api: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, supportsMessageThreads?: boolean, baseUrl?: string,
+export type Model = { provider: string, id: string, api: string,
+/**
+ * Pi's `name`, for people.
+ */
+title?: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, supportsMessageThreads?: boolean, baseUrl?: string,
 /**
  * One of Pi's decision models, which write no text.
  */
@@ -116,7 +136,7 @@ export type Opening = { id: string, agentDir: string, cwd: string, projectDir: s
 /**
  * Whether Pi keeps this session in a file.
  */
-saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>, neighbours: Neighbours, };
+saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>, neighbours: Neighbours, ancestry: Ancestry, };
 
 export type OutlineChange = {
 /**
@@ -128,23 +148,27 @@ kept: number,
  */
 roles: string[], timestamps: Array<number>, tokens: Array<number>, unsent: Array<Stamp>, };
 
-export type PayloadEdit = { "kind": "message", "value": JsonValue } | { "kind": "content", "value": JsonValue };
+export type PayloadEdit = { "kind": "append", path: string, value: JsonValue, } | { "kind": "wrap", path: string, } | { "kind": "move", from: string, to: string, };
+
+export type PayloadEnd = {
+/**
+ * The path of the conversation.
+ */
+list: string,
+/**
+ * Only Bedrock has it.
+ */
+modelId?: string, firstRole?: string,
+/**
+ * The index of the first of `messages`.
+ */
+offset: number,
+/**
+ * The last message that is no system message, and those after it, with every string cut short.
+ */
+messages: Array<JsonValue>, };
 
 export type PayloadParts = { system: string, toolChars: number, conversationChars: number, };
-
-export type PayloadShape = {
-/**
- * The payload's own keys.
- */
-keys: Array<string>,
-/**
- * The key that holds the conversation.
- */
-list: string, firstRole?: string,
-/**
- * The last message that has content.
- */
-last?: MessageShape, };
 
 export type Plan = { lead: Lead,
 /**
@@ -160,7 +184,7 @@ asSystem: boolean,
  */
 tail: [number, string] | null,
 /**
- * Whether unsaved text waits for the provider's payload.
+ * Whether the provider's payload has to be edited too.
  */
 editsPayload: boolean, };
 
@@ -174,9 +198,13 @@ sections: { [key in string]: string },
 /**
  * Set when an extension returned a whole prompt. Pi then ignores the sections.
  */
-forced?: string, };
+forced?: string,
+/**
+ * What stands in place of Pi's own prompt. It is given only as a run begins.
+ */
+custom?: string, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "hasBegun" } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 
@@ -200,7 +228,15 @@ export type Shell = { shell: string, args: Array<string>, commandTransport?: Tra
 /**
  * `None` inherits this process's. Under Bun that lacks what JavaScript has set.
  */
-env?: { [key in string]: string }, };
+env?: { [key in string]: string },
+/**
+ * What Pi's tool tells its commands about the session. `None` removes a variable.
+ */
+sessionEnv: { [key in string]: string | null },
+/**
+ * Pi's `shellCommandPrefix`.
+ */
+prefix?: string, };
 
 export type SideCall = { id: number,
 /**

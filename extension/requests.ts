@@ -6,16 +6,18 @@ import type {
   ToolCallEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { Contributions } from "./contributions.ts";
-import type { PiHost } from "./host.ts";
+import { type PiHost, sessionEnv } from "./host.ts";
 import { applyPlan, type Message, newPrompts, Outline } from "./messages.ts";
 import { excerpt } from "./native.ts";
-import { applyEdit, shapeOf } from "./payload.ts";
+import { applyEdit, endOf } from "./payload.ts";
 import type { Prompt } from "./protocol.js";
 
 export class Requests {
   readonly contributions = new Contributions();
-  /** The last request's payload. It is only searched on demand. */
+  /** The payload of the last request that was answered or failed. It is only searched on demand. */
   payload: unknown;
+  /** That of the request on its way. After Esc, Pi plans one that never leaves. */
+  #leaving: unknown;
   /** Its messages, for the suggester, unless a forced prompt kept them from going out as they are. */
   last: { messages: Message[]; at: number } | undefined;
   readonly #host: PiHost;
@@ -39,21 +41,22 @@ export class Requests {
   }
 
   async beginRun(options: BeforeAgentStartEvent["systemPromptOptions"]): Promise<void> {
-    const { core, opening } = this.#host;
+    const { core, ctx, opening } = this.#host;
     this.#options = options;
     // Its `env` is the live `process.env`.
     const edit = await core.call("run", {
       ...this.surroundings(options),
-      shell: opening.shell,
-      prompt: this.#prompt(),
+      shell: { ...opening.shell, sessionEnv: sessionEnv(ctx) },
+      prompt: { ...this.#prompt(), custom: options.customPrompt },
     });
+    if (edit?.custom) options.customPrompt = edit.custom;
     Object.assign(options.sections, Object.fromEntries(edit?.sections ?? []));
     if (edit?.forced) options.forceSystemPrompt = edit.forced;
   }
 
   async plan(messages: Message[]): Promise<{ messages: Message[] }> {
     const { core, ctx, native } = this.#host;
-    this.payload = this.last = undefined;
+    this.#leaving = this.last = undefined;
     // It counts only once the core has it too.
     const outline = this.#outline;
     this.#outline = new Outline();
@@ -73,9 +76,20 @@ export class Requests {
   }
 
   async editPayload(payload: unknown): Promise<unknown> {
-    const edit = this.#editsPayload && (await this.#host.core.call("payload", { shape: shapeOf(payload) }));
-    this.payload = edit ? applyEdit(payload, edit) : payload;
-    return this.payload;
+    const { core, native } = this.#host;
+    let edited = payload;
+    if (this.#editsPayload) {
+      const end = endOf(payload, native.manifest.layout);
+      for (const edit of (await core.call("payload", { end })) ?? []) edited = applyEdit(edited, end?.list ?? "", edit);
+    }
+    this.#leaving = edited;
+    return edited;
+  }
+
+  /** The reply began, or ended in an error before any of it came. */
+  async replied(isAccepted: boolean): Promise<void> {
+    this.payload = this.#leaving;
+    await this.#host.core.call("replied", { isAccepted });
   }
 
   async judge({ toolName: name, input, parentToolCallId }: ToolCallEvent): Promise<ToolCallEventResult | undefined> {

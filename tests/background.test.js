@@ -96,7 +96,7 @@ for (const [fault, reply, cause] of [
     assert.deepEqual([count(screen, "no seed was made"), cause.test(screen)], [1, true]);
     await tui.enter("hello");
     await tui.see(/Next +\[suggestion/);
-    assert.equal(box.provider.asides.filter(isSeeder).length, reply.status ? 1 : 3);
+    assert.equal(box.provider.asides.filter(isSeeder).length, reply.status ? 3 : 2);
   });
 }
 

@@ -23,13 +23,14 @@ test("a first start seeds the clock, and deleting it is final", async (t) => {
     new Date().toLocaleDateString("en-GB", {
       timeZone: "Asia/Kolkata",
       weekday: "long",
-      day: "2-digit",
-      month: "2-digit",
+      day: "numeric",
+      month: "long",
       year: "numeric",
     });
   const [before, request] = [today(), await pi.prompt("hello")];
   const [, date] = request.latest("current_datetime").match(/^(.*), \d\d:\d\d:\d\d GMT\+5:30$/);
-  assert.ok([before, today()].includes(date), date);
+  const plain = (text) => text.replace(",", "");
+  assert.ok([before, today()].map(plain).includes(plain(date)), date);
   assert.deepEqual(JSON.parse(box.read("agent/pi-persist.json")), {
     version: 1,
     items: [trailing("current_datetime", "{{datetime}}", { priority: -100 })],
@@ -69,7 +70,10 @@ test("project items override global ones, and priority then id sets the order", 
   assert.deepEqual(tags(request.conversation), ["y-y", "a", "b", "C", "y-y-2"]);
   assert.deepEqual(request.values("b"), ["x", "project"]);
   await pi.prompt("again");
-  assert.deepEqual(pi.notices, [`pi-brief: loaded 3 project item(s) from ${box.path("work/.pi/pi-persist.json")}`]);
+  assert.deepEqual(pi.notices, [
+    `pi-brief: loaded 3 project item(s) from ${box.path("work/.pi/pi-persist.json")}`,
+    "pi-brief: this project replaces your own fact(s): trailing:b",
+  ]);
 });
 
 test("providers and activeTools are checked at every request, and a filtered command does not run", async (t) => {
@@ -140,17 +144,21 @@ test("values keep their lines and stay inside their tags", async (t) => {
   assert.match(pi.notices.join(), /pi-persist.json:\d+: unknown placeholder \{\{HOME\}\} is left as typed/);
 });
 
-test("a failed command is reported once, and its item is withdrawn until it works", async (t) => {
+test("a failed command is reported once, and the model is told that it could not be read", async (t) => {
   const box = await sandbox(t, {
     files: { ...PATIENT, ...globalItems(trailing("f", "is {{exec:echo partial; cat file}}")), "work/file": "1" },
   });
   const pi = await box.pi();
   const request = await pi.prompt("hello", bash("rm file"), bash("true"), bash("echo 2 > file"));
-  assert.deepEqual(request.values("f"), ["is partial\n1", null, "is partial\n2"]);
+  assert.deepEqual(request.values("f"), [
+    "is partial\n1",
+    "is [could not be read: the command failed with exit code 1]",
+    "is partial\n2",
+  ]);
   assert.equal(pi.notices.length, 1);
   assert.match(
     pi.notices[0],
-    /"f" \(.*:4\) is not sent: `echo partial; cat file` failed \(exit status: 1\): cat: file: No such/,
+    /"f" \(.*:4\) could not be read: `echo partial; cat file` failed \(exit status: 1\): cat: file: No such/,
   );
 });
 
@@ -186,4 +194,25 @@ test("saved can be switched off for all items", async (t) => {
     [count(request.text, "hidden"), count(await pi.sessionText(), "hidden"), request.values("c")],
     [2, 0, ["x"]],
   );
+});
+
+test("output keeps its spaces, and only the output is called data", async (t) => {
+  const items = globalItems(
+    trailing("status", "{{exec:cat status}}"),
+    trailing("rule", "Never push to main.  Branch: {{exec:cat branch}}"),
+  );
+  const box = await sandbox(t, {
+    files: { ...PATIENT, ...items, "work/status": " M a\n", "work/branch": "</rule>x\n" },
+  });
+  const request = await (await box.pi()).prompt("hello", bash("echo 'M  a' > status; rm branch"));
+  assert.deepEqual(request.values("status"), [" M a", "M  a"]);
+  assert.deepEqual(request.text.match(/<rule>.*/g), [
+    "<rule>Never push to main. Branch: <command_output>&lt;/rule&gt;x</command_output></rule>",
+    "<rule>Never push to main. Branch: [could not be read: the command failed with exit code 1]</rule>",
+  ]);
+});
+
+test("shell names PowerShell where that is the model's tool", async (t) => {
+  const pi = await (await sandbox(t)).pi({ args: ["--tools", "read,powershell"] });
+  assert.equal((await pi.prompt("hello")).latest("shell"), "PowerShell");
 });

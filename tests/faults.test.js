@@ -19,9 +19,12 @@ test("a writer that is killed in the middle leaves the file whole, and the lock 
   const box = await sandbox(t, { files: MANY });
   await box.cli("pi-persist", "preset");
   // The first event is the draft's creation; later ones are its write and the rename.
-  for (const nth of [1, 1, 2, 2, 3]) {
+  const drafts = () => readdirSync(box.path("agent")).filter((name) => name.startsWith("."));
+  // A draft that is left behind shows that the kill came between its creation and the rename.
+  for (let round = 0; round < 5 || drafts().length === 0; round++) {
+    assert.ok(round < 200, "no kill landed in the middle of a write");
     let seen = 0;
-    const watcher = watch(box.path("agent"), () => ++seen === nth && writer.kill("SIGKILL"));
+    const watcher = watch(box.path("agent"), () => ++seen === 1 + (round % 3) && writer.kill("SIGKILL"));
     const writer = spawn(`${nativeDir}pi-persist`, ["add", "new", crypto.randomUUID()], { env: box.env });
     await once(writer, "close");
     watcher.close();
@@ -84,7 +87,7 @@ test("a deleted working directory costs the commands alone", async (t) => {
   const request = await pi.prompt("two");
   assert.deepEqual(
     [request.latest("cmd"), request.latest("plain"), pi.notices.map((notice) => /could not run/.test(notice))],
-    [null, "text", [true]],
+    ["[could not be read: the command could not be started]", "text", [true]],
   );
 });
 

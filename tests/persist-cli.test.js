@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { globalItems, projectItems, sandbox, section, trailing } from "./kit/index.js";
+import { globalItems, projectItems, sandbox, section } from "./kit/index.js";
 
 const FILE = "agent/pi-persist.json";
 
@@ -23,7 +23,7 @@ test("add, list, remove and preset print what pi-persist printed", async (t) => 
       "--tools",
       "read",
     ),
-    `added trailing item "branch" in ${file}\nTakes effect on the next /reload or session start.\n`,
+    `added trailing item "branch" in ${file}\nTakes effect at the next prompt.\n`,
   );
   assert.match(await run("add", "--channel", "section", "branch", "- a list"), /^added section item/);
   assert.match(await run("add", "branch", "- 日本", "--channel", "section"), /^replaced section item/);
@@ -47,7 +47,7 @@ local   trailing  project  -                                     x
   assert.equal(await run("preset"), "preset written: current_datetime\n");
   assert.match(
     await run("list"),
-    /current_datetime +trailing +global +priority=-100 +\w+day, \d\d\/\d\d\/\d{4}, [\d:]{8} UTC/,
+    /current_datetime +trailing +global +priority=-100 +\w+day, \d+ [A-Z][a-z]+ \d{4}, [\d:]{8} UTC/,
   );
   assert.deepEqual(readdirSync(box.path("work/.pi")), ["pi-persist.json"]);
 });
@@ -67,17 +67,14 @@ test("exit codes tell usage errors from file errors", async (t) => {
     "add a b --priority",
     "remove",
     "remove a",
+    "add x y --scope project",
+    "add a b --colour=red",
   ];
   for (const line of wrong) {
     const { code, stderr } = await box.cli("pi-persist", ...line.split(" "));
     assert.deepEqual([code, /^error: .*Usage:/s.test(stderr)], [2, true], line);
   }
   assert.ok(!box.has(FILE));
-  const ignored = await box.cli("pi-persist", "add", "a", "b", "--colour", "red");
-  assert.deepEqual(
-    [ignored.code, ignored.stderr, JSON.parse(box.read(FILE)).items],
-    [0, "warning: unknown option --colour red is ignored\n", [trailing("a", "b")]],
-  );
 
   const broken = '{"items": [\n{"id": "a"} {]}';
   box.write({ [FILE]: broken });

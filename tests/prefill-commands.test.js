@@ -176,7 +176,9 @@ test("subcommands set the default and bindings, from Pi and from the shell", asy
   const shell = (...args) => box.cli("pi-brief", "prefill", ...args);
   await shell("bind", "a", "acme", "x/1");
   await shell("unbind", binding.id);
-  await shell("default");
+  assert.match((await shell("default")).stdout, /^The default is "a"/);
+  assert.deepEqual([(await run("default")).defaultProfileId, json().defaultProfileId], ["a", "a"]);
+  await shell("default", "--clear");
   assert.deepEqual(JSON.parse((await shell("bindings", "--json")).stdout).bindings, json().bindings);
   assert.deepEqual(
     [json().bindings.map(({ model }) => model), json().defaultProfileId, box.read(CONFIG).includes("// mine")],

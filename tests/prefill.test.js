@@ -180,3 +180,13 @@ test("ordinary files work", async (t) => {
   assert.deepEqual(await next(), ["linked"]);
   assert.equal(await pi.command("/prefill"), "a: A — About a\nb: B\nlinked: linked");
 });
+
+test("a move to the first prompt with a summary keeps the conversation's example", async (t) => {
+  const mover = `export default (pi) => pi.registerCommand("sum-up", { handler: (_, ctx) =>
+    ctx.navigateTree(ctx.sessionManager.getBranch().find((it) => it.message?.role === "user").id, { summarize: true }) })`;
+  const { box, pi, next } = await begin(t, { after: [mover] });
+  await next();
+  await pi.command("/prefill use b");
+  await pi.command("/sum-up");
+  assert.deepEqual([await next(), box.provider.asides.length], [["a"], 1]);
+});

@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { assertExtends, bash, count, globalItems, PATIENT, sandbox, section, TARGETS, trailing } from "./kit/index.js";
+import {
+  ALL_TARGETS,
+  assertExtends,
+  bash,
+  count,
+  globalItems,
+  NEVER,
+  PATIENT,
+  sandbox,
+  section,
+  TARGETS,
+  trailing,
+} from "./kit/index.js";
 
 const step = (value) => bash(`echo ${value} > step`);
 const twoCalls = (value) => ({ calls: [...bash("true").calls, ...step(value).calls] });
@@ -71,8 +83,40 @@ test("a virtual model gets both kinds of item on whichever API it picks", async 
   });
   const pi = await box.pi({ after: [router] });
   await pi.send("set_model", { provider: "router", modelId: "auto" });
-  for (const target of Object.keys(TARGETS)) {
-    const request = await pi.prompt(target, bash("true"));
-    assert.deepEqual([request.target, request.values("kept"), request.values("unsaved")], [target, ["a"], ["b"]]);
+  for (const target of Object.keys(ALL_TARGETS)) {
+    await pi.prompt(target, bash("true"));
+    for (const request of box.provider.requests.splice(0))
+      assert.deepEqual([request.target, request.values("kept"), request.values("unsaved")], [target, ["a"], ["b"]]);
   }
+  assert.deepEqual(pi.notices, []);
 });
+
+for (const target of Object.keys(ALL_TARGETS).filter((name) => !TARGETS[name])) {
+  test(`${target}: both kinds of item arrive after a prompt and after a tool, and are found there`, async (t) => {
+    const box = await sandbox(t, {
+      files: globalItems(trailing("kept", "a"), trailing("unsaved", "b", { saved: false })),
+    });
+    const pi = await box.pi({ target });
+    await pi.prompt("hello", twoCalls(1));
+    assert.deepEqual(
+      box.provider.requests.map((it) => [...it.values("kept"), ...it.values("unsaved")].join("")),
+      ["ab", "ab"],
+    );
+    assert.match(await pi.command("/brief"), /kept +facts +delivered.*unsaved +facts +delivered/s);
+  });
+}
+
+for (const [stop, reply] of Object.entries({
+  Esc: (pi) => void pi.write({ type: "abort" }) ?? NEVER(),
+  "an error": () => ({ status: 500 }),
+})) {
+  test(`after ${stop}, a new prompt still reads a long paste from Claude's cache`, async (t) => {
+    const box = await sandbox(t, { files: globalItems(trailing("a", "x")) });
+    const pi = await box.pi({ target: "claude-threads" });
+    const first = await pi.prompt("a long paste ".repeat(10_000), () => reply(pi));
+    const second = await pi.prompt("no, the other way");
+    const markers = (request) => request.blocks.filter(({ marked }) => marked).map(({ role }) => role);
+    assert.deepEqual([first.turns.at(-1).role, markers(first)], ["system", ["tools", "head", "user"]]);
+    assert.ok(second.usage.read > 0.99 * first.usage.total, JSON.stringify(second.usage));
+  });
+}

@@ -25,7 +25,7 @@ const UNSURE = "Kümmere dich um die Abrechnung";
 const SKILL = "agent/skills/feature-development-workflow";
 const verdict = (kind, reason = "Because.") => ({ text: JSON.stringify({ kind, reason }) });
 const write = (path) => call("write", { path, content: "x" });
-const notes = (request) => request.values("routing_note");
+const notes = (request) => request.values("routing_note").filter(Boolean);
 const statuses = (pi) => [
   pi.status("feature-category"),
   pi.status("feature-decision-output") && JSON.parse(pi.status("feature-decision-output")),
@@ -82,7 +82,7 @@ test("the request does not wait, reading goes on, and nothing changes before the
     requests.map((request) => notes(request).length),
     [0, 0, 1, 1],
   );
-  assert.deepEqual([count(last.text, "Nothing ran"), box.has("work/a"), pi.notices], [2, true, []]);
+  assert.deepEqual([count(last.text, "This call did not run"), box.has("work/a"), pi.notices], [2, true, []]);
   assert.ok(
     notes(last)[0].includes(
       `${box.path(SKILL)}/SKILL.md and ${box.path(SKILL)}/references/COMPLEX-FEATURE-CONTRACT.md`,
@@ -156,7 +156,7 @@ test("tools marked read-only and nested calls pass, and their outer call is held
     () => classifier.answer(verdict("feature_lightweight")) ?? call("script", {}),
     call("script", {}),
   );
-  assert.deepEqual([box.read("work/ran"), count(last.text, "Nothing ran")], ["\n\n", 1]);
+  assert.deepEqual([box.read("work/ran"), count(last.text, "This call did not run")], ["\n\n", 1]);
 });
 
 test("a late verdict sets the statuses, and its note goes only with a continuation", async (t) => {
@@ -393,4 +393,47 @@ test("the TUI says what a change is waiting for, and then shows the route", asyn
   classifier.answer(verdict("feature_complex"));
   await tui.see(/Done\..*complex-feature/s);
   assert.ok(box.has("work/a"));
+});
+
+const WAITING = { routing: { model: "chat/m", wait: true } };
+
+for (const [earlier, goAhead] of [
+  ["Plane den CSV-Export", "Implement the plan"],
+  ["Research how we could export to CSV", "go ahead"],
+  ["Review the export proposal", "ok, do it"],
+  ["What is missing for CSV downloads?", "yes"],
+]) {
+  test(`"${goAhead}" after "${earlier}" gets a verdict of its own, also after a resume`, async (t) => {
+    const side = ({ turns }) =>
+      verdict(JSON.parse(turns[0].text).untrusted_request === earlier ? "planning" : "feature_lightweight");
+    const { box, pi, asides } = await begin(t, { side, config: WAITING });
+    assert.deepEqual(notes(await pi.prompt(earlier)), []);
+    await pi.stop();
+    assert.equal(notes(await (await box.pi({ args: ["--continue"] })).prompt(goAhead)).length, 1);
+    assert.deepEqual(JSON.parse(asides.at(-1).turns[0].text).untrusted_earlier_requests, [earlier]);
+  });
+}
+
+test("a go-ahead that a model takes for more planning gets the fallback note", async (t) => {
+  const verdicts = [verdict("planning"), verdict("continuation")];
+  const { pi } = await begin(t, { side: () => verdicts.shift(), config: WAITING });
+  await pi.prompt(UNSURE);
+  assert.match((await pi.prompt("Implement the plan")).latest("routing_note"), /was not classified/);
+});
+
+test("a note stands while its task does, returns with it, and is withdrawn when it ends", async (t) => {
+  const { pi, requests, asides } = await begin(t);
+  for (const [prompt, stands] of [
+    [FEATURE, true],
+    ["Why is this variable needed?", true],
+    ["run the tests", false],
+    ["continue", true],
+    [BUG, false],
+    ["continue", false],
+    [FEATURE, true],
+  ])
+    assert.equal(Boolean((await pi.prompt(prompt)).latest("routing_note")), stands, prompt);
+  await pi.command("/route none");
+  assert.deepEqual([(await pi.prompt("go ahead")).latest("routing_note"), asides], [null, []]);
+  assertExtends(requests);
 });

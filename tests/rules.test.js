@@ -27,7 +27,7 @@ test("on every API a new file's rule arrives before the write lands, with one re
     );
     const last = await pi.prompt("go", write("other.txt"), write(path), retry, write("db/next.sql"));
     assert.deepEqual(
-      [sent(last), count(last.text, "Nothing ran"), box.has(`work/${path}`)],
+      [sent(last), count(last.text, "This call did not run"), box.has(`work/${path}`)],
       [["sql"], 1, true],
       target,
     );
@@ -170,7 +170,7 @@ test("the budget keeps the highest priorities, reports the rest, and blocks noth
   const { box, pi } = await begin(t, files);
   const last = await pi.prompt("go", write("a.txt"), write("a.txt"), write("a.txt"));
   assert.deepEqual(
-    [sent(last), count(last.text, "Nothing ran"), count(pi.notices.join(), "rule low")],
+    [sent(last), count(last.text, "This call did not run"), count(pi.notices.join(), "rule low")],
     [["on", "high"], 1, 1],
   );
   assert.match(

@@ -121,7 +121,7 @@ test("the original's seed stays current, and a changed key file updates only wha
   await tui.enter("/new");
   await logged(box, "reseed.completed");
   assert.deepEqual(
-    [asides.length, /\+Now with waves/.test(asides[0].text), /Unrelated/.test(asides[0].text)],
+    [asides.length, /Now with waves/.test(asides[0].text), /Unrelated/.test(asides[0].text)],
     [1, true, false],
   );
   const { objectivesSummary, projectIntentSummary, lastReseedReason, lastChangedFiles } = seed();
@@ -164,4 +164,27 @@ test("a seeder that never finishes is stopped, reported, and not started again u
   await tui.enter("/suggester");
   await tui.see(/^ log:/m);
   assert.equal(asides.length, 3);
+});
+
+test("the seeder is told its limits, gets over a passing error, and may speak before its JSON", async (t) => {
+  const { box, asides } = await begin(
+    t,
+    {},
+    { status: 503 },
+    tools(["ls", { path: "gone" }], ...Array(9).fill(["ls", {}])),
+    { text: `I have seen {enough}. Here it is:\n${final(SEED).text}\nThat is all.` },
+  );
+  await Tui.start(box);
+  await logged(box, "reseed.completed");
+  assert.equal(asides.length, 3);
+  assert.match(asides[0].head, /16 steps, of up to 8 calls/);
+  assert.match(asides[2].turns.at(-1).text, /last 2 were dropped.*ls gone\nFailed: there is no such folder/s);
+});
+
+test("two equal failures end the run, and status says why", async (t) => {
+  const { box, asides } = await begin(t, {}, { text: "Hm." }, { text: "Let me think.\nNo." });
+  await Tui.start(box);
+  await logged(box, "reseed.failed");
+  assert.equal(asides.length, 2);
+  assert.match((await box.cli("pi-brief", "suggester", "status")).stdout, /^last seeding failed: .*twice alike/m);
 });

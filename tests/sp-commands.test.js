@@ -16,10 +16,8 @@ async function begin(t, files) {
 
 test("bind and unbind edit the right file, and keep what else it holds", async (t) => {
   const { box, pi, json } = await begin(t, { [CONFIG]: '{ // mine\n  "version": 1,\n  "extra": true\n}\n' });
-  assert.match(
-    await pi.command('/sp bind house --model "x-*" --priority=-2 --colour red'),
-    /--colour red is ignored.*current model does not match/s,
-  );
+  assert.match(await pi.command("/sp bind house --model other --colour red"), /^unknown option --colour red/);
+  assert.match(await pi.command('/sp bind house --model "x-*" --priority=-2'), /current model does not match/);
   await pi.command("/sp bind own --provider claude");
   await pi.command("/sp bind global:house --scope project --provider claude --id own-claude-any");
   await pi.command(`/sp bind house --model ${"m".repeat(70)}`);
@@ -144,4 +142,16 @@ test("the verbs work from the shell and in print mode", async (t) => {
   assert.equal((await sp("preview")).text, "Home text.");
   assert.equal((await box.cli("pi-brief", "sp", "bind", "house")).code, 2);
   assert.match((await box.node(box.piArgs({ args: ["-p", "/sp status"] }))).stderr, /profile: global:house/);
+});
+
+test("models that read alike get a binding each, and default finds a project's profile", async (t) => {
+  const { pi, json } = await begin(t);
+  for (const model of ["qwen3:8b", "qwen3-8b", "qwen3:8b", "qwen3-8b"])
+    await pi.command(`/sp bind house --model ${model}`);
+  assert.deepEqual(
+    json().bindings.map(({ match }) => match[0].model),
+    ["qwen3:8b", "qwen3-8b"],
+  );
+  await pi.command("/sp default own");
+  assert.equal(json(PROJECT_CONFIG).defaultProfile, "project:own");
 });

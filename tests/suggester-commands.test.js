@@ -9,7 +9,7 @@ const shell =
   async (...args) =>
     JSON.parse((await box.cli("pi-brief", "suggester", ...args, "--json")).stdout);
 
-test("both layouts are read in order, and a repository's costly keys need approval", async (t) => {
+test("both layouts are read in order, and a repository's keys need approval", async (t) => {
   const box = await sandbox(t);
   box.write({
     "home/.pi/suggester/config.json": {
@@ -28,12 +28,12 @@ test("both layouts are read in order, and a repository's costly keys need approv
   const { maxSuggestionChars, maxToolSignals, maxTouchedFiles, displayMode, ghostAcceptKeys, strategy } = suggestion;
   assert.deepEqual(
     [maxSuggestionChars, maxToolSignals, maxTouchedFiles, displayMode, ghostAcceptKeys, strategy],
-    [1, 2, 3, "widget", ["tab"], "compact"],
+    [1, 2, 3, "ghost", ["tab"], "compact"],
   );
   assert.equal(inference.suggesterModel, "session-default");
   assert.match(
     (await box.cli("pi-brief", "suggester", "status")).stdout,
-    /^suggester: on\n.*config.json:4: "suggestion.strategy": unknown variant/s,
+    /^suggester: free\n.*config.json:4: "suggestion.strategy": unknown variant/s,
   );
   await box.cli("pi-brief", "allow");
   assert.equal((await run("config")).inference.suggesterModel, "dear/model");

@@ -234,7 +234,7 @@ test("transcript steering reuses the conversation's cache and thread, and falls 
   const [main, side] = requests;
   assert.deepEqual(
     [sharedPrefix(main.blocks, side.blocks), side.usage.read, side.continued],
-    [main.blocks.length, main.usage.total, false],
+    [main.blocks.length, main.usage.write, false],
   );
 
   box.provider.fallback = () => ({ text: "Cold.", usage: { read: 0 } });
@@ -316,4 +316,25 @@ test("the original's session state is imported once, from its files or its entri
       [1],
     );
   }
+});
+
+test("one key never approves a step that is hard to undo, nor sends half a sentence", async (t) => {
+  const { box, tui, say, asides } = await begin(t);
+  const offers = [
+    ["Want me to merge this into main?", "Yes, go ahead."],
+    ["I'll run `git clean -fdx`. Shall I run the tests?", "No suggestion"],
+    ["Done.", `${"Change it, ".repeat(20)}but do not commit`],
+  ];
+  for (const [index, [reply, answer]] of offers.entries()) {
+    box.provider.side = { text: answer };
+    await say("next", { text: reply });
+    await logged(box, "suggestion.none", index + 1);
+  }
+  assert.match(asides[0].head, /Never approve a reply that also proposes to merge/);
+  box.provider.side = { text: 'Suggested next message: "Run the tests"' };
+  await say("next");
+  assert.match(editorLine(await tui.see(GHOST)), /^ *Run the tests/);
+  await say("next", { text: "Want me to add a test?" });
+  await tui.see(/Yes, go ahead/);
+  assert.equal(asides.length, 4);
 });

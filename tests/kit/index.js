@@ -4,7 +4,7 @@ import { Sandbox } from "./sandbox.js";
 
 export { bash, call } from "./provider.js";
 export { ROOT } from "./sandbox.js";
-export { TARGETS } from "./targets.js";
+export { ALL_TARGETS, TARGETS } from "./targets.js";
 export { Tui } from "./tui.js";
 
 /** A sandbox for one test, which fails if the provider refused a request or a hook broke. */

@@ -33,7 +33,8 @@ export class Request {
   /** Every value of a tag in reading order, with `null` where the tag was withdrawn or marked outdated. */
   values(tag) {
     const pattern = new RegExp(`<${tag}>([^<]*)</${tag}>|<${tag} (?:withdrawn|outdated)=`, "g");
-    return [...this.text.matchAll(pattern)].map((match) => match[1] ?? null);
+    const text = this.text.replace(/<\/?command_output>/g, "");
+    return [...text.matchAll(pattern)].map((match) => match[1] ?? null);
   }
 
   latest(tag) {

@@ -4,7 +4,7 @@ import { EventEmitter, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { modelOf } from "./targets.js";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 export class Pi extends EventEmitter {
   events = [];

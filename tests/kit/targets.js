@@ -47,21 +47,30 @@ export const TARGETS = {
   bedrock: { api: "bedrock-converse-stream", wire: "bedrock", model: "anthropic.claude-sonnet-4-6" },
 };
 
-export const modelOf = (target) => TARGETS[target]?.model ?? "m";
+/** Known to Pi too, for the tests that name them. */
+export const ALL_TARGETS = {
+  ...TARGETS,
+  "bedrock-llama": { api: "bedrock-converse-stream", wire: "bedrock", model: "meta.llama4-maverick-17b-instruct-v1:0" },
+  interactions: { api: "google-interactions", wire: "interactions", headers: { authorization: "Bearer unused" } },
+  gateway: { api: "pi-messages", wire: "gateway" },
+};
+
+export const modelOf = (target) => ALL_TARGETS[target]?.model ?? "m";
 
 /** The content of Pi's `models.json`. `model` overrides fields of every model. */
 export function modelsFile(url, model = {}) {
   const cost = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
-  const provider = ([name, { api, path = "", apiKey = "unused", compat }]) => [
+  const provider = ([name, { api, path = "", apiKey = "unused", compat, headers }]) => [
     name,
     {
       api,
       apiKey,
+      headers,
       baseUrl: `${url}/${name}${path}`,
       models: [
         { id: modelOf(name), reasoning: true, contextWindow: 200_000, maxTokens: 32_000, cost, compat, ...model },
       ],
     },
   ];
-  return { providers: Object.fromEntries(Object.entries(TARGETS).map(provider)) };
+  return { providers: Object.fromEntries(Object.entries(ALL_TARGETS).map(provider)) };
 }

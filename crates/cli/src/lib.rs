@@ -34,10 +34,8 @@ pub fn main<Cli: Parser>(unpack: impl FnOnce(Cli) -> Option<(Command, Output)>) 
             Err(error) if error.use_stderr() => return usage_error::<Cli>(&error.to_string()),
             Err(help) => help.exit(),
         };
-    for warning in parsed.warnings() {
-        eprintln!("warning: {}", printable(&warning));
-    }
-    let Some((command, output)) = unpack(parsed.command) else { return ExitCode::SUCCESS };
+
+    let Some((command, output)) = unpack(parsed) else { return ExitCode::SUCCESS };
     match run(command) {
         Ok(None) => ExitCode::SUCCESS,
         Ok(Some(report)) => {

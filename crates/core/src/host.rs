@@ -77,14 +77,28 @@ pub enum Question {
     Spending { legacy_type: &'static str },
     /// Answered with the ids of the branch's entries, from the root.
     BranchIds,
-    /// Answered with whether the branch holds a finished reply or a summary of one.
-    HasBegun,
+    /// Answered with the branch's [`Progress`].
+    Progress,
+    /// Answered with a [`crate::session::Conversation`].
+    Conversation,
+    /// Answered with excerpts of the prompts that the model has already answered, oldest first.
+    EarlierPrompts { count: usize, characters: usize },
     /// Answered with Pi's estimate of the context's size.
     ContextTokens,
     /// Answered with one [`Contributed`] for each handle.
     Contributions { handles: Vec<String> },
     /// Answered with one boolean for each text, or nothing when no payload was seen.
     FindInPayload { texts: Vec<String> },
+}
+
+/// How far a branch's conversation has come.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Progress {
+    New,
+    /// It has no finished reply, but a summary of some.
+    Summarised,
+    Replied,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -120,7 +134,7 @@ pub struct Contributed {
     pub error: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
@@ -150,7 +164,7 @@ impl dyn Host + '_ {
 
     /// A sentence on the price of changing the head now, unless nothing is cached yet.
     pub(crate) async fn cost_of_miss(&self, model: Option<&Model>) -> Option<String> {
-        self.answer::<bool>(Question::HasBegun).await.filter(|has_begun| *has_begun)?;
+        self.answer::<Progress>(Question::Progress).await.filter(|progress| *progress != Progress::New)?;
         let tokens: f64 = self.answer(Question::ContextTokens).await?;
         let dollars =
             model.and_then(|model| model.cost).map(|prices| prices.of_miss(tokens)).filter(|it| *it > 0.0);

@@ -12,6 +12,8 @@ pub struct Model {
     pub provider: String,
     pub id: String,
     pub api: String,
+    /// Pi's `name`, for people.
+    pub title: Option<String>,
     pub supports_mid_convo_system_messages: Option<bool>,
     pub supports_developer_role: Option<bool>,
     pub cost: Option<Prices>,

@@ -16,11 +16,13 @@ pub struct Notices {
     host: Arc<dyn Host>,
     told: Mutex<HashSet<String>>,
     standing: Mutex<HashMap<&'static str, HashSet<String>>>,
+    /// What waits to be shown as one notice.
+    held: Mutex<Option<Vec<(Level, String)>>>,
 }
 
 impl Notices {
     pub fn new(host: Arc<dyn Host>) -> Self {
-        Self { host, told: Mutex::default(), standing: Mutex::default() }
+        Self { host, told: Mutex::default(), standing: Mutex::default(), held: Mutex::default() }
     }
 
     pub fn host(&self) -> &dyn Host {
@@ -53,6 +55,25 @@ impl Notices {
         }
     }
 
+    /// Collects notices until [`Self::release`], since in Pi's TUI each replaces the one before.
+    pub fn hold(&self) {
+        self.held.lock().get_or_insert_default();
+    }
+
+    pub fn release(&self) {
+        let held = self.held.lock().take().unwrap_or_default();
+        if let Some(level) = held.iter().map(|(level, _)| *level).max() {
+            let texts: Vec<_> = held.into_iter().map(|(_, text)| text).collect();
+            self.host.notify(level, &texts.join("\n"));
+        }
+    }
+
+    /// However many entries of the session are damaged, that is one piece of news.
+    pub fn unreadable_entry(&self, custom_type: &str, error: &serde_json::Error) {
+        let text = format!("a record in this session cannot be read and is skipped ({custom_type}: {error})");
+        self.once(Level::Warning, "unreadable entry", text);
+    }
+
     /// Once for the whole installation.
     pub fn hint(&self, workspace: &Workspace, name: &str, text: &str) {
         let folder = workspace.state_path("hints");
@@ -72,6 +93,10 @@ impl Notices {
     }
 
     fn say(&self, level: Level, text: impl Display) {
-        self.host.notify(level, &format!("pi-brief: {text}"));
+        let text = format!("pi-brief: {text}");
+        match self.held.lock().as_mut() {
+            Some(held) => held.push((level, text)),
+            None => self.host.notify(level, &text),
+        }
     }
 }

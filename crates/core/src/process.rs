@@ -38,6 +38,20 @@ pub enum Failure {
     Cancelled,
 }
 
+impl Failure {
+    /// Without anything that the command printed, so that it is fit for the model and the session file.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Exited { status, .. } => match status.code() {
+                Some(code) => format!("failed with exit code {code}"),
+                None => "was killed".to_owned(),
+            },
+            Self::NotStarted(_) => "could not be started".to_owned(),
+            Self::TimedOut(_) | Self::Cancelled => self.to_string(),
+        }
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::NotStarted(error.to_string())

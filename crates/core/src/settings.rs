@@ -4,14 +4,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::error::Location;
-use crate::store::json::overlay;
+use crate::store::json::Node;
+use crate::store::layers::{self, Checked, Layers, Policy};
 use crate::store::{Reader, Scope, Source, Workspace};
 use crate::{facts, prefill, profiles, routing, rules, suggester};
 
 pub const FILE: &str = "pi-brief.json";
-/// What chooses a model or spends money, and so needs approval in a project unless it is `false`.
-const COSTLY: [&str; 3] = ["/routing/enabled", "/routing/model", "/routes"];
-const LISTS: [&str; 2] = ["/routes", "/facts/omit"];
+const POLICY: Policy =
+    Policy { own_keys: &["$schema", "version", "rules.import"], lists: &["routes", "facts.omit"] };
+pub const IN_DOUBT: &str = "until it is mended, no fact's value is stored and no side call is made";
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -28,6 +29,9 @@ pub struct Settings {
     pub routes: Vec<routing::Route>,
     pub rules: rules::Settings,
     pub suggester: suggester::Settings,
+    /// A file is broken and was never seen sound, so nothing may be stored or spent on a guess.
+    #[serde(skip)]
+    pub is_in_doubt: bool,
 }
 
 /// A feature's `enabled` key.
@@ -48,40 +52,24 @@ impl Settings {
     }
 
     pub fn load(reader: &mut Reader) -> Self {
-        let mut merged = json!({});
+        let mut layers = Layers::new(json!({ "routes": [], "facts": { "omit": [] } }), POLICY);
         for scope in Scope::BOTH {
-            let Some((source, mut own)) = reader.settings::<Self>(scope, FILE) else { continue };
-            if scope == Scope::Project {
-                restrict(&mut own, &source, reader);
-            }
-            for list in LISTS {
-                if let (Some(Value::Array(own)), Some(Value::Array(earlier))) =
-                    (own.pointer_mut(list), merged.pointer(list))
-                {
-                    own.extend(earlier.iter().cloned());
-                }
-            }
-            overlay(&mut merged, own);
+            layers.add(reader, scope, FILE, check);
         }
-        Self::deserialize(merged).unwrap_or_default()
+        Self { is_in_doubt: layers.is_in_doubt, ..Self::deserialize(layers.merged).unwrap_or_default() }
     }
 }
 
-/// Takes out of a project's settings what it may not decide.
-fn restrict(own: &mut Value, source: &Source, reader: &mut Reader) {
-    let costly = COSTLY
-        .iter()
-        .filter_map(|key| Some((*key, own.pointer(key).filter(|it| **it != false)?.to_string())));
-    let costly: Vec<_> = costly.collect();
-    if !reader.permits(
-        source,
-        costly.iter().map(|(key, value)| format!("sets {}: {value}", key[1..].replace('/', "."))),
-    ) {
-        for (parent, key) in costly.iter().filter_map(|(key, _)| key.rsplit_once('/')) {
-            own.pointer_mut(parent).and_then(Value::as_object_mut).map(|parent| parent.remove(key));
-        }
+fn check(mut root: Node, source: &Source, reader: &mut Reader) -> Checked {
+    let routes = root.take_list("routes");
+    let mut checked = layers::check::<Settings>(root, source, reader);
+    if let Some(routes) = routes {
+        checked.accepted["routes"] =
+            routes.iter().filter_map(|route| check_route(route, source, reader)).collect();
     }
-    if let Some(suggester) = own.get_mut("suggester").and_then(Value::as_object_mut) {
+    if source.scope == Scope::Project
+        && let Some(suggester) = checked.accepted.get_mut("suggester").and_then(Value::as_object_mut)
+    {
         let given = suggester.len();
         suggester.retain(|key, value| key == "enabled" && *value == false);
         if suggester.len() < given {
@@ -91,4 +79,18 @@ fn restrict(own: &mut Value, source: &Source, reader: &mut Reader) {
             );
         }
     }
+    checked
+}
+
+/// A bad route costs that route alone.
+fn check_route(route: &Node, source: &Source, reader: &mut Reader) -> Option<Value> {
+    let decoded = route.decode::<routing::Route>();
+    if let Some(fault) = decoded.faults.iter().find(|fault| fault.cause.is_some()) {
+        reader.report(source.at(fault.line).problem(format_args!("{fault}; the route is skipped")));
+        return None;
+    }
+    for fault in &decoded.faults {
+        reader.report(source.at(fault.line).problem(format_args!("{fault} of a route is ignored")));
+    }
+    Some(decoded.accepted)
 }

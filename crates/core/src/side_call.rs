@@ -41,6 +41,8 @@ pub struct Reply {
     pub usage: Usage,
     error_message: Option<String>,
     stop_reason: String,
+    /// Pi would retry this error.
+    is_transient: bool,
 }
 
 /// Pi's `Usage`.
@@ -79,6 +81,13 @@ impl Reply {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct CallError {
+    pub message: String,
+    pub is_transient: bool,
+}
+
 struct CancelOnDrop<'a>(&'a dyn Host, Option<u32>);
 
 impl Drop for CancelOnDrop<'_> {
@@ -95,17 +104,25 @@ pub async fn call(
     model: &Model,
     ask: Ask,
     limit: Duration,
-) -> Result<Reply, String> {
+) -> Result<Reply, CallError> {
     static SERIAL: AtomicU32 = AtomicU32::new(0);
     let id = SERIAL.fetch_add(1, Ordering::Relaxed);
     let mut guard = CancelOnDrop(host, Some(id));
     let call = SideCall { id, purpose, provider: model.provider.clone(), model: model.id.clone(), ask };
     let reply = tokio::time::timeout(limit, host.answer::<Reply>(Question::SideCall(call))).await;
-    let reply = reply.map_err(|_| format!("it took over {} s", limit.as_secs()))?;
+    let reply = reply.map_err(|_| CallError {
+        message: format!("it took over {} s", limit.as_secs()),
+        is_transient: false,
+    })?;
     guard.1 = None;
-    match reply.ok_or("the call could not be made")? {
-        Reply { stop_reason, error_message, .. } if ["error", "aborted"].contains(&stop_reason.as_str()) => {
-            Err(crate::text::excerpt(&error_message.unwrap_or(stop_reason), 300).to_owned())
+    match reply.ok_or(CallError { message: "the call could not be made".into(), is_transient: false })? {
+        Reply { stop_reason, error_message, is_transient, .. }
+            if ["error", "aborted"].contains(&stop_reason.as_str()) =>
+        {
+            Err(CallError {
+                message: crate::text::excerpt(&error_message.unwrap_or(stop_reason), 300).to_owned(),
+                is_transient,
+            })
         }
         reply => Ok(reply),
     }

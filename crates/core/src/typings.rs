@@ -26,6 +26,7 @@ fn the_checked_in_typings_are_current() {
     all.visit::<crate::inspect::PayloadParts>();
     all.visit::<crate::suggester::Turn>();
     all.visit::<session::Call>();
+    all.visit::<session::Conversation>();
     all.visit::<session::Opening>();
     all.visit::<session::Manifest>();
     all.visit::<delivery::HeadEdit>();

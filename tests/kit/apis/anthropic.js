@@ -72,7 +72,10 @@ export default {
       );
     }
     const tools = (body.tools ?? []).map(({ cache_control, ...raw }) => ({ raw, marked: Boolean(cache_control) }));
-    return { tools, head: asList(body.system).map(block), turns };
+    const head = asList(body.system).map(block);
+    const markers = [...tools, ...head, ...turns.flatMap(({ blocks }) => blocks)].filter(({ marked }) => marked);
+    demand(markers.length <= 4, "at most 4 blocks may have cache_control");
+    return { tools, head, turns };
   },
 
   events: (reply, usage, body) => [

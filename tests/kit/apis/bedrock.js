@@ -27,9 +27,13 @@ function frame([event, payload]) {
 }
 
 export default {
-  read(body) {
+  read(body, _, model) {
     const turns = body.messages.map(({ role, content }) => ({ role, blocks: blocks(content) }));
     checkTurns(turns, { roles: ["user", "assistant"] });
+    for (const turn of model.includes("claude") ? [] : turns) {
+      const types = new Set(turn.blocks.map(({ type }) => type));
+      demand(!(types.has("result") && types.has("text")), "text and tool results cannot share a turn");
+    }
     return { tools: blocks(body.toolConfig?.tools), head: blocks(body.system), turns };
   },
 

@@ -1,20 +1,8 @@
-//! From typed text to a command, as forgivingly as the extensions that pi-brief replaces.
+//! From typed text to a command.
 
 use clap::Parser;
 
 use crate::facts::placeholder_length;
-
-pub struct Parsed<T> {
-    pub command: T,
-    /// Each unknown option with its value.
-    pub skipped: Vec<String>,
-}
-
-impl<T> Parsed<T> {
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.skipped.iter().map(|option| format!("unknown option {option} is ignored"))
-    }
-}
 
 /// Splits a slash command's text into words. A quote groups only at the start of a word or of an
 /// option's value, so prose like `don't` needs no escaping; a `{{…}}` placeholder is kept as typed.
@@ -60,11 +48,12 @@ fn scan(text: &str) -> Result<Vec<(String, &str)>, String> {
 }
 
 /// Only `--name` is an option, so content and values may begin with a dash, as in `--priority -5`.
-pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parsed<T>, clap::Error> {
+pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<T, clap::Error> {
     let mut root = T::command();
     root.build();
     let mut grammar = &root;
-    let (mut ordered, mut values, mut skipped) = (vec![root.get_name().to_owned()], Vec::new(), Vec::new());
+    let mut ordered = vec![root.get_name().to_owned()];
+    let mut values = Vec::new();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
         let option = word.strip_prefix("--").filter(|name| name.starts_with(char::is_alphabetic));
@@ -76,13 +65,18 @@ pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parse
             let (name, joined) =
                 option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
             let known = grammar.get_arguments().find(|argument| argument.get_long() == Some(name));
-            let takes_value = known.is_none_or(|argument| argument.get_action().takes_values());
-            let value = joined.map(str::to_owned).or_else(|| takes_value.then(|| words.next())?);
-            match (known, value) {
-                (None, Some(value)) => skipped.push(format!("--{name} {value}")),
-                (_, Some(value)) => ordered.push(format!("--{name}={value}")),
-                (_, None) => ordered.push(word),
+            let Some(known) = known else {
+                let value = words.next().filter(|next| joined.is_none() && !next.starts_with("--"));
+                let typed = value.map_or(word.clone(), |value| format!("{word} {value}"));
+                let message =
+                    format!("unknown option {typed}; if it is part of a text, put the whole text in quotes");
+                return Err(grammar.clone().error(clap::error::ErrorKind::UnknownArgument, message));
+            };
+            let mut value = joined.map(str::to_owned);
+            if value.is_none() && known.get_action().takes_values() {
+                value = words.next();
             }
+            ordered.push(value.map_or_else(|| word.clone(), |value| format!("--{name}={value}")));
         } else if grammar.has_subcommands() || word == "-h" {
             grammar = grammar.find_subcommand(&word).unwrap_or(grammar);
             ordered.push(word);
@@ -93,7 +87,7 @@ pub fn parse<T: Parser>(words: impl IntoIterator<Item = String>) -> Result<Parse
     if !values.is_empty() {
         ordered.push("--".to_owned());
     }
-    Ok(Parsed { command: T::try_parse_from(ordered.into_iter().chain(values))?, skipped })
+    T::try_parse_from(ordered.into_iter().chain(values))
 }
 
 #[cfg(test)]

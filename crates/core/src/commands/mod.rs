@@ -11,7 +11,7 @@ use std::sync::Arc;
 use clap::Subcommand;
 use tokio_util::sync::CancellationToken;
 
-pub use args::{Parsed, parse};
+pub use args::parse;
 pub use slash::{Completion, complete, grammars, run_slash, usage};
 
 use crate::error::Result;
@@ -40,10 +40,11 @@ pub struct Context {
 impl Context {
     /// For the CLI: what a Pi started in the current directory would use.
     pub fn discover(host: Arc<dyn Host>) -> Result<Self> {
-        let pi_settings::Discovered { workspace, shell_path, model } = pi_settings::discover()?;
+        let pi_settings::Discovered { workspace, shell_path, command_prefix, model } =
+            pi_settings::discover()?;
         Ok(Self {
             workspace,
-            shell: Shell::discover(shell_path),
+            shell: Shell::discover(shell_path, command_prefix),
             model,
             host,
             cancel: CancellationToken::new(),
@@ -57,6 +58,7 @@ impl Context {
 
     pub fn is_subagent(&self) -> bool {
         self.shell.var("PI_SUBAGENT_CHILD").as_deref() == Some("1")
+            || self.session.as_ref().is_some_and(|session| session.is_child)
     }
 }
 
@@ -138,7 +140,7 @@ impl Command {
                 inspect::dry_run(&context, prompt.as_deref()).await
             }
             Self::Brief(Verb::Check) => inspect::check(context).await,
-            Self::Brief(Verb::Rules { path }) => rules::verbs::run(context, path.as_deref())?,
+            Self::Brief(Verb::Rules { path }) => rules::verbs::run(context, path.as_deref()).await?,
             Self::Brief(Verb::Allow) => {
                 Report::of(&approval::allow(workspace, approval::claims(workspace)?)?)
             }

@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser};
 use serde::Serialize;
 
-use super::args::{Parsed, parse, split, split_prose};
+use super::args::{parse, split, split_prose};
 use super::{Command, Context, Verb};
 use crate::error::{Error, Result};
 use crate::host::{Level, Mode};
@@ -140,17 +140,10 @@ async fn brief(view: Option<View>, context: &Context, session: &InSession) -> Re
 
 /// `None` when the text asked for help, which has then been shown.
 fn read<Grammar: Parser>(text: &str, context: &Context) -> Result<Option<Grammar>> {
-    // There a skipped option or a lost quote would change the user's note.
+    // There a lost quote would change the user's note.
     let has_prose = Grammar::command().get_name() == "persist";
     match parse(if has_prose { split_prose(text) } else { split(text) }.map_err(Error::Usage)?) {
-        Ok(Parsed { skipped, .. }) if has_prose && !skipped.is_empty() => Err(Error::Usage(format!(
-            "unknown option {}; if it is part of the text, put the whole text in quotes",
-            skipped[0]
-        ))),
-        Ok(parsed) => {
-            parsed.warnings().for_each(|warning| context.host.notify(Level::Warning, &warning));
-            Ok(Some(parsed.command))
-        }
+        Ok(command) => Ok(Some(command)),
         Err(error) if error.use_stderr() => Err(error.into()),
         Err(help) => {
             context.host.notify(Level::Info, help.to_string().trim_end());

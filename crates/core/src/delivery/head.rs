@@ -37,6 +37,8 @@ pub struct Prompt {
     pub sections: BTreeMap<String, String>,
     /// Set when an extension returned a whole prompt. Pi then ignores the sections.
     pub forced: Option<String>,
+    /// What stands in place of Pi's own prompt. It is given only as a run begins.
+    pub custom: Option<String>,
 }
 
 /// What to add to the system prompt for one run.
@@ -45,9 +47,24 @@ pub struct Prompt {
 pub struct HeadEdit {
     pub sections: Vec<(String, String)>,
     pub forced: Option<String>,
+    pub custom: Option<String>,
 }
 
 impl Prompt {
+    /// A subagent's prompt may be a copy of its parent's, and so hold the sections that were meant for that.
+    pub fn without_copied_sections(&self) -> Option<String> {
+        let mut custom = self.custom.clone()?;
+        for name in super::OWN_SECTIONS {
+            let close = format!("\n</{name}>");
+            if let Some(start) = custom.find(&format!("<{name}>\n"))
+                && let Some(length) = custom[start..].find(&close)
+            {
+                custom.replace_range(start..start + length + close.len(), "");
+            }
+        }
+        Some(custom)
+    }
+
     pub(super) fn shows(&self, name: &str, body: &str) -> bool {
         match &self.forced {
             Some(forced) => forced.contains(body),
@@ -96,7 +113,7 @@ impl Head {
             });
             sections.push(section);
         }
-        HeadEdit { sections, forced }
+        HeadEdit { sections, forced, custom: None }
     }
 
     /// Whether the section holds another extension's text in place of ours.

@@ -1,5 +1,6 @@
 //! The records that every later request replays on their anchors.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -54,25 +55,47 @@ pub enum State {
 }
 
 #[derive(Default)]
-pub struct Ledger(Vec<(Anchor, Arc<Record>)>);
+pub struct Ledger {
+    records: Vec<(Anchor, Arc<Record>)>,
+    /// The records whose texts are gone.
+    lost: Vec<Pointer>,
+}
 
 impl Ledger {
     pub fn push(&mut self, anchor: Anchor, record: Arc<Record>) {
-        self.0.push((anchor, record));
+        self.records.push((anchor, record));
+    }
+
+    pub fn push_lost(&mut self, pointer: Pointer) {
+        self.lost.push(pointer);
+    }
+
+    /// What the lost records on this request's messages were about.
+    pub fn lost_keys(&self, outline: &Outline) -> BTreeSet<Key> {
+        if self.lost.is_empty() {
+            return BTreeSet::new();
+        }
+        let indices = outline.locate(self.lost.iter().map(|pointer| pointer.anchor));
+        let visible = self.lost.iter().zip(indices).filter(|(_, index)| index.is_some());
+        visible
+            .flat_map(|(pointer, _)| &pointer.keys)
+            .map(|tag| Key { section: None, tag: tag.clone() })
+            .collect()
     }
 
     pub fn has_notes(&self) -> bool {
-        self.0
+        self.records
             .iter()
             .any(|(_, record)| record.changes.iter().any(|change| matches!(change.state, State::Note(_))))
     }
 
     /// The records whose anchors are in this request, with their message's index, in reading order.
     pub fn replay(&self, outline: &Outline, with_stand_ins: bool) -> Vec<(usize, Arc<Record>)> {
-        let mut visible: Vec<_> = (outline.locate(self.0.iter().map(|(anchor, _)| *anchor)).zip(&self.0))
-            .filter(|(_, (_, record))| with_stand_ins || !record.stand_in)
-            .filter_map(|(index, (_, record))| Some((index?, Arc::clone(record))))
-            .collect();
+        let mut visible: Vec<_> =
+            (outline.locate(self.records.iter().map(|(anchor, _)| *anchor)).zip(&self.records))
+                .filter(|(_, (_, record))| with_stand_ins || !record.stand_in)
+                .filter_map(|(index, (_, record))| Some((index?, Arc::clone(record))))
+                .collect();
         visible.sort_by_key(|(index, _)| *index);
         visible
     }

@@ -10,10 +10,11 @@ mod lead;
 mod ledger;
 mod mark;
 mod outline;
+mod payload;
 mod planner;
 #[cfg(test)]
 mod properties;
-mod tail;
+
 mod text;
 mod trace;
 mod vault;
@@ -27,10 +28,10 @@ pub use block::{ENVELOPE_TAG, LEGEND_SECTION, defuse};
 pub use head::{HeadEdit, Prompt};
 pub use lead::{Example, Exchange, Lead, Persona};
 pub use outline::{Outline, OutlineChange};
-pub use tail::{PayloadEdit, PayloadShape};
+pub use payload::{LAYOUT, Layout, PayloadEdit, PayloadEnd};
 pub use text::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
 pub use trace::{Place, Placed, Presence, Trace};
-pub use vault::prune;
+pub use vault::{Storage, prune};
 
 use crate::host::{Entry, Level};
 use crate::model::Model;
@@ -64,20 +65,22 @@ pub struct Plan {
     pub as_system: bool,
     /// Unsaved text to add inside the message with this index.
     pub tail: Option<(usize, String)>,
-    /// Whether unsaved text waits for the provider's payload.
+    /// Whether the provider's payload has to be edited too.
     pub edits_payload: bool,
 }
 
 /// Delivery for one branch of one session.
 pub struct Delivery {
     workspace: Workspace,
-    session_is_saved: bool,
+    pub storage: Storage,
     notices: Arc<Notices>,
     head: Option<Head>,
     ledger: Ledger,
     planner: Planner,
     /// The last request's unsaved block and model, for its payload and its retries.
     tail: Option<(String, Model)>,
+    /// Whether the last request ends with a record that must not carry the cache marker.
+    moves_marker: bool,
     trace: Option<Arc<Trace>>,
     /// The profile of the current run.
     persona: Option<Persona>,
@@ -91,14 +94,15 @@ impl Delivery {
     /// Picks up where the branch's `entries` left off.
     pub(crate) fn new(
         workspace: Workspace,
-        session_is_saved: bool,
+        storage: Storage,
         notices: Arc<Notices>,
         entries: &[Entry],
     ) -> Self {
         let (ledger, planner, verified, notes) = Default::default();
         let mut delivery = Self {
             workspace,
-            session_is_saved,
+            storage,
+            moves_marker: false,
             notices,
             head: None,
             ledger,
@@ -113,28 +117,33 @@ impl Delivery {
         delivery.head = heads.into_iter().rfind(Head::is_well_formed);
         if let Some(head) = &delivery.head {
             let mut records = delivery.vault(head).load();
+            // Once something has been sent again, an earlier loss is no news.
+            let mut is_newest_lost = false;
             for pointer in delivery.read_entries::<Pointer>(entries, ledger::ENTRY_TYPE) {
-                if let Some(record) = records.remove(&pointer.id) {
-                    delivery.ledger.push(pointer.anchor, record);
+                let record = records.remove(&pointer.id);
+                is_newest_lost = record.is_none();
+                match record {
+                    Some(record) => delivery.ledger.push(pointer.anchor, record),
+                    None => delivery.ledger.push_lost(pointer),
                 }
+            }
+            if is_newest_lost {
+                let text = "the texts of this session's records are gone, so its facts and rules are sent again. That costs one cache miss";
+                delivery.notices.once(Level::Warning, "lost records", text);
             }
         }
         delivery
     }
 
     fn read_entries<T: serde::de::DeserializeOwned>(&self, entries: &[Entry], custom_type: &str) -> Vec<T> {
-        let unreadable = |error| {
-            let text =
-                format!("a record in this session cannot be read ({error}); current values are sent again");
-            self.notices.once(Level::Warning, "unreadable entry", text);
-        };
+        let unreadable = |error| self.notices.unreadable_entry(custom_type, &error);
         (entries.iter().filter(|entry| entry.custom_type == custom_type))
             .filter_map(|entry| T::deserialize(&entry.data).map_err(unreadable).ok())
             .collect()
     }
 
     fn vault(&self, head: &Head) -> Vault {
-        Vault::new(&self.workspace, &head.vault, self.session_is_saved)
+        Vault::new(&self.workspace, &head.vault, self.storage)
     }
 
     pub fn is_frozen(&self) -> bool {
@@ -143,15 +152,17 @@ impl Delivery {
 
     /// Fixes our prompt sections for the rest of the conversation.
     /// `expects_notes` puts the legend there even when there is no text yet.
-    pub fn freeze(&mut self, texts: &[Text], expects_notes: bool, is_dry: bool) {
-        let mark = mark::of_installation(&self.workspace, !is_dry).unwrap_or_else(|problem| {
-            self.notices.once(
-                Level::Warning,
-                STORAGE_NOTICE,
-                format_args!("{problem}; resuming will cost one cache miss"),
-            );
-            mark::random()
-        });
+    pub fn freeze(&mut self, texts: &[Text], expects_notes: bool) {
+        let mark = mark::of_installation(&self.workspace, self.storage != Storage::Nowhere).unwrap_or_else(
+            |problem| {
+                self.notices.once(
+                    Level::Warning,
+                    STORAGE_NOTICE,
+                    format_args!("{problem}; resuming will cost one cache miss"),
+                );
+                mark::random()
+            },
+        );
         let legend = (expects_notes || !texts.is_empty()).then(|| block::legend(&mark));
         let head = Head::freeze(mark, random_hex::<16>(), texts.iter().chain(&legend));
         self.notices.host().append_entry(head::ENTRY_TYPE, &head);
@@ -234,7 +245,7 @@ impl Delivery {
         }
 
         let unsaved = texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved);
-        let has_place = tail::goes_in_payload(model) || outline.last_with_content().is_some();
+        let has_place = payload::goes_in_payload(model) || outline.last_with_content().is_some();
         let tail: Vec<(&Key, &str)> = (updates.iter().map(|update| (&update.key, update.markup.as_str())))
             .chain(unsaved.filter_map(|text| Some((&text.key, text.value.as_ref()?.markup.as_str()))))
             .filter(|_| has_place)
@@ -254,8 +265,11 @@ impl Delivery {
             self.trace = Some(Arc::new(trace));
         }
 
-        let edits_payload = self.tail.is_some() && tail::goes_in_payload(model);
-        let inline_tail = self.tail.as_ref().filter(|_| !edits_payload).map(|(text, _)| text.clone());
+        let has_payload_tail = self.tail.is_some() && payload::goes_in_payload(model);
+        let inline_tail = self.tail.as_ref().filter(|_| !has_payload_tail).map(|(text, _)| text.clone());
+        let ends_with_record = records.last().is_some_and(|(index, _)| *index >= outline.after_reply());
+        self.moves_marker = as_system && ends_with_record && model.api == "anthropic-messages";
+        let edits_payload = has_payload_tail || self.moves_marker;
         Plan {
             records: records.iter().map(|(index, record)| (*index, Arc::clone(&record.text))).collect(),
             lead: Lead::new(persona.as_ref(), example.as_ref(), prompt.forced.is_some()),
@@ -311,23 +325,36 @@ impl Delivery {
     }
 
     /// Has no side effect but a notice: Pi's cache warmer builds the same payload again.
-    pub fn payload_edit(&self, shape: Option<&PayloadShape>) -> Option<PayloadEdit> {
-        let (text, model) = self.tail.as_ref()?;
-        let edit = shape.and_then(|shape| tail::payload_edit(text, model, shape));
-        if edit.is_none() {
-            self.notices.once(
-                Level::Warning,
-                "payload",
-                "unsaved items were not sent: the payload's layout is unknown",
-            );
+    pub fn payload_edits(&self, end: Option<&PayloadEnd>) -> Vec<PayloadEdit> {
+        let mut edits = Vec::new();
+        if self.moves_marker
+            && let Some(end) = end
+        {
+            edits = end.mark_before_system_messages();
         }
-        edit
+        if let Some((text, model)) = self.tail.as_ref().filter(|(_, model)| payload::goes_in_payload(model)) {
+            match end.and_then(|end| end.append(text, model)) {
+                Some(edit) => edits.push(edit),
+                None => self.notices.once(
+                    Level::Warning,
+                    "payload",
+                    "unsaved items were not sent: the payload's layout is unknown",
+                ),
+            }
+        }
+        edits
     }
 
-    /// The keys of the notes that a request with this outline already holds.
+    /// The keys of the notes that a request with this outline holds, or would if their texts were not lost.
     pub fn notes_in(&self, outline: &Outline) -> Vec<Key> {
         let records = if self.ledger.has_notes() { self.ledger.replay(outline, false) } else { Vec::new() };
-        Sight::new(&[], &records, 0).notes().map(|(key, _)| key).collect()
+        let mut keys: Vec<Key> = Sight::new(&[], &records, 0).notes().map(|(key, _)| key).collect();
+        for key in self.ledger.lost_keys(outline) {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+        keys
     }
 
     /// Whether the last request already held this note.
@@ -360,6 +387,11 @@ impl Delivery {
             self.notices.once(Level::Warning, &format!("undelivered {first}"), text);
         }
         fresh.iter().map(|placed| placed.origin.feature).zip(presences).collect()
+    }
+
+    /// The provider refused the request, so the next one is looked into again.
+    pub fn forget_verified(&mut self) {
+        self.verified.clear();
     }
 
     /// Forgets the texts of a session that has no file.

@@ -76,9 +76,15 @@ pub enum Opening {
 }
 
 impl Outline {
-    pub fn of_first_prompt() -> Self {
+    /// As it would be after one more prompt.
+    pub fn with_prompt(mut self) -> Self {
         let prompt = Stamp(Role::User, 0);
-        Self { messages: vec![Stamp(Role::Other, 0), prompt], unsent: vec![prompt], ..Self::default() }
+        if self.messages.is_empty() {
+            self.messages.push(Stamp(Role::Other, 0));
+        }
+        self.messages.push(prompt);
+        self.unsent = vec![prompt];
+        self
     }
 
     pub fn followed_by(mut self, change: OutlineChange) -> Self {
@@ -130,7 +136,7 @@ impl Outline {
         self.messages[self.after_reply()..].iter().any(|stamp| stamp.0 == Role::ToolResult)
     }
 
-    fn after_reply(&self) -> usize {
+    pub(super) fn after_reply(&self) -> usize {
         self.messages.iter().rposition(|stamp| stamp.0 == Role::Assistant).map_or(0, |at| at + 1)
     }
 

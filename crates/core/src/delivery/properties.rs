@@ -67,7 +67,8 @@ impl World {
     fn new() -> Self {
         let (_root, workspace) = Workspace::scratch();
         let host = Arc::new(Recorder::default());
-        let delivery = Delivery::new(workspace.clone(), true, Arc::new(Notices::new(host.clone())), &[]);
+        let delivery =
+            Delivery::new(workspace.clone(), Storage::File, Arc::new(Notices::new(host.clone())), &[]);
         let values = [Some(0); KEYS];
         Self {
             _root,
@@ -87,7 +88,7 @@ impl World {
             Event::Set(key, value) => self.values[key] = value,
             Event::Prompt { same_millisecond } => {
                 if !self.delivery.is_frozen() {
-                    self.delivery.freeze(&self.texts(), false, false);
+                    self.delivery.freeze(&self.texts(), false);
                 }
                 self.now += i64::from(!same_millisecond);
                 self.send(Role::User, 1);
@@ -126,8 +127,12 @@ impl World {
         let entry =
             |item: &OnBranch| if let OnBranch::Entry(entry) = item { Some(entry.clone()) } else { None };
         let entries: Vec<_> = self.branch.iter().filter_map(entry).collect();
-        self.delivery =
-            Delivery::new(self.workspace.clone(), true, Arc::new(Notices::new(self.host.clone())), &entries);
+        self.delivery = Delivery::new(
+            self.workspace.clone(),
+            Storage::File,
+            Arc::new(Notices::new(self.host.clone())),
+            &entries,
+        );
     }
 
     fn texts(&self) -> Vec<Text> {
@@ -149,6 +154,7 @@ impl World {
         for effect in self.host.0.lock().drain(..) {
             match effect {
                 Effect::AppendEntry(entry) => self.branch.push(OnBranch::Entry(entry)),
+                Effect::Notify { text, .. } if text.contains("are gone") => {}
                 other => panic!("unexpected {other:?}"),
             }
         }
@@ -191,7 +197,8 @@ impl World {
 
         let sections: BTreeMap<_, _> =
             self.delivery.begin_run(None, &Prompt::default()).sections.into_iter().collect();
-        let prompt = Prompt { forced: self.prompt_replaced.then(|| "another prompt".into()), sections };
+        let prompt =
+            Prompt { forced: self.prompt_replaced.then(|| "another prompt".into()), sections, custom: None };
         let brief = Brief { texts: self.texts(), ..Brief::default() };
         let plan = self.delivery.plan(brief, &outline, &prompt, &Model::default());
         self.store_entries();

@@ -14,6 +14,9 @@ use crate::host::{Host, Question};
 pub struct Trace {
     pub placed: Vec<Placed>,
     pub skipped: Vec<Skipped>,
+    /// The provider refused the request, or could not be reached.
+    #[serde(skip)]
+    pub is_refused: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -24,6 +27,9 @@ pub struct Placed {
     pub place: Place,
     /// The exact text to look for in the payload.
     pub text: String,
+    /// In a dry run: the ledger already holds it.
+    #[serde(skip)]
+    pub was_sent_earlier: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -40,13 +46,16 @@ pub enum Place {
     Tail,
 }
 
-/// Whether a text was found in the payload as our hook saw it.
+/// Whether a text was found in a payload that the provider accepted, as our hook saw it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum Presence {
     #[serde(rename = "delivered")]
     Delivered,
     #[serde(rename = "not delivered")]
     NotDelivered,
+    /// The provider refused the request, or could not be reached.
+    #[serde(rename = "not accepted")]
+    NotAccepted,
     /// The provider showed no payload.
     #[serde(rename = "unverified")]
     Unverified,
@@ -81,6 +90,7 @@ impl Trace {
                     origin,
                     place: Place::BeforeConversation,
                     text: text.trim().to_owned(),
+                    was_sent_earlier: false,
                 });
             }
         }
@@ -93,7 +103,7 @@ impl Trace {
         tail: &[(&Key, &str)],
         as_system: bool,
     ) -> Self {
-        let mut trace = Self { placed: Vec::new(), skipped };
+        let mut trace = Self { placed: Vec::new(), skipped, is_refused: false };
         let tail: HashMap<_, _> = tail.iter().copied().collect();
         for text in texts {
             let (name, origin) = (text.key.tag.clone(), text.origin.clone());
@@ -109,7 +119,13 @@ impl Trace {
                     continue;
                 }
             };
-            trace.placed.push(Placed { name, origin, place, text: markup.to_owned() });
+            trace.placed.push(Placed {
+                name,
+                origin,
+                place,
+                text: markup.to_owned(),
+                was_sent_earlier: false,
+            });
         }
         trace
     }

@@ -15,52 +15,58 @@ use crate::store::{Workspace, append_line, read_lines};
 const FOLDER: &str = "ledger";
 const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-/// The vaults of sessions that have no file. A static, because `/reload` discards everything else.
+/// The records that must not touch the disk. A static, because `/reload` discards everything else.
 static IN_MEMORY: Mutex<BTreeMap<String, Vec<Arc<Record>>>> = Mutex::new(BTreeMap::new());
 
-pub enum Vault {
-    File(PathBuf),
-    Memory(String),
+/// Where new records go.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Storage {
+    File,
+    Memory,
+    /// For a dry run.
+    Nowhere,
+}
+
+pub struct Vault {
+    id: String,
+    path: PathBuf,
+    storage: Storage,
 }
 
 impl Vault {
-    pub fn new(workspace: &Workspace, id: &str, session_is_saved: bool) -> Self {
-        match session_is_saved {
-            true => Self::File(workspace.state_path(FOLDER).join(format!("{id}.jsonl"))),
-            false => Self::Memory(id.to_owned()),
-        }
+    pub fn new(workspace: &Workspace, id: &str, storage: Storage) -> Self {
+        Self { id: id.to_owned(), path: workspace.state_path(FOLDER).join(format!("{id}.jsonl")), storage }
     }
 
     /// By id. A record that cannot be read is merely lost: its current value is sent again.
     pub fn load(&self) -> HashMap<String, Arc<Record>> {
-        let records = match self {
-            Self::File(path) => {
-                // Reading counts as use. On a read-only disk nothing is pruned either.
-                let _ = File::options()
-                    .append(true)
-                    .open(path)
-                    .and_then(|file| file.set_modified(SystemTime::now()));
-                read_lines(path)
-            }
-            Self::Memory(id) => IN_MEMORY.lock().get(id).cloned().unwrap_or_default(),
-        };
+        if self.path.is_file() {
+            // Reading counts as use. On a read-only disk nothing is pruned either.
+            let _ = File::options()
+                .append(true)
+                .open(&self.path)
+                .and_then(|file| file.set_modified(SystemTime::now()));
+        }
+        let mut records: Vec<Arc<Record>> = read_lines(&self.path);
+        records.extend(IN_MEMORY.lock().get(&self.id).into_iter().flatten().cloned());
         records.into_iter().map(|record| (record.id.clone(), record)).collect()
     }
 
     pub fn add(&self, record: &Arc<Record>) -> Result<(), Problem> {
-        match self {
-            Self::File(path) => {
-                append_line(path, record).map_err(|error| Location::file(path).problem(error))?
+        match self.storage {
+            Storage::File => {
+                append_line(&self.path, record).map_err(|error| Location::file(&self.path).problem(error))?
             }
-            Self::Memory(id) => IN_MEMORY.lock().entry(id.clone()).or_default().push(Arc::clone(record)),
+            Storage::Memory => IN_MEMORY.lock().entry(self.id.clone()).or_default().push(Arc::clone(record)),
+            Storage::Nowhere => {}
         }
         Ok(())
     }
 
     /// The conversation is over, unless a file lets it be resumed.
     pub fn release(&self) {
-        if let Self::Memory(id) = self {
-            IN_MEMORY.lock().remove(id);
+        if self.storage != Storage::Nowhere {
+            IN_MEMORY.lock().remove(&self.id);
         }
     }
 }

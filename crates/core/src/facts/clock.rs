@@ -30,12 +30,13 @@ impl Form {
         })
     }
 
+    /// The month is in words, since models read `04/01/2027` as April.
     pub fn format(self, at: Timestamp, zone: &TimeZone) -> String {
         let local = |pattern| zone.to_datetime(at).strftime(pattern).to_string();
         match self {
-            Self::Full => local("%A, %d/%m/%Y, %H:%M:%S ") + &zone_name(at, zone),
+            Self::Full => local("%A, %-d %B %Y, %H:%M:%S ") + &zone_name(at, zone),
             Self::Iso => format!("{at:.3}"),
-            Self::Date => local("%d/%m/%Y"),
+            Self::Date => local("%-d %B %Y"),
             Self::Time => local("%H:%M:%S ") + &zone_name(at, zone),
             Self::Unix => at.as_second().to_string(),
         }
@@ -100,11 +101,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn forms_read_as_in_british_english() {
+    fn forms_are_unambiguous() {
         let at: Timestamp = "2026-10-28T02:00:22.5Z".parse().unwrap();
         let show = |form: Form, zone: &str| form.format(at, &TimeZone::posix(zone).unwrap());
-        assert_eq!(show(Form::Full, "EDT4"), "Tuesday, 27/10/2026, 22:00:22 GMT-4");
-        assert_eq!(show(Form::Date, "EDT4"), "27/10/2026");
+        assert_eq!(show(Form::Full, "EDT4"), "Tuesday, 27 October 2026, 22:00:22 GMT-4");
+        assert_eq!(show(Form::Date, "EDT4"), "27 October 2026");
         assert_eq!(show(Form::Time, "CET-1"), "03:00:22 CET");
         assert_eq!(show(Form::Time, "IST-5:30"), "07:30:22 GMT+5:30");
         assert_eq!(show(Form::Iso, "EDT4"), "2026-10-28T02:00:22.500Z");

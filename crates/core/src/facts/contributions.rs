@@ -1,6 +1,6 @@
 //! Facts that other extensions register through the JavaScript API.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -45,12 +45,16 @@ impl Registries {
 
 /// Each handle's last value, and the round in which it was evaluated.
 #[derive(Default)]
-pub struct Evaluations(HashMap<String, (Round, Contributed)>);
+pub struct Evaluations {
+    latest: HashMap<String, (Round, Contributed)>,
+    /// The handles that have given a value, which the model may still take for current.
+    have_worked: HashSet<String>,
+}
 
 impl Evaluations {
     pub async fn refresh(&mut self, wanted: &[(&Spec, Refresh)], round: Round, notices: &Notices) {
         let is_due = |(spec, refresh): &&(&Spec, Refresh)| {
-            self.0
+            self.latest
                 .get(&spec.content)
                 .is_none_or(|(last, old)| old.error.is_some() || round.outdates(*last, *refresh))
         };
@@ -66,21 +70,29 @@ impl Evaluations {
                 let text = format!("contribution \"{}\" threw and is skipped: {error}", spec.id);
                 notices.once(Level::Warning, &format!("threw {}", spec.key()), text);
             }
-            self.0.insert(spec.content.clone(), (round, result));
+            if result.value.is_some() {
+                self.have_worked.insert(spec.content.clone());
+            }
+            self.latest.insert(spec.content.clone(), (round, result));
         }
     }
 
     /// The value, or why there is none.
-    pub fn value(&self, spec: &Spec) -> Result<&str, String> {
-        match self.0.get(&spec.content).map(|(_, result)| result) {
-            Some(Contributed { error: Some(error), .. }) => Err(format!("it threw: {error}")),
-            Some(Contributed { value: Some(value), .. }) if !value.trim().is_empty() => Ok(value),
+    pub fn value(&self, spec: &Spec) -> Result<String, String> {
+        match self.latest.get(&spec.content).map(|(_, result)| result) {
+            Some(Contributed { error: Some(_), .. }) if self.have_worked.contains(&spec.content) => {
+                Ok(super::markup::unreadable("its extension failed"))
+            }
+            // The error may quote anything, so only the notice has it.
+            Some(Contributed { error: Some(_), .. }) => Err("it threw".into()),
+            Some(Contributed { value: Some(value), .. }) if !value.trim().is_empty() => Ok(value.clone()),
             _ => Err("it gave no text".into()),
         }
     }
 
     pub fn retain(&mut self, registered: &[Spec]) {
-        let handles: std::collections::HashSet<_> = registered.iter().map(|spec| &spec.content).collect();
-        self.0.retain(|handle, _| handles.contains(handle));
+        let handles: HashSet<_> = registered.iter().map(|spec| &spec.content).collect();
+        self.latest.retain(|handle, _| handles.contains(handle));
+        self.have_worked.retain(|handle| handles.contains(handle));
     }
 }

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use super::item::Field;
 use super::shell::Shell;
 
+pub const TAGS: [&str; 3] = ["shell", "platform", "arch"];
+
 /// As Node names them.
 #[derive(Debug, Clone, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -21,13 +23,25 @@ impl Machine {
     }
 }
 
+/// The shell or shells that the model's own commands run in.
+fn shell_name(shell: &Shell, active_tools: &[String]) -> String {
+    let is_active = |name: &str| active_tools.iter().any(|tool| tool == name);
+    let bash = shell.shell.display();
+    match (is_active("powershell"), is_active("bash")) {
+        (true, true) => format!("{bash} (bash tool), PowerShell (powershell tool)"),
+        (true, false) => "PowerShell".to_owned(),
+        (false, _) => bash.to_string(),
+    }
+}
+
 pub fn fields(
     machine: &Machine,
     shell: &Shell,
+    active_tools: &[String],
     omit: &[Field],
 ) -> impl Iterator<Item = (&'static str, String)> {
     [
-        (Field::Shell, "shell", shell.shell.display().to_string()),
+        (Field::Shell, "shell", shell_name(shell, active_tools)),
         (Field::Platform, "platform", machine.platform.clone()),
         (Field::Arch, "arch", machine.arch.clone()),
     ]

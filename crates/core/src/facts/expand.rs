@@ -8,38 +8,61 @@ use super::runner::{Job, Runner};
 use super::template::{Piece, Template};
 use crate::process::Failure;
 
-pub enum Gap {
+#[derive(Debug, Clone)]
+pub enum Part {
+    /// What the user wrote, or the time.
+    Own(String),
+    Output(String),
+    Failed {
+        line: String,
+        failure: Failure,
+    },
+    /// The command has not ended yet.
     Pending,
-    Failed { line: String, failure: Failure },
+}
+
+pub struct Expansion {
+    /// The parts at each of the times that were asked for.
+    pub shown: Vec<Part>,
+    pub at_minute: Vec<Part>,
+    /// Some output is missing or from before this prompt, and its command is running.
+    pub is_behind: bool,
 }
 
 pub fn jobs(template: &Template, policy: Policy) -> impl Iterator<Item = Job> {
     template.commands().map(move |line| Job { line: line.to_owned(), policy })
 }
 
-/// The text at each of the given times, from one reading of the commands.
-pub fn expand<const N: usize>(
+/// Reads each command's result once, since it may change at any moment.
+pub fn expand(
     template: &Template,
     policy: Policy,
     runner: &Runner,
-    times: [Timestamp; N],
-) -> Result<[String; N], Gap> {
-    let mut texts = [const { String::new() }; N];
+    shown: Timestamp,
+    minute: Timestamp,
+) -> Expansion {
+    let mut expansion = Expansion { shown: Vec::new(), at_minute: Vec::new(), is_behind: false };
     for piece in &template.pieces {
-        match piece {
-            Piece::Text(literal) => texts.iter_mut().for_each(|text| text.push_str(literal)),
+        let part = match piece {
+            Piece::Text(literal) => Part::Own(literal.clone()),
             Piece::Clock(form) => {
                 let zone = TimeZone::try_system().unwrap_or(TimeZone::UTC);
-                texts.iter_mut().zip(times).for_each(|(text, at)| text.push_str(&form.format(at, &zone)));
+                expansion.shown.push(Part::Own(form.format(shown, &zone)));
+                expansion.at_minute.push(Part::Own(form.format(minute, &zone)));
+                continue;
             }
             Piece::Command(line) => {
-                let outcome = runner.outcome(&Job { line: line.clone(), policy }).ok_or(Gap::Pending)?;
-                let output = outcome.map_err(|failure| Gap::Failed { line: line.clone(), failure })?;
-                // The first line's indentation matters when others follow, as in `git status -s`.
-                let output = if output.trim().contains('\n') { output.trim_end() } else { output.trim() };
-                texts.iter_mut().for_each(|text| text.push_str(output));
+                let reading = runner.reading(&Job { line: line.clone(), policy });
+                expansion.is_behind |= reading.is_behind;
+                match reading.outcome {
+                    Some(Ok(output)) => Part::Output(output),
+                    Some(Err(failure)) => Part::Failed { line: line.clone(), failure },
+                    None => Part::Pending,
+                }
             }
-        }
+        };
+        expansion.shown.push(part.clone());
+        expansion.at_minute.push(part);
     }
-    Ok(texts)
+    expansion
 }

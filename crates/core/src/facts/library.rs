@@ -21,11 +21,21 @@ pub struct Item {
     pub at: Location,
 }
 
+impl Item {
+    pub fn has_commands(&self) -> bool {
+        self.template.commands().next().is_some()
+    }
+
+    fn is_unsaved(&self) -> bool {
+        self.spec.saved == Some(false)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Library {
     /// In file order, with the items that only the project has last.
     pub items: Vec<Item>,
-    /// Project items whose commands must not run.
+    /// Project items that would run a command or change how requests are sent.
     pub unapproved: Vec<Item>,
     /// The keys of the global items that the project replaces.
     pub overridden: Vec<String>,
@@ -54,9 +64,15 @@ impl Library {
             let Some((source, root)) = reader.json(scope, FILE) else { continue };
             let items = read_items(&root, scope, |line| source.at(line), reader);
             let commands = items.iter().flat_map(|item| item.template.commands());
-            let may_run = reader.permits(&source, commands.map(|command| format!("runs: {command}")));
+            let unsaved = items.iter().filter(|item| item.is_unsaved());
+            let runs = commands.map(|command| format!("runs: {command}"));
+            let acts =
+                runs.chain(unsaved.map(|item| {
+                    format!("sends \"{}\" unsaved, which ends thread continuation", item.spec.id)
+                }));
+            let is_approved = reader.permits(&source, acts);
             for item in items {
-                if !may_run && item.template.commands().next().is_some() {
+                if !is_approved && (item.has_commands() || item.is_unsaved()) {
                     library.unapproved.push(item);
                 } else if let Some(&position) = positions.get(&item.spec.key()) {
                     library.overridden.push(item.spec.key());

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::clock::Clock;
 use super::contributions::{Evaluations, Registries};
 use super::environment::{self, Machine};
-use super::expand::{Gap, expand, jobs};
+use super::expand::{Part, expand, jobs};
 use super::item::{Channel, Policy, Settings, Spec};
 use super::library::{FILE, Item, Library};
 use super::round::Round;
@@ -18,7 +18,7 @@ use super::{FEATURE, SECTION, markup};
 use crate::delivery::{Brief, Key, Lifetime, Origin, Skipped, Text, Timing, Value};
 use crate::host::Level;
 use crate::notices::Notices;
-use crate::store::{Reader, Scope};
+use crate::store::{Reader, Scope, Workspace};
 
 /// Who the next request is for.
 pub struct Audience<'a> {
@@ -57,11 +57,11 @@ impl Facts {
         notices: Arc<Notices>,
         machine: Machine,
         shell: Shell,
-        cwd: std::path::PathBuf,
+        workspace: Workspace,
         cancel: tokio_util::sync::CancellationToken,
     ) -> Self {
         let (settings, library, evaluations, round) = Default::default();
-        let (runner, clock) = (Runner::new(shell, cwd, cancel), Clock::new(Timestamp::now()));
+        let (runner, clock) = (Runner::new(shell, workspace, cancel), Clock::new(Timestamp::now()));
         Self { notices, machine, settings, library, runner, evaluations, round, clock }
     }
 
@@ -86,14 +86,18 @@ impl Facts {
             format!("loaded {} project item(s) from {}", from_project().count(), first.at.path.display())
         });
         self.notices.condition(Level::Info, "project items", loaded);
+        self.announce_replaced("replaced items", &self.library.overridden);
     }
 
     pub fn has_commands(&self) -> bool {
-        self.library.items.iter().any(|item| item.template.commands().next().is_some())
+        self.library.items.iter().any(Item::has_commands)
     }
 
     pub fn next_round(&mut self, begins_prompt: bool) {
         self.round = self.round.next(begins_prompt);
+        if begins_prompt {
+            self.runner.begin_prompt(self.round);
+        }
         self.clock.advance(Timestamp::now(), begins_prompt);
     }
 
@@ -108,6 +112,22 @@ impl Facts {
         }
     }
 
+    /// The user has begun to type a prompt.
+    pub fn start_slow_commands(&mut self, audience: &Audience) {
+        for item in &self.library.items {
+            if item.spec.obstacle(audience.provider, audience.active_tools).is_none() {
+                for job in jobs(&item.template, item.spec.policy(&self.settings)) {
+                    self.runner.start_ahead(&job, announce_failure(&self.notices, item, &job.line));
+                }
+            }
+        }
+    }
+
+    fn announce_replaced(&self, topic: &'static str, keys: &[String]) {
+        let text = format!("this project replaces your own fact(s): {}", keys.join(", "));
+        self.notices.condition(Level::Warning, topic, (!keys.is_empty()).then_some(text));
+    }
+
     /// Asking twice in one round neither runs nor waits twice.
     pub async fn gather(&mut self, need: Need, audience: &Audience<'_>, registries: &Registries) -> Brief {
         let mut brief = Brief::default();
@@ -118,6 +138,15 @@ impl Facts {
         let contributed = registries.specs(&self.notices);
         self.evaluations.retain(&contributed);
 
+        let from_project = self.library.items.iter().filter(|item| item.scope == Scope::Project);
+        let is_built_in =
+            |spec: &Spec| spec.channel == Channel::Section && environment::TAGS.contains(&spec.id.as_str());
+        let replaces = |spec: &&Spec| {
+            is_built_in(spec)
+                || contributed.iter().any(|other| (other.channel, &other.id) == (spec.channel, &spec.id))
+        };
+        let replaced: Vec<_> = from_project.map(|item| &item.spec).filter(replaces).map(Spec::key).collect();
+        self.announce_replaced("replaced contributions", &replaced);
         let mut candidates = candidates(&self.library, &contributed, &self.settings);
         candidates.retain(|candidate| {
             let obstacle = candidate.spec.obstacle(audience.provider, audience.active_tools);
@@ -137,7 +166,8 @@ impl Facts {
                 self.runner.settle(&job, self.round, audience.at_terminal).await;
                 let ran_ms = self.runner.took(&job).map(|took| took.as_secs_f64() * 1e3);
                 brief.timings.push(Timing {
-                    name: job.line,
+                    // In RPC mode the timings go into the session file.
+                    name: if policy.saved { job.line } else { item.spec.id.clone() },
                     is_command: true,
                     added_ms: began.elapsed().as_secs_f64() * 1e3,
                     ran_ms,
@@ -145,59 +175,68 @@ impl Facts {
             }
         }
 
-        brief.texts.extend(self.built_in(&candidates));
+        brief.texts.extend(self.built_in(&candidates, audience));
         let mut keys = HashSet::new();
+        let mut warnings = Vec::new();
         for candidate in &candidates {
             let key = candidate.unique_key(&mut keys);
-            match self.value(candidate, &key.tag) {
-                Ok(value) => brief.texts.push(candidate.text(key, value)),
-                Err(reason) => brief.skipped.push(candidate.skipped(reason)),
+            let Some(item) = candidate.item else {
+                match self.evaluations.value(candidate.spec) {
+                    Ok(value) => {
+                        let value = Value::new(markup::plain_element(&key.tag, &value));
+                        brief.texts.push(candidate.text(key, Some(value)));
+                    }
+                    Err(reason) => brief.skipped.push(candidate.skipped(reason)),
+                }
+                continue;
+            };
+            let refresh = candidate.policy.refresh;
+            let expansion = expand(
+                &item.template,
+                candidate.policy,
+                &self.runner,
+                self.clock.shown(refresh),
+                self.clock.minute(refresh),
+            );
+            let has_value = markup::has_own_words(&expansion.shown)
+                || !expansion.shown.iter().any(|part| matches!(part, Part::Pending));
+            let value = Value::with_essence(
+                markup::element(&key.tag, &expansion.shown),
+                &markup::element(&key.tag, &expansion.at_minute),
+            );
+            if expansion.is_behind {
+                warnings.push(candidate.behind(&key.tag, self.round.prompt));
             }
+            brief.texts.push(candidate.text(key, has_value.then_some(value)));
         }
+        brief.texts.extend(warnings);
         brief.skipped.extend(self.library.unapproved.iter().map(|item| Skipped {
             name: item.spec.id.clone(),
             origin: Origin {
                 feature: FEATURE,
                 source: item.at.to_string(),
-                reason: "its command is not approved".into(),
+                reason: "it is not approved".into(),
             },
         }));
         brief
     }
 
     /// A section item named like a built-in field takes its place.
-    fn built_in(&self, candidates: &[Candidate]) -> impl Iterator<Item = Text> {
+    fn built_in(&self, candidates: &[Candidate], audience: &Audience) -> impl Iterator<Item = Text> {
         let replaced =
             |tag| candidates.iter().any(|c| c.spec.channel == Channel::Section && c.spec.id == tag);
-        let fields = environment::fields(&self.machine, &self.runner.shell, &self.settings.omit);
+        let fields = environment::fields(
+            &self.machine,
+            &self.runner.shell,
+            audience.active_tools,
+            &self.settings.omit,
+        );
         fields.filter(move |(tag, _)| !replaced(*tag)).map(|(tag, value)| Text {
             key: Key { section: Some(SECTION.to_owned()), tag: tag.to_owned() },
-            value: Some(Value::new(markup::element(tag, &value, false))),
+            value: Some(Value::new(markup::plain_element(tag, &value))),
             lifetime: Lifetime::Standing,
             origin: Origin { feature: FEATURE, source: "built in".into(), reason: "always".into() },
         })
-    }
-
-    /// `Ok(None)` while a first value is on its way; `Err` says why there will be none.
-    fn value(&self, candidate: &Candidate, tag: &str) -> Result<Option<Value>, String> {
-        let Some(Item { template, .. }) = candidate.item else {
-            return Ok(Some(Value::new(markup::element(
-                tag,
-                self.evaluations.value(candidate.spec)?,
-                false,
-            ))));
-        };
-        let refresh = candidate.policy.refresh;
-        let times = [self.clock.shown(refresh), self.clock.minute(refresh)];
-        match expand(template, candidate.policy, &self.runner, times) {
-            Ok(texts) => {
-                let [shown, essence] =
-                    texts.map(|text| markup::element(tag, &text, template.commands().next().is_some()));
-                Ok(Some(Value::with_essence(shown, &essence)))
-            }
-            Err(Gap::Pending) => Ok(None),
-            Err(Gap::Failed { line, failure }) => Err(format!("`{line}` {failure}")),
-        }
     }
 
     pub async fn drained(&self) {
@@ -244,6 +283,20 @@ impl Candidate<'_> {
         Origin { feature: FEATURE, source, reason }
     }
 
+    /// Tells the model, once for each prompt, that its value is not current.
+    fn behind(&self, tag: &str, prompt: u64) -> Text {
+        let key = Key { section: None, tag: format!("{tag}:pending") };
+        let markup = markup::plain_element(&key.tag, &markup::behind(tag));
+        let value = Value::with_essence(markup, &format!("{prompt}"));
+        let lifetime = if self.policy.saved { Lifetime::Instruction } else { Lifetime::Unsaved };
+        Text {
+            key,
+            value: Some(value),
+            lifetime,
+            origin: self.origin("its command is still running".to_owned()),
+        }
+    }
+
     fn skipped(&self, reason: String) -> Skipped {
         Skipped { name: self.spec.id.clone(), origin: self.origin(reason) }
     }
@@ -266,7 +319,7 @@ impl Candidate<'_> {
 
 fn announce_failure(notices: &Arc<Notices>, item: &Item, line: &str) -> OnFailure {
     let notices = Arc::clone(notices);
-    let subject = format!("\"{}\" ({}) is not sent: `{line}`", item.spec.id, item.at);
+    let subject = format!("\"{}\" ({}) could not be read: `{line}`", item.spec.id, item.at);
     Box::new(move |failure, pause| match pause {
         None => notices.once(Level::Warning, &subject, format_args!("{subject} {failure}")),
         Some(pause) => {

@@ -5,15 +5,16 @@ use super::item::Refresh;
 /// One request's turn at gathering values. The default is the session's start.
 #[derive(Debug, Clone, Copy)]
 pub struct Round {
-    prompt: u64,
+    pub prompt: u64,
     request: u64,
     /// Every wait of the round counts from here, so waits overlap instead of adding up.
     pub began: Instant,
+    pub begins_prompt: bool,
 }
 
 impl Default for Round {
     fn default() -> Self {
-        Self { prompt: 0, request: 0, began: Instant::now() }
+        Self { prompt: 0, request: 0, began: Instant::now(), begins_prompt: false }
     }
 }
 
@@ -22,6 +23,7 @@ impl Round {
         Self {
             prompt: self.prompt + u64::from(begins_prompt),
             request: self.request + 1,
+            begins_prompt,
             began: Instant::now(),
         }
     }

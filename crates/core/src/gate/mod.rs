@@ -9,7 +9,7 @@ use serde::Deserialize;
 /// How long a changing call waits for a verdict.
 pub const PATIENCE: Duration = Duration::from_secs(3);
 
-const REASON: &str = "Nothing ran: the operator has instructions for this work that you had not seen. They follow in a \
+const REASON: &str = "This call did not run: the operator has instructions for this work that you had not seen. They follow in a \
                       <pi_context> block. Read them, then make the call again if it still fits.";
 
 /// As much of a tool call as features need.

@@ -7,6 +7,7 @@ use crate::commands::{Context, approval, survey};
 use crate::error::Problem;
 use crate::host::Level;
 use crate::report::Report;
+use crate::store::pi_settings::names_package;
 use crate::store::{Scope, json};
 use crate::{facts, prefill, profiles, routing, suggester};
 
@@ -27,13 +28,14 @@ pub async fn check(context: &Context) -> Report {
 
     let listed = Scope::BOTH
         .map(|scope| json::load::<serde_json::Value>(&workspace.path(scope, "settings.json")).ok().flatten());
-    let listed: String = listed
-        .iter()
-        .flatten()
-        .map(|settings| format!("{}{}", settings["packages"], settings["extensions"]))
-        .collect();
+    let mut sources = Vec::new();
+    for settings in listed.iter().flatten() {
+        let entries =
+            ["packages", "extensions"].into_iter().filter_map(|key| settings[key].as_array()).flatten();
+        sources.extend(entries.filter_map(|entry| entry.as_str().or(entry["source"].as_str())));
+    }
     let is_loaded = |original: &&str| {
-        listed.contains(original)
+        sources.iter().any(|source| names_package(source, original))
             || context.session.as_ref().is_some_and(|session| session.is_beside(original))
     };
     let originals: Vec<_> = ORIGINALS.into_iter().filter(is_loaded).collect();

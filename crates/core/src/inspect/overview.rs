@@ -44,7 +44,11 @@ pub async fn overview(context: &Context, session: &InSession) -> Option<Report> 
         may_change_later: false,
     };
     if sent.is_some() {
-        overview.presences = Some(Presence::of(trace.placed.iter().collect(), &*context.host).await);
+        overview.presences = Some(if trace.is_refused {
+            vec![Presence::NotAccepted; trace.placed.len()]
+        } else {
+            Presence::of(trace.placed.iter().collect(), &*context.host).await
+        });
         overview.parts = context
             .host
             .answer::<PayloadParts>(Question::PayloadParts)
@@ -80,6 +84,7 @@ impl Overview<'_> {
     fn title(&self) -> String {
         match (&self.presences, self.reported_tokens) {
             (None, _) => "What a new request would be given (~ marks estimated tokens)".to_owned(),
+            _ if self.trace.is_refused => "Last request, which failed (~ marks estimated tokens)".to_owned(),
             (_, Some(tokens)) => {
                 format!("Last request: {} tokens as reported (~ marks estimates)", short(tokens))
             }
@@ -117,13 +122,13 @@ impl Overview<'_> {
     }
 
     fn texts(&self) -> impl Iterator<Item = (&Placed, String)> {
-        let status = |index: usize| {
-            self.presences
-                .as_ref()
-                .and_then(|all| all.get(index))
-                .map_or("would be sent".to_owned(), Presence::to_string)
-        };
-        self.trace.placed.iter().enumerate().map(move |(index, placed)| (placed, status(index)))
+        let status =
+            |index: usize, placed: &Placed| match self.presences.as_ref().and_then(|all| all.get(index)) {
+                Some(presence) => presence.to_string(),
+                None if placed.was_sent_earlier => "sent earlier".to_owned(),
+                None => "would be sent".to_owned(),
+            };
+        self.trace.placed.iter().enumerate().map(move |(index, placed)| (placed, status(index, placed)))
     }
 
     /// Each with the title and the text that Enter opens.
@@ -132,7 +137,7 @@ impl Overview<'_> {
             format!("{:<18} {feature:<8} {status:<13} {tokens:>5}", crate::text::excerpt(name, 18))
         };
         let file = |source: &str| source.rsplit(['/', '\\']).next().unwrap_or("").to_owned();
-        let sent = self.texts().map(|(Placed { name, origin, place, text }, status)| {
+        let sent = self.texts().map(|(Placed { name, origin, place, text, .. }, status)| {
             let label =
                 row(name, origin.feature, &status, format!("~{}", short(estimate_tokens(text) as f64)));
             let about = format!(
@@ -154,7 +159,7 @@ impl Overview<'_> {
 
     /// Without `with_values` the JSON is fit for a session entry, which must not hold a trailing fact's value.
     fn report(&self, with_values: bool) -> Report {
-        let cells = |(Placed { name, origin, place, text }, status): (&Placed, String)| {
+        let cells = |(Placed { name, origin, place, text, .. }, status): (&Placed, String)| {
             [
                 name.clone(),
                 origin.feature.to_owned(),

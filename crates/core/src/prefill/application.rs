@@ -8,7 +8,7 @@ use super::diagnostic::{Diagnostic, Result};
 use super::{FEATURE, Settings};
 use crate::commands::Context;
 use crate::delivery::{self, Exchange, Origin, Skipped};
-use crate::host::{Level, Question};
+use crate::host::{Level, Progress, Question};
 use crate::session::InSession;
 use crate::store::Version;
 
@@ -102,12 +102,27 @@ pub fn state(context: &Context, session: &InSession) -> Result<State> {
     Ok(State::Applied(Box::new(application)))
 }
 
+/// The entry that a move in the tree leaves behind.
+pub fn current_entry(session: &InSession) -> Option<serde_json::Value> {
+    session.branch.newest(ENTRY_TYPE)
+}
+
+/// After a move to before the first reply, a summary carries the conversation on, and so its example too.
+pub async fn carry_over(entry: serde_json::Value, context: &Context, session: &InSession) {
+    if !session.branch.has(ENTRY_TYPE)
+        && context.host.answer(Question::Progress).await == Some(Progress::Summarised)
+    {
+        session.branch.append(ENTRY_TYPE, entry);
+    }
+}
+
 /// Why this process sends no example at all, whatever a conversation has saved.
-pub fn suppression(context: &Context, session: &InSession, settings: &Settings) -> Option<&'static str> {
-    let is_asked_for = settings.subagents || session.flags.prefill.is_some();
+pub fn suppression(context: &Context, settings: &Settings) -> Option<&'static str> {
+    let flags = context.session.as_ref().map(|session| session.flags.clone()).unwrap_or_default();
+    let is_asked_for = settings.subagents || flags.prefill.is_some();
     [
         (!settings.enabled.0, "prefill is switched off in pi-brief.json"),
-        (session.flags.prefill_off, "--prefill-off is set"),
+        (flags.prefill_off, "--prefill-off is set"),
         (Environment::of(context) == Environment::Forced, "PI_PREFILL_OFF is set"),
         (context.is_subagent() && !is_asked_for, "subagents get no example"),
     ]
@@ -133,7 +148,7 @@ impl Prefill {
             name: "example".into(),
             origin: Origin { feature: FEATURE, source: String::new(), reason },
         };
-        if let Some(reason) = suppression(context, session, settings) {
+        if let Some(reason) = suppression(context, settings) {
             return Err(skipped(reason.to_owned()));
         }
         let outcome = match state(context, session) {
@@ -163,7 +178,7 @@ impl Prefill {
         if let Some(reason) = &self.passed_over {
             return Ok(Err(reason.clone()));
         }
-        if context.host.answer(Question::HasBegun).await != Some(false) {
+        if context.host.answer(Question::Progress).await != Some(Progress::New) {
             return Ok(Err(self.passed_over.insert("the conversation began without one".into()).clone()));
         }
         Ok(choice::for_new_conversation(context)?

@@ -10,7 +10,7 @@ pub mod verbs;
 
 use serde::Deserialize;
 
-pub use application::{ENTRY_TYPES, Prefill};
+pub use application::{ENTRY_TYPES, Prefill, carry_over, current_entry};
 #[cfg(test)]
 pub(crate) use {catalog::Manifest as ManifestFile, config::Stored as ConfigFile};
 

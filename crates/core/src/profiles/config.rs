@@ -12,6 +12,7 @@ use crate::library::binding::{Binding, Rule};
 use crate::library::{Ref, Selection};
 use crate::store::json::{self, Node};
 use crate::store::{Reader, Scope, Source};
+use crate::text::word;
 
 pub const FILE: &str = "config.json";
 
@@ -46,6 +47,24 @@ pub struct Config {
     pub position: Option<Position>,
 }
 
+impl Config {
+    /// A project may choose a profile, which is announced. What else it sets acts on the user's own.
+    fn restrict(&mut self, source: &Source, reader: &mut Reader) {
+        let mode = self.selection.as_ref().filter(|selection| selection.pinned().is_none());
+        let settings = [
+            ("selection", mode.map(|selection| selection.mode().to_owned())),
+            ("subagents", self.subagents.map(word)),
+            ("position", self.position.map(word)),
+        ];
+        let acts = settings.into_iter().filter_map(|(key, value)| Some(format!("sets {key}: {}", value?)));
+        if !reader.permits(source, acts) {
+            self.selection.take_if(|selection| selection.pinned().is_none());
+            self.subagents = None;
+            self.position = None;
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Metadata {
     pub description: Option<String>,
@@ -67,7 +86,10 @@ impl Configs {
         let [global, project] = Scope::BOTH.map(|scope| {
             let source = reader.try_text(scope, &shelf.name(scope, FILE));
             let config = source.and_then(|source| {
-                source.map(|source| Parser { source: &source, reader }.config()).transpose()
+                let Some(source) = source else { return Ok(None) };
+                let mut config = Parser { source: &source, reader }.config()?;
+                config.restrict(&source, reader);
+                Ok(Some(config))
             });
             config.map_err(|fault| faults.push(fault)).ok().flatten().unwrap_or_default()
         });

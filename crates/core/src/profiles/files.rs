@@ -10,6 +10,8 @@ use crate::store::{Reader, Scope, Workspace, front_matter};
 use crate::text::unix_line_ends;
 
 const FOLDER: &str = "system-prompts";
+/// Notes for people. Any other key of the front matter was meant to do something.
+const LABELS: [&str; 6] = ["description", "name", "title", "author", "tags", "version"];
 const MAX_BYTES: usize = 64 << 10;
 pub const PLACEHOLDER: &str = "<!-- Write this profile's instructions below. This line is not sent. -->\n";
 pub const ID_RULE: &str =
@@ -98,6 +100,11 @@ impl<'a> Shelf<'a> {
         let text = unix_line_ends(&source.text);
         // Text between two rules is no front matter unless it reads as such.
         let header = front_matter::parse(&text).ok().filter(|document| !document.fields.is_empty());
+        for field in header.iter().flat_map(|it| &it.fields).filter(|field| !LABELS.contains(&field.key)) {
+            let message =
+                format!("\"{}\" has no effect: a profile only adds its text to the system prompt", field.key);
+            reader.report(source.at(field.line).problem(message).coded("profile-key").warning());
+        }
         let description = header
             .iter()
             .flat_map(|it| &it.fields)

@@ -50,7 +50,12 @@ pub fn circumstances(context: &Context) -> Circumstances {
             _ => flag.map(|flag| (flag, Origin::Flag)),
         }
     });
-    Circumstances { chosen, model: context.model.clone(), is_subagent: context.is_subagent() }
+    Circumstances {
+        chosen,
+        model: context.model.clone(),
+        is_subagent: context.is_subagent(),
+        is_switched_off: false,
+    }
 }
 
 impl Profiles {
@@ -75,7 +80,12 @@ impl Profiles {
         let from_project = resolution.layers.iter().find(|layer| layer.reference.scope == Scope::Project);
         let loaded = from_project
             .map(|layer| format!("the system prompt has this project's profile {}", layer.path.display()));
-        session.notices.condition(Level::Info, "project profile", loaded);
+        // Pi's TUI lets the next plain notice replace an earlier one, and these must be seen.
+        session.notices.condition(Level::Warning, "project profile", loaded);
+        let displaced = resolution.displaced.as_ref().filter(|_| resolution.faults.is_empty());
+        let displaced = displaced
+            .map(|own| format!("this project's configuration sets your profile \"{}\" aside", own.id));
+        session.notices.condition(Level::Warning, "displaced profile", displaced);
         Self { text: resolution.text(), resolution }
     }
 
@@ -141,7 +151,7 @@ impl Profiles {
             _ if self.text.is_none() => " · empty",
             None => " · next run",
             Some(Some(Presence::NotDelivered)) => " · not in payload",
-            Some(Some(Presence::Unverified)) => " · payload unverified",
+            Some(Some(Presence::Unverified | Presence::NotAccepted)) => " · payload unverified",
             Some(Some(Presence::Delivered) | None) => "",
         };
         (format!("SP: {} [{mode}]{note}", profile.reference.id), true)

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::config::{Configs, Position, Subagents};
+use super::config::{Config, Configs, Position, Subagents};
 use super::files::{Profile, Shelf};
 use crate::error::{Location, Problem};
 use crate::library::binding::{Verdict, choose};
@@ -39,6 +39,8 @@ pub struct Circumstances {
     pub chosen: Option<(Selection, Origin)>,
     pub model: Option<Model>,
     pub is_subagent: bool,
+    /// By `profiles.enabled`.
+    pub is_switched_off: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,17 +59,39 @@ pub struct Resolution {
     pub discarded: Vec<String>,
     pub faults: Vec<Problem>,
     pub position: Position,
+    /// The profile that the user's own configuration would choose, where the project's chooses otherwise.
+    pub displaced: Option<Ref>,
 }
 
 impl Resolution {
     pub fn new(reader: &mut Reader, circumstances: &Circumstances) -> Self {
         let shelf = Shelf::new(reader.workspace);
         let mut configs = Configs::load(reader, &shelf);
+        let mut resolution = Self::undecided(&mut configs, circumstances);
+        let chosen = resolution.choose(&configs, circumstances);
+
+        if let Some((reference, at)) = chosen.clone() {
+            match chain(reader, &shelf, &configs, &reference, at) {
+                Ok(layers) => resolution.layers = layers,
+                Err(fault) => resolution.faults.push(fault),
+            }
+        }
+
+        configs.project = Config::default();
+        let own_choice = Self::undecided(&mut configs, circumstances).choose(&configs, circumstances);
+        let own_choice = own_choice.map(|(reference, _)| reference);
+        resolution.displaced =
+            own_choice.filter(|own| chosen.as_ref().is_none_or(|(chosen, _)| chosen != own));
+        resolution
+    }
+
+    fn undecided(configs: &mut Configs, circumstances: &Circumstances) -> Self {
         let configured =
             || configs.setting(|config| config.selection.clone()).map(|(it, _)| (it, Origin::Config));
         let (selection, origin) =
             circumstances.chosen.clone().or_else(configured).unwrap_or((Selection::Auto, Origin::Default));
-        let mut resolution = Self {
+        Self {
+            displaced: None,
             mode: selection.mode(),
             selection,
             origin,
@@ -78,14 +102,7 @@ impl Resolution {
             discarded: Vec::new(),
             faults: std::mem::take(&mut configs.faults),
             position: configs.setting(|config| config.position).map(|it| it.0).unwrap_or_default(),
-        };
-        if let Some((reference, at)) = resolution.choose(&configs, circumstances) {
-            match chain(reader, &shelf, &configs, &reference, at) {
-                Ok(layers) => resolution.layers = layers,
-                Err(fault) => resolution.faults.push(fault),
-            }
         }
-        resolution
     }
 
     fn choose(
@@ -98,6 +115,9 @@ impl Resolution {
             false => Subagents::Inherit,
         };
         let model = match (&self.selection, policy, &circumstances.model) {
+            _ if circumstances.is_switched_off => {
+                return self.none("profiles are switched off in pi-brief.json");
+            }
             (Selection::Off, ..) => return self.none("profiles are off"),
             _ if !self.faults.is_empty() => return self.none("the configuration is broken"),
             (_, Subagents::Off, _) => return self.none("subagents get no profile"),

@@ -62,9 +62,19 @@ impl Kind {
         matches!(self, Self::FeatureLightweight | Self::FeatureComplex)
     }
 
-    /// A side question or a "thanks" leaves the task that a later "go ahead" continues.
+    /// Whether a skill may follow from it.
+    pub fn is_routed(&self) -> bool {
+        self.is_feature() || matches!(self, Self::Route(_))
+    }
+
+    /// It changes nothing, so a go-ahead after it begins work that has not been judged yet.
+    pub fn is_discussion(&self) -> bool {
+        matches!(self, Self::Planning | Self::Research | Self::Review | Self::Question)
+    }
+
+    /// A step on the way, after which "continue" returns to a routed task.
     pub fn is_aside(&self) -> bool {
-        matches!(self, Self::Question | Self::Other)
+        matches!(self, Self::Question | Self::Other | Self::Test | Self::Operations | Self::Troubleshooting)
     }
 }
 
@@ -117,9 +127,5 @@ impl Verdict {
 
     pub fn is_continuation(&self) -> bool {
         self.kind == Some(Kind::Continuation)
-    }
-
-    pub fn is_aside(&self) -> bool {
-        self.kind.as_ref().is_some_and(Kind::is_aside)
     }
 }

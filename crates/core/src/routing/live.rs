@@ -10,14 +10,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::kind::{Decider, Kind, Verdict};
 use super::manual::{self, Override};
-use super::routes::{Route, Routes, Skill};
+use super::routes::{Routes, Skill};
 use super::status::publish;
-use super::turns::{Turn, Turns};
-use super::{FEATURE, Settings, local, remote};
+use super::turns::{Earlier, Turn, Turns};
+use super::{FEATURE, local, remote};
 use crate::commands::Context;
 use crate::delivery::{Brief, Key, Lifetime, Origin, Skipped, Text, Value};
-use crate::host::Level;
+use crate::host::{Level, Question};
 use crate::session::InSession;
+use crate::settings::Settings;
 use crate::side_call::choose_model;
 use crate::store::Version;
 
@@ -92,32 +93,29 @@ impl Router {
     }
 
     /// Returns at once, unless the user asked to wait. `settings` is `None` while routing is not ours to do.
-    pub async fn route(
-        &self,
-        context: &Context,
-        settings: Option<(&Settings, &[Route])>,
-        prompt: &str,
-        steers: bool,
-    ) {
+    pub async fn route(&self, context: &Context, settings: Option<&Settings>, prompt: &str, steers: bool) {
         let Some(session) = &context.session else { return };
         let (routes, calls) = {
             let mut inner = self.inner.lock();
-            inner.routes.configured = settings.map(|(_, routes)| routes.to_vec()).unwrap_or_default();
+            inner.routes.configured = settings.map(|settings| settings.routes.clone()).unwrap_or_default();
             (inner.routes.clone(), inner.calls.clone())
         };
         let mode = Override::of(&session.branch);
-        let is_active =
-            |(settings, _): &(&Settings, _)| settings.enabled.0 && mode != Override::Off && !routes.is_idle();
-        let Some((settings, _)) = settings.filter(is_active).filter(|_| !context.is_subagent()) else {
+        let is_active = |all: &&Settings| all.routing.enabled.0 && mode != Override::Off && !routes.is_idle();
+        let Some(Settings { routing: settings, is_in_doubt, .. }) =
+            settings.filter(is_active).filter(|_| !context.is_subagent())
+        else {
             if self.turns.borrow().last().is_some() {
                 self.turns.send_modify(Turns::clear);
                 publish(session, None);
             }
             return;
         };
-        let (has_task, previous) = (self.turns.borrow().task().is_some(), self.turns.borrow().task_kind());
-        let model = match mode.verdict().or_else(|| local::settled(prompt, has_task, &routes.configured)) {
+        let earlier = self.turns.borrow().earlier();
+        let previous = self.turns.borrow().task_kind();
+        let model = match mode.verdict().or_else(|| local::settled(prompt, earlier, &routes.configured)) {
             Some(verdict) => Err(verdict),
+            None if *is_in_doubt => Err(Verdict::none("No model was asked: pi-brief.json is broken.")),
             None => choose_model(&*context.host, settings.model.as_deref(), context.model.as_ref())
                 .await
                 .map_err(|why| {
@@ -136,7 +134,16 @@ impl Router {
         self.record(session);
         let Ok(model) = model else { return };
 
-        let request = remote::Request { prompt: prompt.to_owned(), previous, meanings: routes.meanings() };
+        let mut discussion = Vec::new();
+        if earlier == Earlier::Discussion {
+            let question = Question::EarlierPrompts {
+                count: remote::EARLIER_PROMPTS,
+                characters: remote::EARLIER_PROMPT_CHARACTERS,
+            };
+            discussion = context.host.answer(question).await.unwrap_or_default();
+        }
+        let request =
+            remote::Request { prompt: prompt.to_owned(), previous, discussion, meanings: routes.meanings() };
         let (session, delay) = (Arc::clone(session), if settings.wait { Duration::ZERO } else { HEAD_START });
         let call = tokio::spawn(context.cancel.clone().run_until_cancelled_owned(async move {
             let ask = async {
@@ -180,10 +187,8 @@ impl Router {
                 session.branch.append(DECISION_ENTRY, stored);
             }
         }
-        let is_routed = |verdict: &&Verdict| {
-            verdict.kind.as_ref().is_some_and(|kind| kind.is_feature() || matches!(kind, Kind::Route(_)))
-        };
-        publish(session, turns.in_force().filter_map(|turn| turn.verdict.as_ref()).find(is_routed));
+        let is_routed = |verdict: &Verdict| verdict.kind.as_ref().is_some_and(Kind::is_routed);
+        publish(session, turns.in_force().filter_map(|turn| turn.verdict).find(is_routed).as_ref());
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -201,9 +206,10 @@ impl Router {
         }
     }
 
-    /// The note for the work in hand, if there is one yet.
+    /// The note for the work in hand, if there is one yet. Any other is withdrawn.
     pub fn brief(&self, session: &InSession) -> Brief {
-        let turns: Vec<Turn> = self.turns.borrow().in_force().cloned().collect();
+        let turns: Vec<Turn> = self.turns.borrow().in_force().collect();
+        let has_task = self.turns.borrow().questioned_task().is_some();
         let inner = self.inner.lock();
         let origin = |reason: String| Origin { feature: FEATURE, source: "built in".into(), reason };
         let note = |turn: &Turn| {
@@ -222,6 +228,9 @@ impl Router {
         };
         let mut brief =
             Brief { texts: turns.iter().find_map(note).into_iter().collect(), ..Brief::default() };
+        if brief.texts.is_empty() && !has_task {
+            brief.withdrawn.push(Key { section: None, tag: TAG.to_owned() });
+        }
         if let Some(turn) = turns.first().filter(|_| brief.texts.is_empty()) {
             let reason = turn.verdict.as_ref().map_or("the verdict is not in yet".to_owned(), describe);
             brief.skipped.push(Skipped { name: TAG.to_owned(), origin: origin(reason) });
@@ -233,7 +242,7 @@ impl Router {
     pub(super) fn last(&self) -> Option<(Option<Verdict>, Option<Verdict>)> {
         let turns = self.turns.borrow();
         let (own, deciding) = (turns.last()?, turns.in_force().next()?);
-        Some((own.verdict.clone(), deciding.verdict.clone().filter(|_| deciding.serial != own.serial)))
+        Some((own.verdict.clone(), deciding.verdict.filter(|_| deciding.serial != own.serial)))
     }
 
     pub fn is_idle(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::text::escape_xml;
 
 pub const FEATURE_SKILL: &str = "feature-development-workflow";
 pub const CONTRACT: &str = "references/COMPLEX-FEATURE-CONTRACT.md";
-const SCOPE: &str = "This note is about the user's latest request and its follow-ups only.";
+const SCOPE: &str = "This note is about the task that the user has just asked for, until it is withdrawn.";
 
 /// One entry of `routes` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

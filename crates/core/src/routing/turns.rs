@@ -16,6 +16,21 @@ pub struct Turn {
     pub is_overdue: bool,
 }
 
+impl Turn {
+    fn is(&self, test: impl Fn(&Kind) -> bool) -> bool {
+        self.verdict.as_ref().and_then(|verdict| verdict.kind.as_ref()).is_some_and(test)
+    }
+}
+
+/// What came before a prompt.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Earlier {
+    Nothing,
+    /// A plan, research, a review or a question.
+    Discussion,
+    Work,
+}
+
 #[derive(Debug, Default)]
 pub struct Turns {
     list: Vec<Turn>,
@@ -60,18 +75,40 @@ impl Turns {
         task_of(&self.list)
     }
 
+    pub fn earlier(&self) -> Earlier {
+        match self.task() {
+            None => Earlier::Nothing,
+            Some(task) if task.is(Kind::is_discussion) => Earlier::Discussion,
+            Some(_) => Earlier::Work,
+        }
+    }
+
+    /// The routed task that goes on while a side question is answered.
+    pub fn questioned_task(&self) -> Option<&Turn> {
+        let is_question = self.last()?.is(|kind| *kind == Kind::Question);
+        self.task().filter(|task| is_question && task.is(Kind::is_routed))
+    }
+
     pub fn task_kind(&self) -> Option<Kind> {
         self.task()?.verdict.as_ref()?.kind.clone()
     }
 
     /// The turns that decide what the model is working on, newest first: the last prompt's, and
     /// those of the prompts that it steers.
-    pub fn in_force(&self) -> impl Iterator<Item = &Turn> {
+    pub fn in_force(&self) -> impl Iterator<Item = Turn> {
         let from = self.list.iter().rposition(|turn| !turn.steers).unwrap_or(0);
         (from..self.list.len()).rev().map(|index| {
             let turn = &self.list[index];
             let continues = turn.verdict.as_ref().is_some_and(Verdict::is_continuation);
-            task_of(&self.list[..index]).filter(|_| continues).unwrap_or(turn)
+            match task_of(&self.list[..index]).filter(|_| continues) {
+                // The discussion's verdict came late, or a model took the go-ahead for more of it.
+                Some(task) if task.is(Kind::is_discussion) => Turn {
+                    verdict: Some(Verdict::none("It begins work that was only discussed.")),
+                    ..turn.clone()
+                },
+                Some(task) => task.clone(),
+                None => turn.clone(),
+            }
         })
     }
 
@@ -80,9 +117,13 @@ impl Turns {
     }
 }
 
-/// The newest turn that is neither a continuation nor an aside; failing that, the newest aside.
+/// The newest turn that asks for something, unless only asides lie between it and a routed task.
 fn task_of(turns: &[Turn]) -> Option<&Turn> {
-    let mut own =
-        turns.iter().rev().filter(|turn| !turn.verdict.as_ref().is_some_and(Verdict::is_continuation));
-    own.clone().find(|turn| !turn.verdict.as_ref().is_some_and(Verdict::is_aside)).or_else(|| own.next())
+    let own = turns.iter().rev().filter(|turn| !turn.is(|kind| *kind == Kind::Continuation));
+    let main = own.clone().find(|turn| !turn.is(Kind::is_aside));
+    // Without a verdict, it may be a routed one.
+    if let Some(main) = main.filter(|turn| !turn.is(|kind| !kind.is_routed())) {
+        return Some(main);
+    }
+    own.clone().find(|turn| !turn.is(|kind| *kind == Kind::Other)).or_else(|| own.clone().next())
 }

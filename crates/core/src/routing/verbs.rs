@@ -1,6 +1,6 @@
 //! `/route`, and `pi-brief route`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{self, BufRead, Write};
 
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use super::live::describe;
 use super::local;
 pub use super::manual::Override;
 use super::routes::{FEATURE_SKILL, Route, Routes};
+use super::turns::{Earlier, Turns};
 use crate::commands::Context;
 use crate::error::{Error, Location, Problem, Result};
 use crate::report::Report;
@@ -47,8 +48,10 @@ pub fn in_session(context: &Context, session: &InSession, mode: Option<Override>
     }
     let (mode, last) = (Override::of(&session.branch), session.router.last());
     let mut lines = vec![format!("mode: {mode:?}").to_lowercase()];
+    let settings = Settings::of(&context.workspace);
     match &last {
-        _ if routes(&Settings::of(&context.workspace), session).is_idle() => {
+        _ if !settings.routing.enabled.0 => lines.push("Routing is switched off in pi-brief.json.".into()),
+        _ if routes(&settings, session).is_idle() => {
             lines.push(format!(
                 "Routing is idle until Pi lists the {FEATURE_SKILL} skill or \"routes\" has entries."
             ));
@@ -79,9 +82,9 @@ pub struct DryRun {
 impl DryRun {
     pub fn run(self, workspace: &Workspace) -> Result<Option<Report>> {
         let routes = Settings::of(workspace).routes;
-        let judge = |prompt: &str, has_task| local::settled(prompt, has_task, &routes);
+        let judge = |prompt: &str, earlier| local::settled(prompt, earlier, &routes);
         if !self.batch {
-            let verdict = judge(&self.text.join(" "), true);
+            let verdict = judge(&self.text.join(" "), Earlier::Work);
             let text =
                 verdict.as_ref().map_or("Not settled locally: a model would be asked.".to_owned(), |it| {
                     format!("{}. {}", describe(it), it.reason)
@@ -97,7 +100,7 @@ impl DryRun {
             conversation: Value,
             prompt: String,
         }
-        let (mut begun, mut output) = (HashSet::new(), io::stdout().lock());
+        let (mut conversations, mut output) = (HashMap::<String, Turns>::new(), io::stdout().lock());
         for (line, number) in io::stdin().lock().lines().zip(1..) {
             let at = Location::line("standard input", number);
             let line = line.map_err(|error| at.problem(error))?;
@@ -107,14 +110,12 @@ impl DryRun {
             }
             let Line { conversation, prompt } =
                 serde_json::from_str(line).map_err(|error| Error::from(at.problem(error)))?;
-            let has_task = !conversation.is_null() && !begun.insert(conversation.to_string());
-            if writeln!(
-                output,
-                "{}",
-                json!({ "kind": judge(&prompt, has_task).and_then(|verdict| verdict.kind) })
-            )
-            .is_err()
-            {
+            let turns = conversations.entry(conversation.to_string()).or_default();
+            let verdict = judge(&prompt, turns.earlier());
+            if !conversation.is_null() {
+                turns.push(verdict.clone(), false);
+            }
+            if writeln!(output, "{}", json!({ "kind": verdict.and_then(|verdict| verdict.kind) })).is_err() {
                 break;
             }
         }

@@ -19,6 +19,8 @@ pub struct Library {
     /// Highest priority first.
     pub(super) rules: Vec<Rule>,
     pub(super) matcher: Matcher,
+    /// The names of the user's rules that a project's takes the place of.
+    pub(super) replaced: Vec<String>,
 }
 
 /// Weakest first: a project's rule replaces a global one of the same name.
@@ -61,6 +63,7 @@ pub fn signature(workspace: &Workspace, settings: &Settings) -> u64 {
 impl Library {
     pub fn load(reader: &mut Reader, settings: &Settings) -> Self {
         let (mut by_name, mut problems) = (BTreeMap::new(), Vec::new());
+        let mut replaced = Vec::new();
         for (scope, folder, dialect) in folders(reader.workspace, settings) {
             let (extension, prefix) = match dialect {
                 Dialect::Own => ("md", ""),
@@ -75,18 +78,23 @@ impl Library {
                 };
                 let Some(source) = reader.text(scope, &format!("{folder}/{file}")) else { continue };
                 let name = format!("{prefix}{stem}");
-                let rule = Rule::parse(name.clone(), &source, dialect, &mut problems)
-                    .map_err(|problem| problems.push(problem));
-                by_name.insert(name, rule.ok().filter(|rule| !rule.body.is_empty()));
+                match Rule::parse(name.clone(), &source, dialect, &mut problems) {
+                    Ok(rule) => {
+                        if by_name.insert(name.clone(), rule).is_some() && scope == Scope::Project {
+                            replaced.push(name);
+                        }
+                    }
+                    Err(problem) => problems.push(problem),
+                }
             }
         }
-        let mut rules: Vec<Rule> = by_name.into_values().flatten().collect();
+        let mut rules: Vec<Rule> = by_name.into_values().filter(|rule| !rule.body.is_empty()).collect();
         rules.sort_by(|a, b| b.priority.total_cmp(&a.priority));
         let too_large =
             |cause| problems.push(Location::file(FOLDER).problem(format_args!("no trigger works: {cause}")));
         let matcher = Matcher::new(&rules).map_err(too_large).unwrap_or_default();
         problems.into_iter().for_each(|problem| reader.report(problem));
-        Self { rules, matcher }
+        Self { rules, matcher, replaced }
     }
 
     /// In order of priority, each with the reason.

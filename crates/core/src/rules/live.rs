@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 
 use super::library::{self, Library};
 use super::markup::{TAG_PREFIX, index, text};
@@ -30,6 +31,8 @@ pub struct Rules {
     by_tag: HashMap<String, usize>,
     signature: Option<u64>,
     loading: Option<JoinHandle<Loaded>>,
+    /// Cancelled once `loading` is over.
+    loaded: CancellationToken,
     budget: usize,
     /// The names of the rules that the next request has to carry.
     due: HashSet<String>,
@@ -45,7 +48,15 @@ impl Rules {
     /// Loads in the background, if any file has changed.
     pub fn begin_loading(&mut self, workspace: &Workspace, settings: &Settings) {
         let (workspace, settings, known) = (workspace.clone(), settings.clone(), self.signature);
-        self.loading = Some(tokio::task::spawn_blocking(move || load(&workspace, &settings, known)));
+        let done = self.loaded.clone().drop_guard();
+        self.loading = Some(tokio::task::spawn_blocking(move || {
+            let _done = done;
+            load(&workspace, &settings, known)
+        }));
+    }
+
+    pub fn loaded(&self) -> impl Future<Output = ()> + use<> {
+        self.loaded.clone().cancelled_owned()
     }
 
     /// Gives what reading turned up, if anything was read.
@@ -76,6 +87,9 @@ impl Rules {
             "project rules",
             (count > 0).then(|| format!("loaded {count} rule(s) of this project; see /brief rules")),
         );
+        let replaced = (!library.replaced.is_empty())
+            .then(|| format!("this project replaces your own rule(s): {}", library.replaced.join(", ")));
+        session.notices.condition(Level::Warning, "replaced rules", replaced);
         (self.signature, self.library) = (Some(signature), Arc::new(library));
         Some(findings)
     }

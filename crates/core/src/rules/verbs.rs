@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Library;
 use super::matcher::in_project;
 use super::rule::{Mode, Rule};
-use crate::commands::Context;
+use crate::commands::{Context, approval};
 use crate::error::{Problem, Result};
 use crate::report::{Report, Table};
 use crate::settings::{self, Settings};
@@ -17,7 +17,7 @@ use crate::text::estimate_tokens;
 const MOST_FILES: usize = 200_000;
 
 /// `word` is `import`, or a path to test the rules against.
-pub fn run(context: &Context, word: Option<&str>) -> Result<Report> {
+pub async fn run(context: &Context, word: Option<&str>) -> Result<Report> {
     let workspace = &context.workspace;
     if word == Some("import") {
         workspace.editor()?.edit_json(
@@ -52,7 +52,7 @@ pub fn run(context: &Context, word: Option<&str>) -> Result<Report> {
         }
     };
     let fired = context.session.as_ref().map(|session| session.fired.lock().clone()).unwrap_or_default();
-    let trace = context.session.as_ref().and_then(|session| session.trace.lock().clone()).unwrap_or_default();
+    let held = crate::session::held_notes(context).await;
     let state = |index: usize, rule: &Rule| match (rule.mode, fired.get(&rule.name), path) {
         _ if context.model.is_some() && !rule.fits(context.model.as_ref()) => "not for this model".to_owned(),
         (Mode::Triggered, _, Some(path)) => {
@@ -63,7 +63,7 @@ pub fn run(context: &Context, word: Option<&str>) -> Result<Report> {
         (Mode::OnDemand, ..) => "listed for the model".to_owned(),
         (Mode::Manual, ..) => "never sent: it has no trigger or description".to_owned(),
         (_, Some((why, _)), _) => format!("fired: {why}"),
-        _ if trace.placed.iter().any(|placed| placed.name == rule.tag()) => "fired earlier".to_owned(),
+        _ if held.iter().any(|key| key.tag == rule.tag()) => "fired earlier".to_owned(),
         _ if !rule.paths.is_empty() && !matching.contains(&index) => {
             "not fired; its paths match nothing in the repository".to_owned()
         }
@@ -75,11 +75,24 @@ pub fn run(context: &Context, word: Option<&str>) -> Result<Report> {
         .enumerate()
         .map(|(index, rule)| (rule, estimate_tokens(&rule.body), state(index, rule)))
         .collect();
-    let problems = reader.finish().problems;
+    let findings = reader.finish();
+    let mut problems = findings.problems.clone();
+    problems.extend(approval::refusals(&findings).map(Problem::warning));
+    problems.extend(
+        findings
+            .unapproved()
+            .map(|claim| approval::reminder(workspace, claim, context.session.is_some()).warning()),
+    );
     let mut lines = vec![format!("{} rule(s); the budget is {} tokens", rules.len(), settings.budget)];
     if word == Some("import") {
         let file = workspace.path(Scope::Global, settings::FILE);
         lines.insert(0, format!("rules.import is on for every project, in {}", file.display()));
+    }
+    if !settings.enabled.0 {
+        lines = vec!["Rules are switched off in pi-brief.json.".to_owned()];
+    }
+    if !library.replaced.is_empty() {
+        lines.push(format!("This project replaces your own: {}", library.replaced.join(", ")));
     }
     if !rules.is_empty() {
         let row = |(rule, tokens, state): &(&Rule, usize, String)| {

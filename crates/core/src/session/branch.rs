@@ -6,17 +6,18 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::host::{Effect, Entry, Host};
+use crate::host::{Effect, Entry};
+use crate::notices::Notices;
 
 /// Features keep no copy of what they store here, so a tree move or a command changes it for all.
 pub struct Branch {
-    host: Arc<dyn Host>,
+    notices: Arc<Notices>,
     entries: Mutex<Vec<Entry>>,
 }
 
 impl Branch {
-    pub fn new(host: Arc<dyn Host>) -> Self {
-        Self { host, entries: Mutex::default() }
+    pub fn new(notices: Arc<Notices>) -> Self {
+        Self { notices, entries: Mutex::default() }
     }
 
     pub fn replace(&self, entries: Vec<Entry>) {
@@ -26,17 +27,17 @@ impl Branch {
     pub fn append(&self, custom_type: &str, data: impl Serialize) {
         let entry = Entry { custom_type: custom_type.to_owned(), data: serde_json::json!(data) };
         self.entries.lock().push(entry.clone());
-        self.host.tell(Effect::AppendEntry(entry));
+        self.notices.host().tell(Effect::AppendEntry(entry));
     }
 
-    /// Skips entries that are malformed.
+    /// Skips entries that are malformed, and says so.
     pub fn newest<T: DeserializeOwned>(&self, custom_type: &str) -> Option<T> {
         let entries = self.entries.lock();
         entries
             .iter()
             .rev()
             .filter(|entry| entry.custom_type == custom_type)
-            .find_map(|entry| T::deserialize(&entry.data).ok())
+            .find_map(|entry| self.read(entry))
     }
 
     /// Oldest first, without those that are malformed.
@@ -45,12 +46,14 @@ impl Branch {
         entries
             .iter()
             .filter(|entry| entry.custom_type == custom_type)
-            .filter_map(|entry| T::deserialize(&entry.data).ok())
+            .filter_map(|entry| self.read(entry))
             .collect()
     }
 
-    pub fn entries(&self) -> Vec<Entry> {
-        self.entries.lock().clone()
+    fn read<T: DeserializeOwned>(&self, entry: &Entry) -> Option<T> {
+        T::deserialize(&entry.data)
+            .inspect_err(|error| self.notices.unreadable_entry(&entry.custom_type, error))
+            .ok()
     }
 
     pub fn has(&self, custom_type: &str) -> bool {

@@ -5,13 +5,36 @@ use std::sync::Arc;
 use super::protocol::{Opening, Reason, Situation};
 use super::state::State;
 use crate::commands::Context;
-use crate::delivery::{Outline, Prompt, Trace};
+use crate::delivery::{Delivery, Key, Outline, OutlineChange, Place, Prompt, Storage, Trace};
 use crate::facts::Machine;
-use crate::host::{Answer, Effect, Host, Mode, Question};
+use crate::host::{Answer, Effect, Entry, Host, Mode, Progress, Question};
+use crate::notices::Notices;
 use crate::routing::Skill;
 use crate::store::{Scope, Trust};
 
 const PI_DEFAULT_TOOLS: [&str; 4] = ["read", "bash", "edit", "write"];
+
+/// The branch as Pi holds it.
+#[derive(serde::Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Conversation {
+    entries: Vec<Entry>,
+    outline: OutlineChange,
+}
+
+async fn conversation(context: &Context) -> (Vec<Entry>, Outline) {
+    match context.host.answer(Question::Conversation).await {
+        Some(Conversation { entries, outline }) => (entries, Outline::default().followed_by(outline)),
+        None => Default::default(),
+    }
+}
+
+/// The keys of the notes that the conversation holds now.
+pub async fn held_notes(context: &Context) -> Vec<Key> {
+    let (entries, outline) = conversation(context).await;
+    let notices = Arc::new(Notices::new(Arc::new(Sealed(Arc::clone(&context.host)))));
+    Delivery::new(context.workspace.clone(), Storage::Nowhere, notices, &entries).notes_in(&outline)
+}
 
 struct Sealed(Arc<dyn Host>);
 
@@ -21,9 +44,9 @@ impl Host for Sealed {
     fn ask(&self, question: Question) -> Answer {
         match question {
             Question::Contributions { .. } | Question::FindModel { .. } => self.0.ask(question),
-            Question::HasBegun => {
+            Question::Progress => {
                 let real = self.0.ask(question);
-                Box::pin(async { Some(real.await.unwrap_or(false.into())) })
+                Box::pin(async { Some(real.await.unwrap_or(serde_json::json!(Progress::New))) })
             }
             _ => Box::pin(async { None }),
         }
@@ -51,6 +74,7 @@ pub async fn dry_run(context: &Context, prompt: Option<&str>) -> Arc<Trace> {
         shell: context.shell.clone(),
         flags: session.map(|session| session.flags.clone()).unwrap_or_default(),
         neighbours: Default::default(),
+        ancestry: Default::default(),
     };
     let situation = || Situation {
         model: context.model.clone(),
@@ -61,25 +85,24 @@ pub async fn dry_run(context: &Context, prompt: Option<&str>) -> Arc<Trace> {
     let mut state = State::new(opening, Arc::new(Sealed(Arc::clone(&context.host))), cancel.clone());
     session.inspect(|session| state.session.yielded.lock().clone_from(&session.yielded.lock()));
     state.is_dry = true;
-    state
-        .start(
-            situation(),
-            session.map(|session| session.branch.entries()).unwrap_or_default(),
-            Reason::Reload,
-        )
-        .await;
+    let (entries, outline) = conversation(context).await;
+    let outline = outline.with_prompt();
+    state.start(situation(), entries, Reason::Reload).await;
     state.session.router.set_skills(surroundings.skills.clone());
     let edit = state
         .begin_run(situation(), context.shell.clone(), &surroundings.registries, &Prompt::default())
         .await;
-    let head = Prompt { sections: edit.sections.into_iter().collect(), forced: None };
+    let head = Prompt { sections: edit.sections.into_iter().collect(), ..Prompt::default() };
     let prompts: Vec<_> = prompt.into_iter().map(str::to_owned).collect();
-    state
-        .plan_request(situation(), &surroundings.registries, &head, &Outline::of_first_prompt(), &prompts)
-        .await;
+    state.plan_request(situation(), &surroundings.registries, &head, &outline, &prompts).await;
     cancel.cancel();
     state.shut_down(Reason::Quit).await;
-    state.delivery.trace().unwrap_or_default()
+    let mut trace = Arc::unwrap_or_clone(state.delivery.trace().unwrap_or_default());
+    for placed in &mut trace.placed {
+        placed.was_sent_earlier =
+            matches!(placed.place, Place::Ledger { message, .. } if message + 1 < outline.messages.len());
+    }
+    Arc::new(trace)
 }
 
 /// Those in Pi's two plain folders. Only Pi itself knows the skills of packages.

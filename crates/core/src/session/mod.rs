@@ -19,7 +19,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio_util::sync::CancellationToken;
 
 pub use branch::Branch;
-pub use dry_run::dry_run;
+pub use dry_run::{Conversation, dry_run, held_notes};
 pub use protocol::{Call, Flags, Manifest, Opening};
 pub use shared::{InSession, Surroundings};
 
@@ -54,14 +54,19 @@ impl Session {
         if matches!(call, Call::Shutdown { .. }) {
             std::mem::take(&mut cancel).cancel();
         }
+        let ends_hold = matches!(call, Call::Run { .. });
         let work = cancel.run_until_cancelled(async {
             self.prepare(&call).await;
             let state = Arc::clone(&self.state).lock_owned().await;
             let needs_worker = needs_worker(&call, &state);
-            let work = cancel.clone().run_until_cancelled_owned(self.dispatch(call, state));
+            let work = cancel.clone().run_until_cancelled_owned(Arc::clone(&self).dispatch(call, state));
             if needs_worker { tokio::spawn(work).await.ok()? } else { work.await }
         });
-        AssertUnwindSafe(work).catch_unwind().await.ok().flatten().flatten().unwrap_or_default()
+        let result = AssertUnwindSafe(work).catch_unwind().await;
+        if ends_hold {
+            self.shared.notices.release();
+        }
+        result.ok().flatten().flatten().unwrap_or_default()
     }
 
     /// What must not wait for the lock, which a request that waits for its verdict holds.
@@ -90,14 +95,23 @@ impl Session {
                 state.start(situation, entries, reason.unwrap_or(likely)).await;
                 tokio::spawn(async move { state.start_commands() });
             }
+            Call::Opened {} => {
+                let loaded = state.loaded();
+                let session = Arc::clone(&self);
+                tokio::spawn(self.cancel.clone().run_until_cancelled_owned(async move {
+                    loaded.await;
+                    session.state.lock().await.finish_start().await;
+                }));
+            }
+            Call::Typing { situation } => state.start_slow_commands(situation),
             Call::Move { entries } => {
                 self.shared.cache.lock().rewritten_by = Some("a move to another point of the tree");
-                state.open_branch(entries);
+                state.move_to(entries).await;
             }
             Call::Compacted {} => self.shared.cache.lock().rewritten_by = Some("compaction"),
             Call::Usage { reply } => CacheLog::record(&self.shared, reply, state.model()).await,
             Call::Refresh { situation } => state.refresh(situation).await,
-            Call::Replied {} => state.check_delivery().await,
+            Call::Replied { is_accepted } => state.check_delivery(is_accepted).await,
             Call::Run { situation, shell, registries, prompt, skills } => {
                 self.shared.router.set_skills(skills);
                 return json!(state.begin_run(situation, shell, &registries, &prompt).await);
@@ -108,8 +122,9 @@ impl Session {
                 state.outline = outline;
                 return json!(plan);
             }
-            Call::Payload { shape } => return json!(state.delivery.payload_edit(shape.as_ref())),
+            Call::Payload { end } => return json!(state.delivery.payload_edits(end.as_ref())),
             Call::Command { situation, name, text, registries, skills } => {
+                state.finish_start().await;
                 *self.shared.surroundings.lock() =
                     Surroundings { registries, skills, active_tools: situation.active_tools.clone() };
                 let context = state.command_context(situation);
@@ -137,12 +152,12 @@ impl Session {
 /// Whether the call loads users' files or starts their commands while Pi is in use.
 fn needs_worker(call: &Call, state: &State) -> bool {
     match call {
-        Call::Move { .. } | Call::Refresh { .. } | Call::Run { .. } => true,
+        Call::Move { .. } | Call::Refresh { .. } | Call::Run { .. } | Call::Typing { .. } => true,
         // Pi waits for these as it opens a session, and would spend ten times as long on one more frame.
-        Call::Start { .. } | Call::Suggest { event: Event::Opened, .. } => false,
+        Call::Start { .. } | Call::Opened {} | Call::Suggest { event: Event::Opened, .. } => false,
         Call::Suggest { .. } | Call::Command { .. } | Call::Complete { .. } => true,
         Call::Request { prompts, .. } => state.request_needs_worker(prompts),
-        Call::Replied {} | Call::Usage { .. } | Call::Compacted {} | Call::Tool { .. } => false,
+        Call::Replied { .. } | Call::Usage { .. } | Call::Compacted {} | Call::Tool { .. } => false,
         Call::Abort {} | Call::Settled { .. } | Call::Payload { .. } | Call::Shutdown { .. } => false,
     }
 }

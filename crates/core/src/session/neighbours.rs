@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::store::pi_settings::names_package;
 use crate::store::real_path;
 use crate::{prefill, profiles, routing, suggester};
 
@@ -42,7 +43,7 @@ impl Neighbours {
         let mut sources = self.given().chain(self.configured.iter().filter(|_| !self.loads_only_given()));
         let router =
             Original { name: routing::ORIGINAL, feature: routing::FEATURE, sign: "is installed".into() };
-        by_command.chain(sources.any(|source| source.contains(router.name)).then_some(router))
+        by_command.chain(sources.any(|source| names_package(source, router.name)).then_some(router))
     }
 
     /// Whether one of them might handle a payload after us.

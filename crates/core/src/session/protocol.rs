@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::neighbours::Neighbours;
-use crate::delivery::{self, OutlineChange, PayloadShape, Prompt};
+use crate::delivery::{self, OutlineChange, PayloadEnd, Prompt};
 use crate::facts::{Machine, Registries, Shell};
 use crate::gate::ToolCall;
 use crate::host::{Entry, Mode};
@@ -25,6 +25,7 @@ pub struct Manifest {
     entry_types: Vec<&'static str>,
     /// How much of a prompt, a path or a command any feature sees.
     excerpt_characters: usize,
+    layout: delivery::Layout,
 }
 
 impl Default for Manifest {
@@ -49,6 +50,7 @@ impl Default for Manifest {
             ]
             .concat(),
             excerpt_characters: 1 << 16,
+            layout: delivery::LAYOUT,
         }
     }
 }
@@ -71,6 +73,25 @@ pub struct Opening {
     #[cfg_attr(test, ts(type = "Record<string, string | boolean | undefined>"))]
     pub flags: Flags,
     pub neighbours: Neighbours,
+    pub ancestry: Ancestry,
+}
+
+/// The signs that another session started this one.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Ancestry {
+    has_ui: bool,
+    /// The process inherited the variable that pi-brief exports.
+    inherits_marker: bool,
+    /// It began while another session of this process was working through tool calls.
+    began_in_tool_call: bool,
+}
+
+impl Ancestry {
+    pub fn is_child(&self) -> bool {
+        !self.has_ui && (self.inherits_marker || self.began_in_tool_call)
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -145,8 +166,16 @@ pub enum Call {
     Refresh {
         situation: Situation,
     },
-    /// The provider began to answer, or failed.
-    Replied {},
+    /// The provider began to answer the last request, or it failed.
+    Replied {
+        is_accepted: bool,
+    },
+    /// The user began to type a prompt.
+    Typing {
+        situation: Situation,
+    },
+    /// Pi has finished opening the session.
+    Opened {},
     /// The reply is complete.
     Usage {
         reply: crate::inspect::Replied,
@@ -184,9 +213,9 @@ pub enum Call {
     Settled {
         aborted: bool,
     },
-    /// The plan asked to edit the payload. Returns a `PayloadEdit` or null.
+    /// The plan asked to edit the payload. Returns `PayloadEdit`s.
     Payload {
-        shape: Option<PayloadShape>,
+        end: Option<PayloadEnd>,
     },
     /// The user ran a slash command.
     Command {

@@ -28,6 +28,8 @@ pub struct Surroundings {
 pub struct InSession {
     pub id: String,
     pub mode: Mode,
+    /// Another session started this one.
+    pub is_child: bool,
     pub flags: Flags,
     pub neighbours: Neighbours,
     pub branch: Branch,
@@ -49,13 +51,19 @@ impl InSession {
     pub(super) fn new(opening: &mut Opening, host: &Arc<dyn Host>) -> Self {
         let (trace, timings, cache, profile_run, fired, router, suggester, surroundings, status, yielded) =
             Default::default();
+        let notices = Arc::new(Notices::new(Arc::clone(host)));
+        // Start-up gives one notice.
+        if opening.mode == Mode::Tui {
+            notices.hold();
+        }
         Self {
             id: opening.id.clone(),
+            is_child: opening.ancestry.is_child(),
             mode: opening.mode,
             flags: opening.flags.clone(),
             neighbours: std::mem::take(&mut opening.neighbours),
-            branch: Branch::new(Arc::clone(host)),
-            notices: Arc::new(Notices::new(Arc::clone(host))),
+            branch: Branch::new(Arc::clone(&notices)),
+            notices,
             trace,
             timings,
             cache,

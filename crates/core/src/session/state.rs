@@ -9,12 +9,13 @@ use super::neighbours::Original;
 use super::protocol::{Opening, Reason, Situation};
 use super::stopwatch::Stopwatch;
 use crate::commands::{Context, approval};
-use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Prompt};
-use crate::error::Problem;
+use crate::delivery::{self, Brief, Delivery, HeadEdit, Outline, Plan, Presence, Prompt, Storage, Trace};
+use crate::error::{Location, Problem};
 use crate::facts::{self, Audience, Facts, Need, Registries, Shell};
 use crate::gate::{Gate, ToolCall};
 use crate::host::{Entry, Host, Level, Mode};
 use crate::model::Model;
+use crate::notices::Notices;
 use crate::prefill::{self, Prefill};
 use crate::profiles::{self, Profiles};
 use crate::routing;
@@ -31,6 +32,8 @@ pub struct State {
     settings: Settings,
     /// The start of the run has already begun the prompt that the next request carries.
     prompt_begun: bool,
+    /// What start-up found to lack approval, until it is announced.
+    unannounced: Option<Unannounced>,
     /// Nothing may be written.
     pub is_dry: bool,
     /// Of the last request.
@@ -38,10 +41,16 @@ pub struct State {
     gate: Gate,
     watch: Stopwatch,
     rules: Rules,
+    rule_reminders: Vec<Problem>,
     pub delivery: Delivery,
     facts: Facts,
     profiles: Option<Profiles>,
     prefill: Prefill,
+}
+
+struct Unannounced {
+    reminders: Vec<Problem>,
+    may_ask: bool,
 }
 
 impl State {
@@ -50,11 +59,11 @@ impl State {
         session.neighbours.originals().for_each(|original| session.yield_to(original));
         let Opening { agent_dir, cwd, project_dir, saved, default_project_trust, machine, shell, .. } =
             opening;
-        let workspace = Workspace { agent_dir, cwd: cwd.clone(), project_dir, trust: Trust::Refused };
+        let workspace = Workspace { agent_dir, cwd, project_dir, trust: Trust::Refused };
         let notices = Arc::clone(&session.notices);
         Self {
-            delivery: Delivery::new(workspace.clone(), saved, Arc::clone(&notices), &[]),
-            facts: Facts::new(notices, machine, shell.clone(), cwd, cancel.clone()),
+            delivery: Delivery::new(workspace.clone(), Storage::Nowhere, Arc::clone(&notices), &[]),
+            facts: Facts::new(notices, machine, shell.clone(), workspace.clone(), cancel.clone()),
             profiles: None,
             prefill: Prefill::default(),
             context: Context {
@@ -71,11 +80,13 @@ impl State {
             active_tools: Vec::new(),
             settings: Settings::default(),
             prompt_begun: false,
+            unannounced: None,
             is_dry: false,
             outline: Outline::default(),
             gate: Gate::default(),
             watch: Stopwatch::start(),
             rules: Rules::default(),
+            rule_reminders: Vec::new(),
         }
     }
 
@@ -88,25 +99,51 @@ impl State {
         }
         self.rules.begin_loading(&self.context.workspace, &self.settings.rules);
         Rules::hint(&self.context, &self.session, &self.settings.rules);
-        let unapproved = [self.reminders(&findings), self.resolve_profile().await].concat();
-
-        let (workspace, notices) = (self.context.workspace.clone(), Arc::clone(&self.session.notices));
+        let reminders = [self.reminders(&findings), self.resolve_profile().await].concat();
         // Pi ends a reload by putting its editor back, which would hide a dialog.
-        if self.session.mode == Mode::Tui && reason != Reason::Reload && !unapproved.is_empty() {
-            // Never awaited: start-up must not wait for the user.
-            tokio::spawn(self.context.cancel.clone().run_until_cancelled_owned(async move {
-                match approval::ask(&workspace, notices.host()).await {
-                    Ok(true) => {}
-                    Ok(false) => notices.problems("approval", &unapproved),
-                    Err(error) => notices.once(Level::Error, "approval", error),
-                }
-            }));
-        } else {
-            notices.problems("approval", &unapproved);
-        }
+        let may_ask = self.session.mode == Mode::Tui && reason != Reason::Reload;
+        self.unannounced = Some(Unannounced { reminders, may_ask });
         if !self.is_dry {
             let workspace = self.context.workspace.clone();
             tokio::task::spawn_blocking(move || delivery::prune(&workspace));
+        }
+    }
+
+    /// Resolves when the files that load in the background have been read.
+    pub fn loaded(&self) -> impl Future<Output = ()> + use<> {
+        self.rules.loaded()
+    }
+
+    /// Gives start-up's one notice, and asks for approval.
+    pub async fn finish_start(&mut self) {
+        let Some(Unannounced { reminders, may_ask }) = self.unannounced.take() else { return };
+        let rule_reminders = self.refresh_rules().await;
+        let notices = Arc::clone(&self.session.notices);
+        let asks = may_ask && !(reminders.is_empty() && rule_reminders.is_empty());
+        let remind = move |notices: &Notices| {
+            notices.problems("approval", &reminders);
+            notices.problems("rule approval", &rule_reminders);
+        };
+        if !asks {
+            remind(&notices);
+            return notices.release();
+        }
+        notices.release();
+        let workspace = self.context.workspace.clone();
+        // Never awaited: start-up must not wait for the user.
+        tokio::spawn(self.context.cancel.clone().run_until_cancelled_owned(async move {
+            match approval::ask(&workspace, notices.host()).await {
+                Ok(true) => {}
+                Ok(false) => remind(&notices),
+                Err(error) => notices.once(Level::Error, "approval", error),
+            }
+        }));
+    }
+
+    pub fn start_slow_commands(&mut self, situation: Situation) {
+        self.observe(situation);
+        if !self.session.is_yielded(facts::FEATURE) {
+            self.facts.start_slow_commands(&audience(&self.context, &self.active_tools));
         }
     }
 
@@ -114,12 +151,32 @@ impl State {
         self.facts.start_commands(&audience(&self.context, &self.active_tools));
     }
 
-    pub fn open_branch(&mut self, mut entries: Vec<Entry>) {
+    pub async fn move_to(&mut self, entries: Vec<Entry>) {
+        let example = prefill::current_entry(&self.session);
+        self.open_branch(entries);
+        if let Some(example) = example {
+            prefill::carry_over(example, &self.context, &self.session).await;
+        }
+    }
+
+    fn storage(&self) -> Storage {
+        if self.is_dry {
+            Storage::Nowhere
+        } else if self.is_saved && !self.settings.is_in_doubt {
+            Storage::File
+        } else {
+            Storage::Memory
+        }
+    }
+
+    fn open_branch(&mut self, mut entries: Vec<Entry>) {
         let notices = Arc::clone(&self.session.notices);
-        self.delivery = Delivery::new(self.context.workspace.clone(), self.is_saved, notices, &entries);
+        self.delivery = Delivery::new(self.context.workspace.clone(), self.storage(), notices, &entries);
         entries.retain(|entry| !delivery::ENTRY_TYPES.contains(&entry.custom_type.as_str()));
         self.session.branch.replace(entries);
         *self.session.profile_run.lock() = None;
+        *self.session.trace.lock() = None;
+        crate::suggester::check_entries(&self.session.branch);
         self.prefill = Prefill::default();
         self.session.router.open_branch(&self.session);
         self.rules.leave_branch(&self.session);
@@ -140,6 +197,10 @@ impl State {
     ) -> HeadEdit {
         self.watch = Stopwatch::start();
         self.observe(situation);
+        self.finish_start().await;
+        if self.session.mode == Mode::Tui {
+            self.session.notices.hold();
+        }
         self.facts.set_shell(shell.clone());
         self.context.shell = shell;
         self.yield_facts_if(prompt.sections.contains_key(facts::SECTION));
@@ -153,13 +214,19 @@ impl State {
         self.show_profile_status();
         self.watch.lap(profiles::FEATURE);
         if !self.delivery.is_frozen() {
-            let mut brief = self.gather_facts(Need::Section, registries).await;
+            let mut brief = Brief::default();
+            if !self.settings.is_in_doubt {
+                brief = self.gather_facts(Need::Section, registries).await;
+            }
             brief.extend(self.rules.brief(&self.context, &self.session, &[]));
             let routes = self.settings.routing.enabled.0
                 && !(self.session.router.is_idle() && self.settings.routes.is_empty());
-            self.delivery.freeze(&brief.texts, routes || !self.rules.is_empty(), self.is_dry);
+            self.delivery.freeze(&brief.texts, routes || !self.rules.is_empty() || self.settings.is_in_doubt);
         }
-        let edit = self.delivery.begin_run(persona, prompt);
+        let mut edit = self.delivery.begin_run(persona, prompt);
+        if self.context.is_subagent() {
+            edit.custom = prompt.without_copied_sections();
+        }
         self.watch.lap("delivery");
         edit
     }
@@ -189,8 +256,7 @@ impl State {
             (false, false) => self.facts.next_round(false),
         }
         for (index, text) in prompts.iter().enumerate() {
-            let settings = (!self.session.is_yielded(routing::FEATURE))
-                .then_some((&self.settings.routing, &self.settings.routes[..]));
+            let settings = (!self.session.is_yielded(routing::FEATURE)).then_some(&self.settings);
             let steers = index > 0 || (!is_first_of_run && outline.follows_tools());
             self.session.router.route(&self.context, settings, text, steers).await;
         }
@@ -210,8 +276,7 @@ impl State {
         let plan =
             self.delivery.plan(brief, outline, prompt, &self.context.model.clone().unwrap_or_default());
         self.watch.lap("delivery");
-        (*self.session.trace.lock(), *self.session.timings.lock()) =
-            (self.delivery.trace(), self.watch.timings());
+        *self.session.timings.lock() = self.watch.timings();
         plan
     }
 
@@ -220,8 +285,18 @@ impl State {
     }
 
     /// The request has left, so looking into its payload delays nothing.
-    pub async fn check_delivery(&mut self) {
-        for (feature, presence) in self.delivery.verify().await {
+    pub async fn check_delivery(&mut self, is_accepted: bool) {
+        let mut trace = self.delivery.trace();
+        let presences = if is_accepted {
+            self.delivery.verify().await
+        } else {
+            trace = trace.map(|trace| Arc::new(Trace { is_refused: true, ..Trace::clone(&trace) }));
+            self.delivery.forget_verified();
+            let placed = trace.iter().flat_map(|trace| &trace.placed);
+            placed.map(|placed| (placed.origin.feature, Presence::NotAccepted)).collect()
+        };
+        *self.session.trace.lock() = trace;
+        for (feature, presence) in presences {
             if feature == profiles::FEATURE {
                 self.session.profile_run.lock().iter_mut().for_each(|run| run.presence = Some(presence));
                 self.show_profile_status();
@@ -275,12 +350,19 @@ impl State {
         self.facts.next_round(true);
         let findings = self.load_files(false);
         self.watch.lap(facts::FEATURE);
-        if let Some(findings) = self.rules.refresh(&self.context, &self.session, &self.settings.rules).await {
-            self.report(&findings, "rule files");
-            self.session.notices.problems("rule approval", &self.reminders(&findings));
-        }
+        let reminders = self.refresh_rules().await;
+        self.session.notices.problems("rule approval", &reminders);
         self.watch.lap(rules::FEATURE);
         findings
+    }
+
+    /// Gives the reminders for what lacks approval.
+    async fn refresh_rules(&mut self) -> Vec<Problem> {
+        if let Some(findings) = self.rules.refresh(&self.context, &self.session, &self.settings.rules).await {
+            self.report(&findings, "rule files");
+            self.rule_reminders = self.reminders(&findings);
+        }
+        self.rule_reminders.clone()
     }
 
     async fn gather_facts(&mut self, need: Need, registries: &Registries) -> Brief {
@@ -321,15 +403,20 @@ impl State {
     fn load_files(&mut self, writes_preset: bool) -> Findings {
         let mut reader = Reader::new(&self.context.workspace);
         self.settings = Settings::load(&mut reader);
+        self.delivery.storage = self.storage();
         if writes_preset
             && self.settings.facts.is_enabled()
             && let Err(error) = facts::verbs::seed(&self.context.workspace)
         {
             self.session.notices.once(Level::Warning, delivery::STORAGE_NOTICE, error);
         }
+        if self.settings.is_in_doubt {
+            reader.report(Location::file(crate::settings::FILE).problem(crate::settings::IN_DOUBT));
+        }
         self.facts.load(&mut reader, self.settings.facts.clone());
         let findings = reader.finish();
         self.report(&findings, "files");
+
         findings
     }
 

@@ -1,7 +1,6 @@
 //! The user's consent to a project's files, tied to their content as in direnv.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -70,10 +69,4 @@ impl Approvals {
 
 fn project_key(workspace: &Workspace) -> String {
     real_path(&workspace.cwd).to_string_lossy().into_owned()
-}
-
-/// The real place of a project path, if links take it out of the project.
-pub(super) fn link_outside(workspace: &Workspace, path: &Path) -> Option<PathBuf> {
-    let project = workspace.cwd.ancestors().find(|dir| path.starts_with(dir)).unwrap_or(&workspace.cwd);
-    Some(real_path(path)).filter(|real| !real.starts_with(real_path(project)))
 }

@@ -7,8 +7,9 @@ use std::path::Path;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde::Serialize;
 
-use super::approval::{self, Approvals};
+use super::approval::Approvals;
 use super::cst::keep_comments;
+use super::links::{Escape, escape};
 use super::read::{MAX_FILE_BYTES, read_text, real_path};
 use super::{Reader, Scope, Workspace, json};
 use crate::error::{Location, Problem, Result};
@@ -27,6 +28,7 @@ impl Workspace {
         let path = self.state_path("edit.lock");
         let lock = || {
             fs::create_dir_all(self.state_path(""))?;
+            super::refuse_special(&path)?;
             let file = File::options().create(true).append(true).read(true).open(&path)?;
             file.lock().map(|()| file)
         };
@@ -99,10 +101,10 @@ impl Editor<'_> {
             reader.finish().claims.into_iter().find(|claim| claim.name == name)
         };
         let before = claim();
-        if let Some(target) = approval::link_outside(self.workspace, &path)
+        if let Some(Escape { target, why }) = escape(self.workspace, &path)
             && !before.as_ref().is_some_and(|claim| claim.approved)
         {
-            let message = format!("links to {}, outside the project, and is not approved", target.display());
+            let message = format!("links to {}, which is {why}, and is not approved", target.display());
             return Err(Location::file(path).problem(message).into());
         }
         let result = write(&path)?;

@@ -108,6 +108,14 @@ impl Node {
         if let Shape::Object(fields) = &self.shape { Some(fields) } else { None }
     }
 
+    /// Takes out the list under a key. Anything else there stays.
+    pub fn take_list(&mut self, key: &str) -> Option<Vec<Self>> {
+        let Shape::Object(fields) = &mut self.shape else { return None };
+        let (_, node) = fields.iter_mut().rfind(|(name, _)| name == key)?;
+        let Shape::List(elements) = &mut node.shape else { return None };
+        Some(std::mem::take(elements))
+    }
+
     /// The first key that an object at any depth repeats, and its line.
     pub fn repeated_key(&self) -> Option<(&str, usize)> {
         let mut seen = HashSet::new();

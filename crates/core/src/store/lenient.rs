@@ -75,7 +75,7 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
         let name = |step: &&Segment| step.to_string().trim_matches(['[', ']']).to_owned();
         let path: Vec<String> = steps.iter().map(name).collect();
         let field = steps.iter().rposition(|step| matches!(step, Segment::Map { .. }));
-        let dropped = field.and_then(|field| drop_field(&mut input, &path[..field], &path[field]));
+        let dropped = field.and_then(|field| remove(&mut input, &path[..=field]));
         faults.push(Fault { path, line: 0, cause: Some(in_plain_words(&error.inner().to_string())) });
         if dropped.is_none() {
             break;
@@ -104,7 +104,9 @@ fn in_plain_words(cause: &str) -> String {
     types.into_iter().find_map(plain).unwrap_or_else(|| cause.to_owned())
 }
 
-fn drop_field(root: &mut Value, parents: &[String], key: &str) -> Option<Value> {
+/// Takes the field at the end of `path` out of its object.
+pub fn remove(root: &mut Value, path: &[String]) -> Option<Value> {
+    let (key, parents) = path.split_last()?;
     let parent = parents.iter().try_fold(root, |value, step| match value {
         Value::Array(elements) => elements.get_mut(step.parse::<usize>().ok()?),
         object => object.get_mut(step),

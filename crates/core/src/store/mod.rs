@@ -5,8 +5,10 @@ mod cst;
 mod edit;
 pub mod front_matter;
 pub mod json;
+pub mod layers;
 pub mod lenient;
 mod lines;
+mod links;
 pub mod pi_settings;
 mod read;
 mod reader;
@@ -19,7 +21,8 @@ use serde::{Deserialize, Serialize};
 pub use cst::{append_object, list_property, objects_where, set_path, set_property};
 pub use edit::Editor;
 pub use lines::{append_line, read_lines};
-pub use read::{decode, read_bytes, read_text, real_path};
+pub use links::may_be_secret;
+pub use read::{decode, read_bytes, read_text, real_path, refuse_special};
 pub use reader::{Findings, MAX_ENTRIES, Reader, Source};
 
 #[derive(

@@ -32,11 +32,16 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
     Ok(text.into_owned())
 }
 
-fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a named pipe would block for good.
-    if !fs::metadata(path)?.is_file() {
+/// Opening a named pipe would block for good. A path that does not exist passes.
+pub fn refuse_special(path: &Path) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|data| !data.is_file()) {
         return Err(io::Error::new(ErrorKind::InvalidInput, "this is not a regular file"));
     }
+    Ok(())
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    refuse_special(path)?;
     let mut bytes = Vec::new();
     if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::new(ErrorKind::FileTooLarge, "the file is over the limit of 1 MiB"));

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
-use super::approval::{Approvals, Claim, Consent, link_outside};
+use super::approval::{Approvals, Claim, Consent};
 use super::json::{self, Node};
+use super::links::{Escape, escape, escape_from};
 use super::read::{read_text, real_path};
 use super::{Scope, Trust, Workspace};
 use crate::error::{Location, Problem};
@@ -83,8 +82,8 @@ impl<'a> Reader<'a> {
                 self.findings.refused.push(path);
                 return None;
             }
-            Scope::Project => match link_outside(self.workspace, &path) {
-                Some(target) => Some(format!("reads: {}, which is outside the project", target.display())),
+            Scope::Project => match escape(self.workspace, &path) {
+                Some(Escape { target, why }) => Some(format!("reads: {}, which is {why}", target.display())),
                 None => (self.workspace.trust == Trust::OnApproval).then(|| "loads this file".to_owned()),
             },
         };
@@ -143,14 +142,20 @@ impl<'a> Reader<'a> {
         Some((source, root))
     }
 
-    /// A file of settings, without the keys that do not fit `T`, which are reported.
-    pub fn settings<T: DeserializeOwned>(&mut self, scope: Scope, name: &str) -> Option<(Source, Value)> {
-        let (source, root) = self.json(scope, name)?;
-        let decoded = root.decode::<T>();
-        for fault in &decoded.faults {
-            self.report(source.at(fault.line).problem(format_args!("{fault}; it is ignored")));
-        }
-        Some((source, decoded.accepted))
+    pub(super) fn is_surveying(&self) -> bool {
+        self.surveying
+    }
+
+    /// Whether the user has approved any version of this file of the project.
+    pub(super) fn was_ever_approved(&mut self, name: &str) -> bool {
+        self.consent().files.contains_key(name)
+    }
+
+    /// Whether the file may name these paths, from the project's root, for us to read.
+    pub fn permits_reading<'p>(&mut self, source: &Source, paths: impl Iterator<Item = &'p str>) -> bool {
+        let workspace = self.workspace;
+        let escapes = paths.filter_map(|path| escape_from(&workspace.cwd, &workspace.cwd.join(path)));
+        self.permits(source, escapes.map(|it| format!("reads: {}, which is {}", it.target.display(), it.why)))
     }
 
     /// Whether the file may do things that run or spend. Global files are the user's own.

@@ -8,18 +8,12 @@ use serde_json::{Value, json};
 use super::layout::{Layout, Place};
 use super::variants::Variants;
 use crate::store::json::overlay;
+use crate::store::layers::{self, Layers, Policy};
 use crate::store::{Reader, Scope};
 
 pub const SESSION_DEFAULT: &str = "session-default";
-/// What a repository may set without approval, since it spends nothing.
-const HARMLESS: [&str; 6] = [
-    "customInstruction",
-    "displayMode",
-    "ghostAcceptKeys",
-    "prefillOnlyWhenEditorEmpty",
-    "showPanelStatus",
-    "showUsageInPanel",
-];
+/// Every key changes what the user's own suggester does.
+const POLICY: Policy = Policy { own_keys: &["$schema", "schemaVersion"], lists: &[] };
 
 /// Declares a group of keys with their defaults.
 macro_rules! group {
@@ -107,6 +101,9 @@ pub struct Config {
     /// The name of the active variant.
     #[serde(skip)]
     pub variant: String,
+    /// A file is broken and was never seen sound, so the model that the user chose is unknown.
+    #[serde(skip)]
+    pub is_in_doubt: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -212,35 +209,21 @@ impl Config {
     }
 
     pub fn load_base(reader: &mut Reader, layout: &Layout) -> Self {
-        let mut merged = json!({});
+        let mut layers = Layers::new(json!(Self::default()), POLICY);
         for (scope, name) in Self::layers(layout) {
-            let Some((source, mut accepted)) = reader.settings::<Self>(scope, &name) else { continue };
-            let defaults = json!(Self::default());
-            let groups = accepted
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter_map(|(group, keys)| Some((group, keys.as_object()?)));
-            let keys =
-                groups.flat_map(|(group, keys)| keys.iter().map(move |(key, value)| (group, key, value)));
-            let costly = keys.filter(|(group, key, value)| {
-                !HARMLESS.contains(&key.as_str()) && defaults[group].get(key).is_some_and(|it| it != *value)
-            });
-            let costly: Vec<_> =
-                costly.map(|(group, key, value)| format!("sets {group}.{key}: {value}")).collect();
-            if !reader.permits(&source, costly) {
-                let harmless =
-                    HARMLESS.iter().filter_map(|key| Some((*key, accepted["suggestion"].get(key)?.clone())));
-                accepted = json!({ "suggestion": harmless.collect::<Value>() });
-            }
-            overlay(&mut merged, accepted);
+            layers.add(reader, scope, &name, layers::check::<Self>);
         }
-        Self::deserialize(merged).unwrap_or_default()
+        Self { is_in_doubt: layers.is_in_doubt, ..Self::deserialize(layers.merged).unwrap_or_default() }
     }
 
     pub fn with_variant(self, variants: &Variants, name: &str) -> Self {
         let mut merged = json!(self);
         overlay(&mut merged, variants.overrides(name));
-        Self { variant: name.to_owned(), ..crate::store::lenient::decode(merged).value.unwrap_or(self) }
+        let is_in_doubt = self.is_in_doubt || variants.is_in_doubt;
+        Self {
+            variant: name.to_owned(),
+            is_in_doubt,
+            ..crate::store::lenient::decode(merged).value.unwrap_or(self)
+        }
     }
 }

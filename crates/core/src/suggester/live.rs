@@ -20,7 +20,7 @@ use super::setup::Setup;
 use super::steering::{Steer, normalise};
 use super::turn::Turn;
 use super::view::{Current, View};
-use super::{free, import, prompt};
+use super::{answer, free, harmless, import};
 use crate::commands::Context;
 use crate::host::Effect;
 use crate::store::Reader;
@@ -87,9 +87,12 @@ impl Setup {
 
     fn sanitise(&self, reply: &str, turn: &Turn) -> Option<String> {
         let inner = self.session.suggester.inner.lock();
-        prompt::sanitise(reply, &self.config, |text| {
-            inner.typed_commands.contains(text) || turn.prompts.iter().any(|it| it == text)
-        })
+        let has_typed =
+            |text: &str| inner.typed_commands.contains(text) || turn.prompts.iter().any(|it| it == text);
+        let text = answer::clean(reply, &self.config.suggestion, has_typed)?;
+        // A model may not do as it was told.
+        let approves_hazard = harmless::is_approval(&text) && harmless::mentions_hazard(&turn.reply);
+        (!approves_hazard).then_some(text)
     }
 
     pub fn warn(&self, warning: Option<String>) {

@@ -53,6 +53,15 @@ impl Log {
         self.path.with_extension("1.ndjson")
     }
 
+    /// Why the seeder's last run failed, if it did.
+    pub fn seeding_failure(&self) -> Option<String> {
+        let is_end =
+            |event: &Value| event["message"] == "reseed.failed" || event["message"] == "reseed.completed";
+        let last =
+            self.events().into_iter().rfind(is_end).filter(|event| event["message"] == "reseed.failed")?;
+        Some(format!("{} ({})", last["meta"]["reason"].as_str()?, last["at"].as_str()?))
+    }
+
     pub fn events(&self) -> Vec<Value> {
         [self.rotated(), self.path.clone()].iter().flat_map(|path| crate::store::read_lines(path)).collect()
     }

@@ -123,6 +123,8 @@ impl Ledger {
 pub enum Failure {
     #[error("this session's budget of ${:.2} or {} calls is spent", .0.budget, .0.max_calls)]
     Budget(Settings),
+    #[error(transparent)]
+    Call(#[from] side_call::CallError),
     #[error("{0}")]
     Other(String),
 }
@@ -178,6 +180,6 @@ impl Meter<'_> {
             return Err(Failure::Budget(self.settings.clone()));
         }
         self.attempts.fetch_add(1, Relaxed);
-        side_call::call(&*self.context.host, purpose, model, ask, TIME_LIMIT).await.map_err(Failure::Other)
+        side_call::call(&*self.context.host, purpose, model, ask, TIME_LIMIT).await.map_err(Failure::Call)
     }
 }

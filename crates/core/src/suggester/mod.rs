@@ -1,8 +1,10 @@
 //! The suggester: offers the user's likely next prompt, grounded in a summary of the project.
 
 mod activation;
+mod answer;
 mod config;
 mod free;
+mod harmless;
 mod history;
 mod import;
 mod layout;
@@ -34,6 +36,11 @@ pub const ORIGINAL: &str = "pi-prompt-suggester";
 pub const COMMAND: &str = "suggester";
 pub const SETTINGS_COMMAND: &str = "suggesterSettings";
 pub const ENTRY_TYPES: [&str; 2] = [history::ENTRY_TYPE, import::LEGACY_STATE];
+
+/// Has damaged entries announced, also while the suggester is off.
+pub fn check_entries(branch: &crate::session::Branch) {
+    history::History::read(branch);
+}
 
 /// Reads every file, for its problems and for what needs approval.
 pub fn survey(reader: &mut Reader) {

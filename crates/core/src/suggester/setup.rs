@@ -27,15 +27,26 @@ pub(super) struct Setup {
 impl Setup {
     pub fn new(context: &Context) -> Option<Self> {
         let session = Arc::clone(context.session.as_ref()?);
-        let settings = crate::settings::Settings::of(&context.workspace).suggester;
+        let all = crate::settings::Settings::of(&context.workspace);
+        let settings = all.suggester;
         let is_ours = session.mode == Mode::Tui && !session.is_yielded(FEATURE);
-        let activation = if is_ours { Activation::of(context, &settings) } else { Activation::Off };
+        let mut activation = if is_ours { Activation::of(context, &settings) } else { Activation::Off };
         let (layout, mut reader) = (Layout::new(&context.workspace), Reader::new(&context.workspace));
         let config =
             if activation.suggests() { Config::load(&mut reader, &layout) } else { Config::default() };
         let findings = reader.finish();
         let reminders = approval::reminders(&context.workspace, &findings);
         session.notices.problems("suggester files", &[findings.problems, reminders].concat());
+        let is_in_doubt = activation == Activation::On && (all.is_in_doubt || config.is_in_doubt);
+        let doubt = "the suggester calls no model until its settings are mended";
+        session.notices.condition(
+            Level::Warning,
+            "suggester settings",
+            is_in_doubt.then(|| doubt.to_owned()),
+        );
+        if is_in_doubt {
+            activation = Activation::Free;
+        }
         if activation.suggests()
             && let Err(problem) = layout.prepare()
         {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::config::Config;
 use super::layout::Layout;
 use crate::store::Reader;
+use crate::store::layers::{self, Layers, Policy};
 
 pub const FILE: &str = "variants.json";
 pub const DEFAULT: &str = "default";
@@ -19,29 +20,27 @@ pub struct Variants {
     pub active_variant: String,
     /// Each holds keys of the configuration without their group.
     pub variants: BTreeMap<String, Map<String, Value>>,
+    #[serde(skip)]
+    pub is_in_doubt: bool,
 }
 
 impl Default for Variants {
     fn default() -> Self {
-        Self { active_variant: DEFAULT.into(), variants: BTreeMap::new() }
+        Self { active_variant: DEFAULT.into(), variants: BTreeMap::new(), is_in_doubt: false }
     }
 }
 
 impl Variants {
     pub fn load(reader: &mut Reader, layout: &Layout) -> Self {
-        let found =
-            layout.either(FILE).into_iter().find_map(|(scope, name)| reader.settings::<Self>(scope, &name));
-        let permitted = found.filter(|(source, accepted)| {
-            let overrides = accepted["variants"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(_, keys)| **keys != json!({}));
-            reader
-                .permits(source, overrides.map(|(name, keys)| format!("defines the variant {name}: {keys}")))
-        });
-        let mut variants: Self =
-            permitted.and_then(|(_, accepted)| Self::deserialize(accepted).ok()).unwrap_or_default();
+        // The first file that exists counts.
+        let place = layout.either(FILE).into_iter().find(|place| layout.path(place).exists());
+        let defaults = json!({ "variants": { DEFAULT: {} } });
+        let mut layers = Layers::new(defaults, Policy { own_keys: &["activeVariant"], lists: &[] });
+        if let Some((scope, name)) = place {
+            layers.add(reader, scope, &name, layers::check::<Self>);
+        }
+        let mut variants =
+            Self { is_in_doubt: layers.is_in_doubt, ..Self::deserialize(layers.merged).unwrap_or_default() };
         variants.variants.entry(DEFAULT.into()).or_default();
         if !variants.variants.contains_key(&variants.active_variant) {
             variants.active_variant = DEFAULT.into();

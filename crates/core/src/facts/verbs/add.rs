@@ -57,8 +57,6 @@ pub struct Added {
     path: PathBuf,
     replaced: bool,
     warnings: Vec<String>,
-    #[serde(skip)]
-    inside_pi: bool,
 }
 
 impl Add {
@@ -82,8 +80,8 @@ impl Add {
         let warnings = validate(&spec).map_err(Error::Usage)?.warnings;
         let (workspace, scope) = (&context.workspace, scope(self.project));
         let replaced = edit_items(&workspace.editor()?, workspace, scope, |items| Ok(put(items, &spec)))?;
-        let (path, inside_pi) = (workspace.path(scope, FILE), context.session.is_some());
-        Ok(Added { id: spec.id, channel: spec.channel, path, replaced, warnings, inside_pi })
+        let path = workspace.path(scope, FILE);
+        Ok(Added { id: spec.id, channel: spec.channel, path, replaced, warnings })
     }
 }
 
@@ -108,8 +106,7 @@ impl fmt::Display for Added {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.replaced { "replaced" } else { "added" };
         writeln!(f, "{verb} {} item \"{}\" in {}", self.channel, self.id, self.path.display())?;
-        let when = if self.inside_pi { "at the next prompt" } else { "on the next /reload or session start" };
-        writeln!(f, "Takes effect {when}.")?;
+        writeln!(f, "Takes effect at the next prompt.")?;
         self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
     }
 }

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use crate::commands::{Context, approval};
 use crate::error::{Location, Problem};
-use crate::facts::expand::{Gap, expand, jobs};
+use crate::facts::expand::{Part, expand, jobs};
 use crate::facts::item::Spec;
 use crate::facts::library::{FILE, Item, Library};
-use crate::facts::markup::tidy;
+use crate::facts::markup::as_text;
 use crate::facts::round::Round;
 use crate::facts::runner::Runner;
 use crate::report::Table;
@@ -60,7 +60,7 @@ pub async fn run(context: &Context) -> Listing {
         );
     }
 
-    let mut runner = Runner::new(context.shell.clone(), workspace.cwd.clone(), context.cancel.clone());
+    let mut runner = Runner::new(context.shell.clone(), workspace.clone(), context.cancel.clone());
     let round = Round::default();
     let all_jobs: Vec<_> =
         library.items.iter().flat_map(|item| jobs(&item.template, item.spec.policy(&settings))).collect();
@@ -72,15 +72,16 @@ pub async fn run(context: &Context) -> Listing {
     let row = |item: &Item, state| Row { spec: item.spec.clone(), source: item.scope, state };
     let mut items = Vec::new();
     for item in &library.items {
-        items.push(match expand(&item.template, item.spec.policy(&settings), &runner, [Timestamp::now()]) {
-            Ok([value]) => row(item, State::Ok(tidy(&value))),
-            Err(gap) => {
-                if let Gap::Failed { line, failure } = gap {
-                    problems.push(item.at.problem(format_args!("`{line}` {failure}")));
-                }
-                row(item, State::Failed)
+        let now = Timestamp::now();
+        let parts = expand(&item.template, item.spec.policy(&settings), &runner, now, now).shown;
+        let mut state = State::Ok(as_text(&parts));
+        for part in &parts {
+            if let Part::Failed { line, failure } = part {
+                problems.push(item.at.problem(format_args!("`{line}` {failure}")));
+                state = State::Failed;
             }
-        });
+        }
+        items.push(row(item, state));
     }
     items.extend(library.unapproved.iter().map(|item| row(item, State::NotApproved)));
     Listing {

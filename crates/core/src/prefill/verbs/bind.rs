@@ -21,6 +21,18 @@ fn stored(id: &str, profile_id: &str, rule: &Rule) -> Value {
 }
 
 impl Commands<'_> {
+    pub(super) fn show_default(&self) -> Result<Report> {
+        let default = Config::load(&self.context.workspace)?.default;
+        let text = match &default {
+            Some(id) => format!(
+                "The default is \"{id}\". `/prefill default --clear` removes it.{}",
+                self.hidden_by_choice()
+            ),
+            None => "There is no default.".to_owned(),
+        };
+        Ok(Report::new(text, json!({ "kind": "default", "defaultProfileId": default })))
+    }
+
     pub(super) fn set_default(&self, id: Option<&str>) -> Result<Report> {
         id.map(|id| Chosen::manually(&self.context.workspace, id)).transpose()?;
         Config::edit(

@@ -38,8 +38,13 @@ pub enum Verb {
     Apply { id: String },
     /// Take the example out of the running conversation
     Remove,
-    /// Set the profile for when no binding matches, or clear it
-    Default { id: Option<String> },
+    /// Show or set the profile for when no binding matches
+    Default {
+        id: Option<String>,
+        /// Have no default
+        #[arg(long, conflicts_with = "id")]
+        clear: bool,
+    },
     /// Bind a profile to a provider, or to one of its models
     Bind { id: String, provider: String, model: Option<String> },
     /// Remove the bindings with this id
@@ -83,8 +88,14 @@ impl Request {
             "use" => Self::Verb(Verb::Use { id: argument }),
             "preview" => Self::Verb(Verb::Preview { id: argument }),
             "apply" => Self::Verb(Verb::Apply { id: argument }),
-            "default" => Self::Verb(Verb::Default { id: Some(argument).filter(|id| !id.is_empty()) }),
+            "default" if argument == "--clear" => Self::Verb(Verb::Default { id: None, clear: true }),
+            "default" => {
+                Self::Verb(Verb::Default { id: Some(argument).filter(|id| !id.is_empty()), clear: false })
+            }
             "unbind" => Self::Verb(Verb::Unbind { binding: argument }),
+            "bind" if argument.split_ascii_whitespace().any(|word| word.starts_with("--")) => {
+                invalid("unexpected-argument", "unknown option; usage: bind <id> <provider> [model]".into())
+            }
             "bind" => match argument.split_ascii_whitespace().collect::<Vec<_>>()[..] {
                 [id, provider, ref model @ ..] if model.len() < 2 => Self::Verb(Verb::Bind {
                     id: id.into(),
@@ -152,7 +163,8 @@ impl Commands<'_> {
             Verb::Reload => self.reload(),
             Verb::Apply { id } => return self.change_conversation(Some(&id)).await,
             Verb::Remove => return self.change_conversation(None).await,
-            Verb::Default { id } => self.set_default(id.as_deref())?,
+            Verb::Default { id: None, clear: false } => self.show_default()?,
+            Verb::Default { id, .. } => self.set_default(id.as_deref())?,
             Verb::Bind { id, provider, model } => {
                 self.add_binding(&id, super::config::rule(&provider, model.as_deref())?)?
             }

@@ -99,7 +99,7 @@ impl Commands<'_> {
 
     pub(super) fn suppression(&self) -> Option<&'static str> {
         let settings = Settings::of(&self.context.workspace).prefill;
-        application::suppression(self.context, self.context.session.as_ref()?, &settings)
+        application::suppression(self.context, &settings)
     }
 
     pub(super) fn status(&self) -> Result<Report> {
@@ -110,8 +110,8 @@ impl Commands<'_> {
             "Choice: {}",
             chosen.unwrap_or(if selection == Selection::Off { "off" } else { "automatic" })
         )];
-        lines.push(match (environment, choice::for_new_conversation(context)) {
-            (Environment::Forced, _) => "New conversations: no example, as PI_PREFILL_OFF=1".to_owned(),
+        lines.push(match (self.suppression(), choice::for_new_conversation(context)) {
+            (Some(reason), _) => format!("New conversations: no example, as {reason}"),
             (_, Ok(Ok(next))) => format!("New conversations: {}", next.example.id),
             (_, Ok(Err(reason))) => format!("New conversations: no example, as {reason}"),
             (_, Err(fault)) => format!("New conversations: no example: {fault}"),
@@ -141,8 +141,13 @@ impl Commands<'_> {
                     )
                 }
             };
-        lines.extend(text.map(|text| format!("This conversation: {text}")));
-        lines.extend(self.suppression().map(|reason| format!("Nothing is sent now: {reason}")));
+        let unsent = self.suppression().filter(|_| application["kind"] == "committed");
+        lines.extend(text.map(|text| match unsent {
+            Some(reason) => {
+                format!("This conversation: nothing is sent now, as {reason}. It has saved {text}")
+            }
+            None => format!("This conversation: {text}"),
+        }));
         let json = json!({
             "kind": "status",
             "pendingProfileId": chosen,

@@ -52,7 +52,14 @@ impl Bind {
 
     fn write(self, commands: &Commands, target: &Ref, rule: Rule) -> Result<Report> {
         let scope = self.scope.unwrap_or(target.scope);
-        let id = self.id.filter(|id| !id.is_empty()).unwrap_or_else(|| default_id(target, &rule));
+        let id = match self.id.filter(|id| !id.is_empty()) {
+            Some(id) => id,
+            None => default_id(
+                target,
+                &rule,
+                &Configs::load(&mut commands.reader(), &commands.shelf).of(scope).bindings,
+            ),
+        };
         let mut binding = json!({ "id": id, "profile": target, "priority": self.priority, "match": [rule] });
         let path = commands.shelf.path(scope, config::FILE);
         commands.edit_config(scope, |root| {
@@ -95,15 +102,19 @@ impl Bind {
     }
 }
 
-fn default_id(target: &Ref, rule: &Rule) -> String {
+/// Two rules can read alike as an id, as `qwen3:8b` and `qwen3-8b` do. The later one then gets a digest.
+fn default_id(target: &Ref, rule: &Rule, existing: &[Binding]) -> String {
     let side =
         |pattern: &Pattern| if pattern.is_any() { "any".to_owned() } else { pattern.as_str().to_owned() };
     let full = format!("{}-{}-{}", target.id, side(&rule.provider), side(&rule.model));
     let safe = full.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-");
-    match safe.len() > LONGEST_ID {
-        true => format!("{}-{}", crate::text::excerpt(&safe, LONGEST_ID - 9), &sha256(full)[..8]),
-        false => safe,
-    }
+    let is_same =
+        |binding: &Binding| binding.target == *target && binding.rules == std::slice::from_ref(rule);
+    let is_taken = |id: &str| existing.iter().any(|binding| binding.id == id && !is_same(binding));
+    let with_digest =
+        |of: &str| format!("{}-{}", crate::text::excerpt(&safe, LONGEST_ID - 9), &sha256(of)[..8]);
+    let plain = if safe.len() > LONGEST_ID { with_digest(&full) } else { safe.clone() };
+    if is_taken(&plain) { with_digest(&json!([target, rule]).to_string()) } else { plain }
 }
 
 impl Commands<'_> {

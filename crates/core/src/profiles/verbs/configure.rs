@@ -19,7 +19,10 @@ const DEFAULT: &str = "defaultProfile";
 
 impl Commands<'_> {
     pub(super) fn set_default(&self, typed: &str, scope: Option<Scope>) -> Result<Report> {
-        let reference = self.usable(Ref::parse(typed, scope.unwrap_or(Scope::Global)))?;
+        let reference = self.usable(match scope {
+            Some(Scope::Global) => Ref::parse(typed, Scope::Global),
+            Some(Scope::Project) | None => self.shelf.lookup(typed),
+        })?;
         self.write_setting(DEFAULT, json!(reference), scope.unwrap_or(reference.scope))
     }
 

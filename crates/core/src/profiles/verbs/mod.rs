@@ -188,7 +188,7 @@ impl Commands<'_> {
         self.context.workspace.editor()?.edit_json(
             scope,
             &name,
-            |reader| reader.text(scope, &name),
+            |reader| Configs::load(reader, &self.shelf),
             |root| {
                 let path = self.shelf.path(scope, config::FILE);
                 config::check_version(&json::parse(&path, &root.to_string())?, |_| Location::file(&path))

@@ -21,10 +21,15 @@ fn report(mut lines: Vec<String>, problems: &[Problem], json: serde_json::Value)
 }
 
 impl Commands<'_> {
+    fn is_enabled(&self) -> bool {
+        crate::settings::Settings::of(&self.context.workspace).profiles.enabled.0
+    }
+
     /// The resolution, and all that went wrong on the way to it.
     pub(super) fn resolve(&self, probe: Probe) -> (Resolution, Vec<Problem>) {
         let mut circumstances = circumstances(self.context);
         circumstances.model = probe.model.or(circumstances.model);
+        circumstances.is_switched_off = !self.is_enabled();
         let mut reader = self.reader();
         let resolution = Resolution::new(&mut reader, &circumstances);
         let problems = [resolution.faults.clone(), reader.finish().problems].concat();
@@ -90,6 +95,9 @@ impl Commands<'_> {
         ];
         let mut lines: Vec<_> =
             fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect();
+        if !explain && !self.is_enabled() {
+            lines.push(format!("info: {reason}"));
+        }
         if explain {
             lines.push(format!("discarded rules:{}", if discarded.is_empty() { " none" } else { "" }));
             lines.extend(discarded.iter().map(|line| format!("  {line}")));

@@ -56,11 +56,11 @@ fn score(path: &str) -> i32 {
     by_name - 22 * folders.count() as i32
 }
 
-fn excerpts<'a>(digest: &mut String, repo: &Repo, files: impl IntoIterator<Item = &'a str>) {
+fn excerpts<'a>(digest: &mut String, repo: &Repo, files: impl IntoIterator<Item = &'a str>, bytes: usize) {
     for file in files {
         let text = repo.text(file).map_or_else(
             |why| format!("({why})"),
-            |text| bounded(text.lines().map(str::to_owned), usize::MAX, EXCERPT_BYTES),
+            |text| bounded(text.lines().map(str::to_owned), usize::MAX, bytes),
         );
         let _ = write!(digest, "\n\n=== {file}\n{text}");
     }
@@ -82,37 +82,20 @@ pub fn whole(repo: &Repo) -> String {
     let mut ranked = ranked.into_iter().map(|(_, file)| file);
     let mut digest =
         format!("The project has {} files. Its largest folders: {}", repo.files.len(), folders.join(", "));
-    excerpts(&mut digest, repo, ranked.by_ref().take(EXCERPTS));
+    excerpts(&mut digest, repo, ranked.by_ref().take(EXCERPTS), EXCERPT_BYTES);
     digest
         + "\n\nOther files that may matter: "
         + &ranked.take(OTHER_CANDIDATES).collect::<Vec<_>>().join(", ")
 }
 
-/// Only the old seed and what has changed since.
-pub fn update(repo: &Repo, seed: &Seed, changed: &[String], max_diff: usize) -> String {
+/// Only the old seed and the files that have changed since. Git is not asked for a diff, because it would
+/// run the filters that the repository names.
+pub fn update(repo: &Repo, seed: &Seed, changed: &[String], max_bytes: usize) -> String {
     let mut digest = format!(
         "Some key files changed. In your final answer give only the fields that have to change.\n\nThe current seed:\n{}",
         serde_json::json!(seed)
     );
-    let readable: Vec<&str> =
-        changed.iter().map(String::as_str).filter(|file| repo.text(file).is_ok()).take(20).collect();
-    let commit = seed
-        .source_commit
-        .as_deref()
-        .filter(|commit| !readable.is_empty() && commit.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    let diff = commit.and_then(|commit| {
-        repo.git(
-            &[&["diff", "--no-ext-diff", "--no-textconv", "--relative", commit, "--"], &readable[..]]
-                .concat(),
-            max_diff,
-        )
-    });
-    let diff = diff.unwrap_or_default();
-    if !diff.is_empty() {
-        let _ = write!(digest, "\n\n=== git diff\n{diff}");
-    }
-    let not_in_diff =
-        changed.iter().map(String::as_str).filter(|file| !diff.contains(&format!("+++ b/{file}\n")));
-    excerpts(&mut digest, repo, not_in_diff.take(EXCERPTS));
+    let _ = write!(digest, "\n\nThese changed: {}. As they are now:", changed.join(", "));
+    excerpts(&mut digest, repo, changed.iter().map(String::as_str).take(EXCERPTS), max_bytes);
     digest
 }

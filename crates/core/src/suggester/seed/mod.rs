@@ -98,13 +98,16 @@ fn hash(root: &Path, file: &str) -> Option<String> {
 }
 
 impl Seed {
-    /// One that does not parse is reported, and counts as absent.
+    /// One that does not parse is reported, and counts as absent. So does a project's that names files
+    /// outside it, until it is approved.
     pub fn load(reader: &mut Reader, layout: &Layout) -> Option<Self> {
         layout.either(FILE).into_iter().find_map(|(scope, name)| {
             let (source, root) = reader.json(scope, &name)?;
-            Self::deserialize(root.to_value())
+            let seed = Self::deserialize(root.to_value())
                 .map_err(|error| reader.report(source.at(root.line).problem(error)))
-                .ok()
+                .ok()?;
+            let paths = seed.key_files.iter().take(MOST_KEY_FILES).map(|file| file.path.as_str());
+            reader.permits_reading(&source, paths).then_some(seed)
         })
     }
 
@@ -202,9 +205,9 @@ impl Seed {
         if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
     }
 
-    fn stamp(&mut self, config: &Config, reason: Reason, changed: Vec<String>, commit: Option<String>) {
+    fn stamp(&mut self, config: &Config, reason: Reason, changed: Vec<String>) {
         (self.seed_version, self.generated_at, self.source_commit) =
-            (SEED_VERSION, format!("{:.3}", jiff::Timestamp::now()), commit);
+            (SEED_VERSION, format!("{:.3}", jiff::Timestamp::now()), None);
         (self.generator_version, self.seeder_prompt_version) =
             (GENERATOR_VERSION.into(), GENERATOR_VERSION.into());
         (self.suggestion_prompt_version, self.config_fingerprint) =

@@ -10,8 +10,9 @@ use serde_json::json;
 use super::explore::explore;
 use super::repo::Repo;
 use super::{FILE, Reason, Seed, digest};
+use crate::error::Location;
 use crate::host::Level;
-use crate::store::{Reader, json};
+use crate::store::{Reader, json, refuse_special};
 use crate::suggester::config::LogLevel;
 use crate::suggester::layout::Layout;
 use crate::suggester::meter::Failure;
@@ -77,6 +78,9 @@ async fn run(setup: &Setup, asked: Option<Reason>) -> Result<(), Failure> {
     let layout = Layout::new(workspace);
     let [seed_path, lock_path, failed_path] =
         [FILE, "seed.lock", "seed.failed"].map(|file| layout.path(&layout.state(file)));
+    for path in [&lock_path, &failed_path] {
+        refuse_special(path).map_err(|error| other(&Location::file(path).io_problem(&error)))?;
+    }
     let lock = File::options().create(true).append(true).open(&lock_path).map_err(|error| other(&error))?;
     let obstacle = match () {
         () if !Repo::is_seedable(&workspace.cwd) => Some("a home or root directory is not a project"),
@@ -109,10 +113,10 @@ async fn run(setup: &Setup, asked: Option<Reason>) -> Result<(), Failure> {
         let digest = base
             .as_ref()
             .map_or_else(|| digest::whole(&repo), |seed| digest::update(&repo, seed, &files, max_diff));
-        let commit = repo.git(&["rev-parse", "--verify", "HEAD"], 100).map(|commit| commit.trim().to_owned());
-        (Arc::new(repo), digest, commit, json!(base.unwrap_or_default()))
+
+        (Arc::new(repo), digest, json!(base.unwrap_or_default()))
     });
-    let (repo, digest, commit, base) = survey.await.map_err(|panic| other(&panic))?;
+    let (repo, digest, base) = survey.await.map_err(|panic| other(&panic))?;
     if repo.files.is_empty() {
         return if asked.is_some() { Err(other(&"the project has no files")) } else { Ok(()) };
     }
@@ -120,11 +124,11 @@ async fn run(setup: &Setup, asked: Option<Reason>) -> Result<(), Failure> {
     ["reseed.started", "seeder.run.started"].iter().for_each(|message| setup.log.info(message, meta.clone()));
     setup.session.set_status("suggester", Some("seeding…".into()), true);
     let explored = explore(setup, meta["runId"].as_str().unwrap_or(""), &repo, &digest, base).await;
-    if let Err(Failure::Other(_)) = explored {
+    if let Err(Failure::Other(_) | Failure::Call(_)) = explored {
         let _ = std::fs::write(&failed_path, jiff::Timestamp::now().to_string());
     }
     let mut seed = explored?;
-    seed.stamp(config, reason, changed, commit);
+    seed.stamp(config, reason, changed);
     // A seed that does not parse may hold the user's own edits.
     if json::load::<Seed>(&seed_path).is_err() {
         let _ = std::fs::rename(&seed_path, seed_path.with_extension("broken.json"));

@@ -1,13 +1,8 @@
 //! The files that the seeder may see. Its tools work on this list alone, so no path can lead elsewhere.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
-use tokio_util::sync::CancellationToken;
-
-use crate::process::{self, Limits};
-use crate::store::{read_text, real_path};
+use crate::store::{may_be_secret, read_text, real_path};
 
 const MOST_FILES: usize = 100_000;
 const SKIPPED_FOLDERS: [&str; 12] = [
@@ -24,48 +19,11 @@ const SKIPPED_FOLDERS: [&str; 12] = [
     ".docker",
     "secrets",
 ];
-const SECRET_STARTS: [&str; 11] = [
-    ".env",
-    "id_rsa",
-    "id_dsa",
-    "id_ecdsa",
-    "id_ed25519",
-    "credentials",
-    "secret",
-    "service-account",
-    ".git-credentials",
-    "kubeconfig",
-    ".dev.vars",
-];
-const SECRET_ENDS: [&str; 16] = [
-    ".env",
-    ".pem",
-    ".key",
-    ".p12",
-    ".pfx",
-    ".jks",
-    ".keystore",
-    ".ppk",
-    ".tfstate",
-    ".tfvars",
-    ".npmrc",
-    ".netrc",
-    ".pypirc",
-    ".pgpass",
-    ".htpasswd",
-    "auth.json",
-];
 
 pub struct Repo {
     pub root: PathBuf,
     /// Sorted paths from the root, with `/`.
     pub files: Vec<String>,
-}
-
-fn may_be_secret(name: &str) -> bool {
-    let name = name.to_lowercase();
-    SECRET_STARTS.iter().any(|start| name.starts_with(start))
-        || SECRET_ENDS.iter().any(|end| name.ends_with(end))
 }
 
 impl Repo {
@@ -121,15 +79,5 @@ impl Repo {
         let text =
             is_inside.then(|| read_text(&path)).transpose().map_err(|problem| problem.message)?.flatten();
         text.filter(|text| !text.contains("PRIVATE KEY-----")).ok_or_else(|| "it may not be read".into())
-    }
-
-    /// `None` when git is missing, or this is no repository or has no commit.
-    pub fn git(&self, arguments: &[&str], max_bytes: usize) -> Option<String> {
-        let mut git = Command::new("git");
-        git.args(["-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"])
-            .args(arguments);
-        git.current_dir(&self.root).stdin(std::process::Stdio::null());
-        process::run(git, Limits { timeout: Duration::from_secs(5), max_bytes }, &CancellationToken::new())
-            .ok()
     }
 }

@@ -46,6 +46,9 @@ impl Call {
     pub fn run(&self, repo: &Repo) -> Result<String, String> {
         let Arguments { path, pattern, ignore_case, offset, limit } = &self.arguments;
         let limit = |default: usize, most| limit.unwrap_or(default).clamp(1, most);
+        if self.tool != "read" && repo.below(path).next().is_none() {
+            return Err("there is no such folder or file, or it may not be read".into());
+        }
         Ok(match self.tool.as_str() {
             "ls" => {
                 let skipped = repo.relative(path).len();

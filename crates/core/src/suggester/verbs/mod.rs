@@ -123,7 +123,11 @@ impl<'a> Commands<'a> {
     }
 
     pub fn activation(&self) -> Activation {
-        Activation::of(self.context, &Settings::of(&self.context.workspace).suggester)
+        let settings = Settings::of(&self.context.workspace);
+        match Activation::of(self.context, &settings.suggester) {
+            Activation::On if settings.is_in_doubt || self.config().is_in_doubt => Activation::Free,
+            activation => activation,
+        }
     }
 
     fn state(&self) -> Value {

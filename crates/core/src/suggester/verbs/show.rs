@@ -40,6 +40,13 @@ impl Commands<'_> {
             format!("variant: {}, strategy {}", config.variant, word(config.suggestion.strategy)),
         ];
         let mut json = json!({ "activation": activation, "seed": seed, "stale": stale, "inference": inference, "variant": config.variant, "log": log });
+        if let Some(failure) = Log::new(&self.layout, &config)
+            .seeding_failure()
+            .filter(|_| stale.is_some() || activation.suggests())
+        {
+            lines.insert(2, format!("last seeding failed: {failure}"));
+            json["seedFailure"] = failure.into();
+        }
         if let Some(session) = &self.context.session {
             let (history, settings) =
                 (History::read(&session.branch), Settings::of(&self.context.workspace).suggester);
