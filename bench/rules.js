@@ -69,7 +69,7 @@ export function rulesCost() {
       for (const [name, pi] of Object.entries(await startAll(boxes))) {
         let [done, output] = [0, 0];
         pi.provider.fallback = ({ turns }) => {
-          if (turns.at(-1).text.includes("Nothing ran")) done--;
+          if (turns.at(-1).text.includes("This call did not run")) done--;
           const reply = done < 30 ? step(done++) : { text: "Done." };
           output += JSON.stringify(reply).length / 4;
           return reply;

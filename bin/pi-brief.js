@@ -1,4 +1,4 @@
 #!/usr/bin/env node
 import { launch } from "./native.js";
 
-launch("pi-brief");
+launch();

@@ -1,6 +1,6 @@
 // Registers our command-line flags, also beside an original that has the same ones.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Flag, Opening } from "./protocol.js";
+import type { Flag, SessionInfo } from "./protocol.js";
 
 const STAND_IN = "pi-brief-flags";
 
@@ -9,7 +9,7 @@ const STAND_IN = "pi-brief-flags";
  * given, and an extension cannot see the others' flags. Pi reads pending providers after it has looked
  * for conflicts and before it checks the command line, so a provider's getter is the one safe moment.
  */
-export function registerFlags(pi: ExtensionAPI, flags: Flag[]): { read(): Opening["flags"] } {
+export function registerFlags(pi: ExtensionAPI, flags: Flag[]): { read(): SessionInfo["flags"] } {
   // A second copy of the package must not register them again.
   const earlier: unknown[] = [];
   pi.events.emit("pi-brief:loading", earlier);

@@ -3,7 +3,7 @@ import type { Api, Model as PiModel } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Answers } from "./answers.ts";
 import { Core, type Host, type Native } from "./native.ts";
-import type { Effect, Entry, Level, Model, Opening, Question, Shell, Situation } from "./protocol.js";
+import type { Effect, Entry, HookInfo, Level, Model, Question, SessionInfo, Shell } from "./protocol.js";
 import type { Requests } from "./requests.ts";
 import type { Suggestions } from "./suggestions.ts";
 
@@ -44,7 +44,7 @@ export class PiHost implements Host {
   readonly pi: ExtensionAPI;
   readonly ctx: ExtensionContext;
   readonly native: Native;
-  readonly opening: Opening;
+  readonly sessionInfo: SessionInfo;
   readonly core: Core;
   /** Only in the TUI. */
   suggestions: Suggestions | undefined;
@@ -53,12 +53,12 @@ export class PiHost implements Host {
   #answers: Answers | undefined;
   readonly #faults = new Set<string>();
 
-  constructor(pi: ExtensionAPI, ctx: ExtensionContext, native: Native, opening: Opening) {
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext, native: Native, sessionInfo: SessionInfo) {
     this.pi = pi;
     this.ctx = ctx;
     this.native = native;
-    this.opening = opening;
-    this.core = new Core(native, opening, this);
+    this.sessionInfo = sessionInfo;
+    this.core = new Core(native, sessionInfo, this);
     const load = () => this.core.isClosed || this.requests().catch((error) => this.fault(error));
     setTimeout(load, LOAD_AFTER_MS).unref();
   }
@@ -70,7 +70,7 @@ export class PiHost implements Host {
       const { Requests, Answers } = await lateModules;
       const requests = new Requests(this);
       this.#answers = new Answers(this, requests);
-      if (this.opening.mode === "tui" && !this.core.isClosed) this.#watchTyping();
+      if (this.sessionInfo.mode === "tui" && !this.core.isClosed) this.#watchTyping();
       return requests;
     })().finally(this.#loaded.resolve);
     return this.#loading;
@@ -83,7 +83,7 @@ export class PiHost implements Host {
     const look = () => {
       if (this.core.isClosed) return;
       const isTyping = this.ctx.isIdle() && /^\s*[^\s/!]/.test(ui.getEditorText());
-      if (isTyping && !wasTyping) void this.core.call("typing", { situation: this.situation() });
+      if (isTyping && !wasTyping) void this.core.call("typing", { info: this.hookInfo() });
       wasTyping = isTyping;
     };
     // After the editor has had the key.
@@ -95,7 +95,7 @@ export class PiHost implements Host {
     );
   }
 
-  situation(): Situation {
+  hookInfo(): HookInfo {
     const { model } = this.ctx;
     return {
       model: model && describeModel(model),

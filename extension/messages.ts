@@ -8,7 +8,7 @@ import {
   type SessionEntry,
 } from "@earendil-works/pi-coding-agent";
 import { excerpt } from "./native.ts";
-import type { Lead, OutlineChange, Plan, Stamp } from "./protocol.js";
+import type { OutlineChange, Plan, RequestPrefix, Stamp } from "./protocol.js";
 
 export type Message = ContextEvent["messages"][number];
 type Sessions = ExtensionContext["sessionManager"];
@@ -91,11 +91,11 @@ function withText(original: Message, text: string): Message {
 }
 
 /** Gives a new list. A long one costs a single pass. */
-export function applyPlan(original: Message[], { lead, records, asSystem, tail }: Plan): Message[] {
+export function applyPlan(original: Message[], { prefix, records, asSystem, tail }: Plan): Message[] {
   const messages: Message[] = [];
   let next = 0;
   for (let index = 0; index < original.length; index++) {
-    let message = withoutSection(original[index] as Message, lead.dropSection);
+    let message = withoutSection(original[index] as Message, prefix.dropSection);
     const at = messages.push(message) - 1;
     for (let record = records[next]; record?.[0] === index; record = records[++next]) {
       if (asSystem) messages.push({ role: "system", content: record[1], timestamp: message.timestamp });
@@ -103,7 +103,7 @@ export function applyPlan(original: Message[], { lead, records, asSystem, tail }
     }
     messages[at] = tail?.[0] === index ? withText(message, tail[1]) : message;
   }
-  applyLead(messages, lead);
+  applyPrefix(messages, prefix);
   return messages;
 }
 
@@ -113,7 +113,7 @@ function withoutSection(message: Message, name: string | null): Message {
   return { ...message, sections };
 }
 
-function applyLead(messages: Message[], { top, bottom, messages: examples }: Lead): void {
+function applyPrefix(messages: Message[], { top, bottom, messages: examples }: RequestPrefix): void {
   // Pi's prompt is not the first message after a `!command`, or in a session from an older Pi.
   const at = messages.findIndex(({ role }) => role === "system");
   const head = messages[at];

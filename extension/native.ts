@@ -6,24 +6,24 @@ import type {
   Completion,
   Effect,
   HeadEdit,
-  Letter,
+  HostMessage,
   Manifest,
-  Opening,
   PayloadEdit,
   Plan,
   Question,
   Reason,
+  SessionInfo,
 } from "./protocol.js";
 
 interface Addon {
   manifest(): string;
   Filter: new (choices: string) => { rank(query: string): Uint32Array };
   Session: new (
-    opening: string,
+    sessionInfo: string,
     wake: () => void,
   ) => {
     begin(call: string): { poll(): string | null; finish(): Promise<string> };
-    takeLetters(): string;
+    takeMessages(): string;
     answer(id: number, answer: string): void;
   };
 }
@@ -73,11 +73,11 @@ export class Core {
   readonly #host: Host;
   readonly #ended = new AbortController();
 
-  constructor(native: Native, opening: Opening, host: Host) {
+  constructor(native: Native, sessionInfo: SessionInfo, host: Host) {
     this.#host = host;
     // The addon holds this callback as long as the session lives. A strong reference back would keep both for ever.
     const core = new WeakRef(this);
-    this.#session = new native.addon.Session(stringify(opening), () => {
+    this.#session = new native.addon.Session(stringify(sessionInfo), () => {
       const live = core.deref();
       if (live) live.#serve();
     });
@@ -113,15 +113,15 @@ export class Core {
   /** Carries out what the core has queued, and says whether there was anything. */
   #serve(): boolean {
     const { signal } = this.#ended;
-    const letters: Letter[] = JSON.parse(this.#session.takeLetters());
-    for (const letter of letters) {
-      const reply = (answer?: unknown) => "id" in letter && this.#session.answer(letter.id, stringify(answer));
+    const messages: HostMessage[] = JSON.parse(this.#session.takeMessages());
+    for (const message of messages) {
+      const reply = (answer?: unknown) => "id" in message && this.#session.answer(message.id, stringify(answer));
       const fail = (error: unknown) => reply(this.#fault(error));
       try {
         if (signal.aborted) reply();
-        else if ("effect" in letter) this.#host.apply(letter.effect);
+        else if ("effect" in message) this.#host.apply(message.effect);
         else {
-          const answer = this.#host.answer(letter.question, signal);
+          const answer = this.#host.answer(message.question, signal);
           if (answer instanceof Promise) answer.then(reply).catch(fail);
           else reply(answer);
         }
@@ -129,7 +129,7 @@ export class Core {
         fail(error);
       }
     }
-    return letters.length > 0;
+    return messages.length > 0;
   }
 
   #fault(error: unknown): void {

@@ -13,7 +13,7 @@ import { watchAncestry } from "./ancestry.ts";
 import { registerFlags } from "./flags.ts";
 import { notify, ownEntries, PiHost, sessionEnv } from "./host.ts";
 import { Native, packageDir } from "./native.ts";
-import type { Ancestry, Opening, Reason, Shell } from "./protocol.js";
+import type { Ancestry, Reason, SessionInfo, Shell } from "./protocol.js";
 
 export default function piBrief(pi: ExtensionAPI): void {
   const disable = (why: string) =>
@@ -41,13 +41,13 @@ function piShell(configured: string | undefined): Omit<Shell, "sessionEnv"> {
   }
 }
 
-function opening(
+function sessionInfo(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
-  flags: Opening["flags"],
+  flags: SessionInfo["flags"],
   commands: string[],
   ancestry: Ancestry,
-): Opening {
+): SessionInfo {
   const { defaultProjectTrust, shellPath, shellCommandPrefix, packages = [], extensions = [] } = pi.getSettings();
   const configured = [...extensions, ...packages.map((it) => (typeof it === "string" ? it : it.source))];
   return {
@@ -62,7 +62,7 @@ function opening(
     shell: { ...piShell(shellPath), prefix: shellCommandPrefix, sessionEnv: sessionEnv(ctx) },
     ancestry,
     flags,
-    neighbours: { commands, configured, arguments: process.argv, packageDir },
+    otherExtensions: { commands, configured, arguments: process.argv, packageDir },
   };
 }
 
@@ -79,17 +79,17 @@ function wire(pi: ExtensionAPI, native: Native): void {
   let taken: string[] | undefined;
 
   const entries = (ctx: ExtensionContext) => ownEntries(ctx, entryTypes);
-  const refresh = async () => void (await host?.core.call("refresh", { situation: host.situation() }));
+  const refresh = async () => void (await host?.core.call("refresh", { info: host.hookInfo() }));
 
   function register(name: string, description: string): void {
     pi.registerCommand(name, {
       description,
       getArgumentCompletions: async (text) =>
-        (await host?.core.call("complete", { situation: host.situation(), name, text })) ?? null,
+        (await host?.core.call("complete", { info: host.hookInfo(), name, text })) ?? null,
       handler: async (text, ctx) => {
         const requests = await host?.requests();
         if (requests)
-          await host?.core.call("command", { ...requests.surroundings(ctx.getSystemPromptOptions()), name, text });
+          await host?.core.call("command", { ...requests.commandInfo(ctx.getSystemPromptOptions()), name, text });
         await refresh();
       },
     });
@@ -97,7 +97,7 @@ function wire(pi: ExtensionAPI, native: Native): void {
 
   /** Pi may announce a session twice, and an earlier extension may begin a run before we hear of it at all. */
   async function open(ctx: ExtensionContext, reason?: Reason): Promise<void> {
-    if (host?.opening.id === ctx.sessionManager.getSessionId() && host.opening.mode === ctx.mode) return;
+    if (host?.sessionInfo.id === ctx.sessionManager.getSessionId() && host.sessionInfo.mode === ctx.mode) return;
     const sessions: unknown[] = [];
     if (!host) pi.events.emit("pi-brief:served", sessions);
     if (sessions.includes(ctx.sessionManager)) return;
@@ -106,8 +106,8 @@ function wire(pi: ExtensionAPI, native: Native): void {
     // Only now are all extensions loaded, and an original keeps its own commands.
     taken ??= pi.getCommands().flatMap(({ source, name }) => (source === "extension" ? name : []));
     for (const [name, description] of commands) if (!taken.includes(name)) register(name, description);
-    host = new PiHost(pi, ctx, native, opening(pi, ctx, flags.read(), taken, ancestry(ctx)));
-    await host.core.call("start", { situation: host.situation(), entries: entries(ctx), reason: reason ?? null });
+    host = new PiHost(pi, ctx, native, sessionInfo(pi, ctx, flags.read(), taken, ancestry(ctx)));
+    await host.core.call("start", { info: host.hookInfo(), entries: entries(ctx), reason: reason ?? null });
     // In the TUI the suggester has yet to open.
     if (ctx.mode !== "tui") await host?.core.call("opened", {});
   }

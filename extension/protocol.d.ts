@@ -1,4 +1,4 @@
-// Generated from the Rust types by `UPDATE=1 cargo test`.
+// Generated from the Rust types by `UPDATE_EXPECT=1 cargo test`.
 
 export type AcceptKey = "space" | "right" | "tab";
 
@@ -16,15 +16,15 @@ export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | 
 
 export type Block = "tool" | "system" | "message";
 
-export type Call = { "start": { situation: Situation, entries: Array<Entry>,
+export type Call = { "start": { info: HookInfo, entries: Array<Entry>,
 /**
  * `None` when a run began before Pi announced the session.
  */
-reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { situation: Situation, } } | { "replied": { isAccepted: boolean, } } | { "typing": { situation: Situation, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { situation: Situation, shell: Shell, registries: Registries, prompt: Prompt, skills: Array<Skill>, } } | { "request": { situation: Situation, registries: Registries, prompt: Prompt, outline: OutlineChange,
+reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { info: HookInfo, } } | { "replied": { isAccepted: boolean, } } | { "typing": { info: HookInfo, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { info: HookInfo, shell: Shell, resources: Resources, prompt: SystemPrompt, } } | { "request": { info: HookInfo, registries: Registries, prompt: SystemPrompt, outline: OutlineChange,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { situation: Situation, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { situation: Situation, name: string, text: string, registries: Registries, skills: Array<Skill>, } } | { "complete": { situation: Situation, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { info: HookInfo, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { info: HookInfo, name: string, text: string, resources: Resources, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
 
 export type Change = { block: Block,
 /**
@@ -34,25 +34,31 @@ name: string, index: number, before: string, after: string, };
 
 export type Choice = { label: string, detail: string, preview: string, };
 
-export type Completion = { value: string, label: string, description: string, };
+export type Completion = {
+/**
+ * Replaces all of the arguments.
+ */
+value: string, label: string, description: string, };
 
 export type Contributed = { value?: string, error?: string, };
 
-export type Conversation = { entries: Array<Entry>, outline: OutlineChange, };
-
-export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "progress", done: number, total: number, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
+export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
 
 export type Event = { "kind": "opened" } | { "kind": "settled" } | { "kind": "interrupted" } | { "kind": "sent", text: string, wasSeen: boolean, };
 
-export type Flag = { name: string, takesValue: boolean, description: string,
+export type Flag = { name: string, description: string, takesValue: boolean,
 /**
- * An original has this flag too.
+ * The original has this flag too.
  */
 isShared: boolean, };
 
 export type HeadEdit = { sections: Array<[string, string]>, forced: string | null, custom: string | null, };
+
+export type HookInfo = { model?: Model, activeTools: Array<string>, trusted: boolean, };
+
+export type HostMessage = { effect: Effect, } | { question: Question, id: number, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -63,26 +69,6 @@ export type Layout = { conversation: Array<string>,
  * Without one, the system prompt is the conversation's first message.
  */
 system: Array<string>, tools: Array<string>, };
-
-export type Lead = {
-/**
- * A section to take out of every system message. Pi saves each profile there, past ones too.
- */
-dropSection: string | null,
-/**
- * Text for the very top of the system prompt.
- */
-top: string | null,
-/**
- * Text for its end.
- */
-bottom: string | null,
-/**
- * To put between the system prompt and the conversation.
- */
-messages: Array<JsonValue>, };
-
-export type Letter = { effect: Effect, } | { question: Question, id: number, };
 
 export type Level = "info" | "warning" | "error";
 
@@ -118,7 +104,7 @@ title?: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?
  */
 isClassifier?: boolean, };
 
-export type Neighbours = {
+export type OtherExtensions = {
 /**
  * The slash commands that they have registered.
  */
@@ -131,12 +117,6 @@ configured: Array<string>,
  * Pi's command line.
  */
 arguments: Array<string>, packageDir: string, };
-
-export type Opening = { id: string, agentDir: string, cwd: string, projectDir: string, mode: Mode,
-/**
- * Whether Pi keeps this session in a file.
- */
-saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>, neighbours: Neighbours, ancestry: Ancestry, };
 
 export type OutlineChange = {
 /**
@@ -170,7 +150,7 @@ messages: Array<JsonValue>, };
 
 export type PayloadParts = { system: string, toolChars: number, conversationChars: number, };
 
-export type Plan = { lead: Lead,
+export type Plan = { prefix: RequestPrefix,
 /**
  * Texts in order, each with the index of its message.
  */
@@ -190,27 +170,13 @@ editsPayload: boolean, };
 
 export type Prices = { input: number, cacheRead: number, cacheWrite: number, };
 
-export type Prompt = {
-/**
- * Sections that extensions set.
- */
-sections: { [key in string]: string },
-/**
- * Set when an extension returned a whole prompt. Pi then ignores the sections.
- */
-forced?: string,
-/**
- * What stands in place of Pi's own prompt. It is given only as a run begins.
- */
-custom?: string, };
-
 export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 
 export type Registries = {
 /**
- * Shaped like file items, but `content` is a handle that the host evaluates.
+ * In each, `content` is a handle for [`Conversation::evaluate`].
  */
 entries: Array<JsonValue>,
 /**
@@ -223,6 +189,32 @@ export type Replied = { provider: string, model: string,
  * When the request began.
  */
 timestamp: number, usage: unknown, };
+
+export type RequestPrefix = {
+/**
+ * A section to take out of every system message. Pi saves each leading text there, past ones too.
+ */
+dropSection: string | null,
+/**
+ * Text for the very top of the system prompt.
+ */
+top: string | null,
+/**
+ * Text for its end.
+ */
+bottom: string | null,
+/**
+ * To put between the system prompt and the conversation.
+ */
+messages: Array<JsonValue>, };
+
+export type Resources = { registries: Registries, skills: Array<Skill>, };
+
+export type SessionInfo = { id: string, agentDir: string, cwd: string, projectDir: string, mode: Mode,
+/**
+ * Whether Pi keeps this session in a file.
+ */
+saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>, otherExtensions: OtherExtensions, ancestry: Ancestry, };
 
 export type Shell = { shell: string, args: Array<string>, commandTransport?: Transport,
 /**
@@ -244,11 +236,25 @@ export type SideCall = { id: number,
  */
 purpose: string, provider: string, model: string, ask: Ask, };
 
-export type Situation = { model?: Model, activeTools: Array<string>, trusted: boolean, };
-
 export type Skill = { name: string, path: string, };
 
+export type SnapshotAnswer = { entries: Array<Entry>, outline: OutlineChange, };
+
 export type Stamp = [string, number];
+
+export type SystemPrompt = {
+/**
+ * Sections that extensions set.
+ */
+sections: { [key in string]: string },
+/**
+ * Set when an extension returned a whole prompt. Pi then ignores the sections.
+ */
+forced?: string,
+/**
+ * What stands in place of Pi's own prompt. It is given only as a run begins.
+ */
+custom?: string, };
 
 export type ToolCall = { name: string, path?: string, command?: string,
 /**

@@ -10,7 +10,7 @@ import { type PiHost, sessionEnv } from "./host.ts";
 import { applyPlan, type Message, newPrompts, Outline } from "./messages.ts";
 import { excerpt } from "./native.ts";
 import { applyEdit, endOf } from "./payload.ts";
-import type { Prompt } from "./protocol.js";
+import type { SystemPrompt } from "./protocol.js";
 
 export class Requests {
   readonly contributions = new Contributions();
@@ -32,21 +32,23 @@ export class Requests {
   }
 
   /** What a run or a command gets to know. */
-  surroundings({ skills = [] }: BuildSystemPromptOptions) {
+  commandInfo({ skills = [] }: BuildSystemPromptOptions) {
     return {
-      situation: this.#host.situation(),
-      registries: this.contributions.read(),
-      skills: skills.map(({ name, filePath }) => ({ name, path: filePath })),
+      info: this.#host.hookInfo(),
+      resources: {
+        registries: this.contributions.read(),
+        skills: skills.map(({ name, filePath }) => ({ name, path: filePath })),
+      },
     };
   }
 
   async beginRun(options: BeforeAgentStartEvent["systemPromptOptions"]): Promise<void> {
-    const { core, ctx, opening } = this.#host;
+    const { core, ctx, sessionInfo } = this.#host;
     this.#options = options;
     // Its `env` is the live `process.env`.
     const edit = await core.call("run", {
-      ...this.surroundings(options),
-      shell: { ...opening.shell, sessionEnv: sessionEnv(ctx) },
+      ...this.commandInfo(options),
+      shell: { ...sessionInfo.shell, sessionEnv: sessionEnv(ctx) },
       prompt: { ...this.#prompt(), custom: options.customPrompt },
     });
     if (edit?.custom) options.customPrompt = edit.custom;
@@ -61,7 +63,7 @@ export class Requests {
     const outline = this.#outline;
     this.#outline = new Outline();
     const plan = await core.call("request", {
-      situation: this.#host.situation(),
+      info: this.#host.hookInfo(),
       registries: this.contributions.read(),
       prompt: this.#prompt(),
       prompts: newPrompts(ctx.sessionManager, native.manifest.excerptCharacters),
@@ -108,7 +110,7 @@ export class Requests {
     return reason ? { block: true, reason } : undefined;
   }
 
-  #prompt(): Prompt {
+  #prompt(): SystemPrompt {
     return { sections: this.#options?.sections ?? {}, forced: this.#options?.forceSystemPrompt };
   }
 }

@@ -51,7 +51,7 @@ export class Suggestions {
   /** In order, since each event ends the work of the one before. */
   #send(event: Event): void {
     const host = this.#host;
-    this.#telling = this.#after(this.#telling, () => host.core.call("suggest", { situation: host.situation(), event }));
+    this.#telling = this.#after(this.#telling, () => host.core.call("suggest", { info: host.hookInfo(), event }));
   }
 
   #after(earlier: Promise<unknown>, step: () => Promise<unknown>): Promise<unknown> {

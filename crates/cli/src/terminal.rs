@@ -1,9 +1,9 @@
-//! The core's `Host` in a shell: notices go to standard error, and text is edited in the user's editor.
+//! The user in a shell: notices go to standard error, and text is edited in their editor.
 
 use std::sync::OnceLock;
 
+use base::ports::{Answer, Level, Ui, ready};
 use indicatif::ProgressBar;
-use pi_brief_core::host::{Answer, Effect, Host, Question};
 
 #[derive(Default)]
 pub struct Terminal {
@@ -11,29 +11,24 @@ pub struct Terminal {
     bar: OnceLock<ProgressBar>,
 }
 
-impl Host for Terminal {
-    fn tell(&self, effect: Effect) {
-        match effect {
-            Effect::Notify { text, .. } => eprintln!("{text}"),
-            Effect::Progress { done, total } if done < total => {
-                self.bar.get_or_init(|| ProgressBar::new(100)).set_position(done * 100 / total)
-            }
-            Effect::Progress { .. } => self.bar.get().iter().for_each(|bar| bar.finish_and_clear()),
-            _ => {}
+impl Ui for Terminal {
+    fn notify(&self, _: Level, text: &str) {
+        eprintln!("{text}");
+    }
+
+    fn set_progress(&self, done: u64, total: u64) {
+        if done < total {
+            self.bar.get_or_init(|| ProgressBar::new(100)).set_position(done * 100 / total);
+        } else if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
         }
     }
 
-    fn ask(&self, question: Question) -> Answer {
-        let answer = match question {
-            Question::Editor { text, .. } => {
-                let edited = dialoguer::Editor::default().extension(".md").edit(&text);
-                edited
-                    .inspect_err(|error| eprintln!("error: cannot run $VISUAL or $EDITOR: {error}"))
-                    .ok()
-                    .flatten()
-            }
-            _ => None,
-        };
-        Box::pin(std::future::ready(answer.map(Into::into)))
+    fn edit(&self, _: String, text: String) -> Answer<'_, String> {
+        let edited = dialoguer::Editor::default().extension(".md").edit(&text);
+        ready(edited.unwrap_or_else(|error| {
+            eprintln!("error: cannot run $VISUAL or $EDITOR: {error}");
+            None
+        }))
     }
 }

@@ -7,8 +7,7 @@ use futures_util::future::BoxFuture;
 use napi::bindgen_prelude::*;
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi_derive::napi;
-use pi_brief_core::outbox::{self, Outbox};
-use pi_brief_core::{session, ui};
+use pi::Outbox;
 use serde::de::DeserializeOwned;
 use tokio::runtime::{Builder, Runtime};
 
@@ -30,19 +29,19 @@ fn to_json(value: &impl serde::Serialize) -> Result<String> {
 
 #[napi(catch_unwind)]
 pub fn manifest() -> Result<String> {
-    outbox::report_panics();
+    pi::report_panics();
     LazyLock::force(&RUNTIME);
-    to_json(&session::Manifest::default())
+    to_json(&pi::manifest())
 }
 
 #[napi]
-pub struct Filter(ui::Filter);
+pub struct Filter(pi::Filter);
 
 #[napi]
 impl Filter {
     #[napi(constructor, catch_unwind)]
     pub fn new(choices: String) -> Result<Self> {
-        Ok(Self(ui::Filter::new(&from_json::<Vec<_>>(&choices)?)))
+        Ok(Self(pi::Filter::new(&from_json::<Vec<_>>(&choices)?)))
     }
 
     #[napi(catch_unwind)]
@@ -53,17 +52,17 @@ impl Filter {
 
 #[napi]
 pub struct Session {
-    session: Arc<session::Session>,
+    session: Arc<pi::Session>,
     outbox: Arc<Outbox>,
 }
 
 #[napi]
 impl Session {
     #[napi(constructor, catch_unwind)]
-    pub fn new(opening: String, wake: Wake) -> Result<Self> {
+    pub fn new(info: String, wake: Wake) -> Result<Self> {
         let outbox =
             Arc::new(Outbox::new(move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking)));
-        Ok(Self { session: Arc::new(session::Session::new(from_json(&opening)?, outbox.clone())), outbox })
+        Ok(Self { session: Arc::new(pi::Session::new(from_json(&info)?, outbox.clone())), outbox })
     }
 
     #[napi(catch_unwind)]
@@ -72,7 +71,7 @@ impl Session {
     }
 
     #[napi(catch_unwind)]
-    pub fn take_letters(&self) -> Result<String> {
+    pub fn take_messages(&self) -> Result<String> {
         to_json(&self.outbox.take())
     }
 

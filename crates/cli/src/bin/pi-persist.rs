@@ -1,20 +1,22 @@
-use std::process::ExitCode;
+//! Hands over to the `pi-brief` beside it, which holds both programs.
 
-use clap::Parser;
-use pi_brief_cli::Output;
-use pi_brief_core::commands::Command;
-use pi_brief_core::facts::verbs::Verb;
-
-/// List and edit the facts in pi-persist.json
-#[derive(Parser)]
-#[command(name = "pi-persist", version)]
-struct Cli {
-    #[command(subcommand)]
-    verb: Verb,
-    #[command(flatten)]
-    output: Output,
-}
+use std::process::{Command, ExitCode};
+use std::{env, io};
 
 fn main() -> ExitCode {
-    pi_brief_cli::main(|cli: Cli| Some((Command::Persist(cli.verb), cli.output)))
+    hand_over().unwrap_or_else(|error| {
+        eprintln!("error: cannot run the pi-brief beside pi-persist: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn hand_over() -> io::Result<ExitCode> {
+    let program =
+        env::current_exe()?.canonicalize()?.with_file_name(format!("pi-brief{}", env::consts::EXE_SUFFIX));
+    let mut command = Command::new(program);
+    command.arg("pi-persist").args(env::args_os().skip(1));
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(&mut command));
+    #[cfg(not(unix))]
+    Ok(ExitCode::from(command.status()?.code().unwrap_or(1) as u8))
 }

@@ -1,0 +1,222 @@
+//! What a feature says: what the model should know, where it came from and why.
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{defuse, estimate_tokens, sha256};
+
+/// The tag around every block that we add to the conversation.
+pub const ENVELOPE_TAG: &str = "pi_context";
+/// The prompt section that explains those blocks.
+pub const LEGEND_SECTION: &str = "operator_context";
+/// The prompt section that holds a [`LeadingText`].
+pub const LEADING_SECTION: &str = "system_profile";
+
+/// What the features are asked for.
+#[derive(Debug, Clone, Copy)]
+pub enum Need<'a> {
+    /// The texts of the system prompt, which is frozen as the conversation begins.
+    SystemPrompt,
+    /// Everything for one request, which already holds these notes.
+    Request { held_notes: &'a [Key] },
+}
+
+/// Everything that the features want for one request.
+#[derive(Debug, Default)]
+pub struct Brief {
+    /// In the order in which the model should read them.
+    pub texts: Vec<Text>,
+    pub example: Option<Example>,
+    /// Texts may follow later, so the system prompt has to explain them.
+    pub expects_texts: bool,
+    pub timings: Vec<Timing>,
+    pub skipped: Vec<Skipped>,
+}
+
+impl Brief {
+    pub fn extend(&mut self, other: Self) {
+        self.texts.extend(other.texts);
+        self.skipped.extend(other.skipped);
+        self.expects_texts |= other.expects_texts;
+        self.timings.extend(other.timings);
+        self.example = other.example.or(self.example.take());
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Text {
+    pub key: Key,
+    /// `None` while the value is being worked out. Whatever the model has then stands.
+    pub value: Option<Value>,
+    pub lifetime: Lifetime,
+    pub origin: Origin,
+}
+
+/// A text's name as the model sees it. A later value for a key replaces the earlier one.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key {
+    /// The prompt section that the text belongs to, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    pub tag: String,
+}
+
+impl Key {
+    pub fn new(tag: impl Into<String>) -> Self {
+        Self { section: None, tag: tag.into() }
+    }
+
+    pub fn in_section(section: &str, tag: impl Into<String>) -> Self {
+        Self { section: Some(section.to_owned()), tag: tag.into() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Value {
+    /// Exactly what the model reads.
+    pub markup: String,
+    /// Values with one fingerprint are the same news, even if their markup differs.
+    pub fingerprint: String,
+    /// The markup for when the model has an earlier value, if that differs.
+    #[serde(skip)]
+    pub replacing: Option<String>,
+}
+
+/// How long a feature, or one of its commands, held up a request.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timing {
+    pub name: String,
+    pub is_command: bool,
+    pub added_ms: f64,
+    /// Of a command's last finished run.
+    pub ran_ms: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Sent once, and again when it changes or is lost.
+    Standing,
+    /// As `Standing`, and also repeated when it has fallen far behind.
+    Recent,
+    /// As `Standing`, but never held back for its size.
+    Instruction,
+    /// As `Instruction`, and its feature learns whether the conversation still holds it.
+    Note,
+    /// At the end of every request, and stored nowhere.
+    Unsaved,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Origin {
+    pub feature: &'static str,
+    /// A file and line, or the part of the program that made the text.
+    pub source: String,
+    pub reason: String,
+    /// The text must stay out of the session's entries.
+    #[serde(skip)]
+    pub is_private: bool,
+}
+
+impl Origin {
+    pub fn new(feature: &'static str, source: impl ToString, reason: impl Into<String>) -> Self {
+        Self { feature, source: source.to_string(), reason: reason.into(), is_private: false }
+    }
+
+    pub fn built_in(feature: &'static str, reason: impl Into<String>) -> Self {
+        Self::new(feature, "built in", reason)
+    }
+}
+
+/// A text that stands before the agent's own system prompt, and changes only by the user's act.
+#[derive(Debug, Clone)]
+pub struct LeadingText {
+    pub text: Result<Text, Skipped>,
+    /// False puts it among the prompt's sections instead.
+    pub is_on_top: bool,
+}
+
+impl LeadingText {
+    pub fn text(prose: &str, origin: Origin) -> Text {
+        Text {
+            key: Key::in_section(LEADING_SECTION, LEADING_SECTION),
+            value: Some(Value::new(defuse(prose, &[LEADING_SECTION, ENVELOPE_TAG]))),
+            lifetime: Lifetime::Instruction,
+            origin,
+        }
+    }
+
+    pub fn markup(&self) -> Option<&str> {
+        Some(&self.text.as_ref().ok()?.value.as_ref()?.markup)
+    }
+}
+
+/// Messages that stand before the conversation.
+#[derive(Debug, Clone)]
+pub struct Example {
+    pub exchanges: Vec<Exchange>,
+    /// Tells the model that these are illustrations.
+    pub explanation: Option<String>,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub user: String,
+    pub assistant: String,
+}
+
+/// Whether a text was found in a payload that the provider accepted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Presence {
+    #[serde(rename = "delivered")]
+    Delivered,
+    #[serde(rename = "not delivered")]
+    NotDelivered,
+    /// The provider refused the request, or could not be reached.
+    #[serde(rename = "not accepted")]
+    NotAccepted,
+    /// The provider showed no payload.
+    #[serde(rename = "unverified")]
+    Unverified,
+}
+
+/// Something configured that does not apply; `origin.reason` says why.
+#[derive(Debug, Clone, Serialize)]
+pub struct Skipped {
+    pub name: String,
+    #[serde(flatten)]
+    pub origin: Origin,
+}
+
+impl Value {
+    pub fn new(markup: String) -> Self {
+        Self { fingerprint: fingerprint(&markup), markup, replacing: None }
+    }
+
+    /// A value that is sent again only when `change_key` changes.
+    pub fn with_change_key(markup: String, change_key: &str) -> Self {
+        Self { markup, fingerprint: fingerprint(change_key), replacing: None }
+    }
+
+    /// A value that is news again in each turn. Without an id, a copy from any turn will do.
+    pub fn for_turn(markup: String, turn_id: Option<&str>) -> Self {
+        Self { fingerprint: fingerprint(&markup) + turn_id.unwrap_or(""), markup, replacing: None }
+    }
+
+    /// Whether a copy with this fingerprint says the same.
+    pub fn is_met_by(&self, fingerprint: &str) -> bool {
+        fingerprint.starts_with(&self.fingerprint)
+    }
+
+    pub fn or_when_replacing(self, markup: String) -> Self {
+        Self { replacing: Some(markup), ..self }
+    }
+
+    pub fn tokens(&self) -> usize {
+        estimate_tokens(&self.markup)
+    }
+}
+
+fn fingerprint(text: &str) -> String {
+    sha256(text)[..16].to_owned()
+}

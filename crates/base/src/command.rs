@@ -1,0 +1,80 @@
+//! A command is written once. A slash command, RPC and the shell all run it and show its report.
+
+use std::sync::Arc;
+
+use clap::ArgMatches;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use crate::args::Quotes;
+use crate::context::Context;
+use crate::error::Result;
+use crate::report::Report;
+
+/// `None` when the user cancelled, or when all has been shown already.
+pub type Outcome = Result<Option<Report>>;
+
+/// A command's parsed arguments. `With` is what it works on, such as its feature's memory.
+pub trait Run<With>: clap::Parser + Send + 'static {
+    const QUOTES: Quotes = Quotes::Group;
+
+    fn run(self, with: &With, context: &Context) -> impl Future<Output = Outcome> + Send;
+
+    /// What may follow one of its verbs, for completion.
+    fn names_after(_verb: &str, _context: &Context) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Where a command is offered.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Offered {
+    /// As `/name`.
+    AsSlash,
+    /// As `pi-brief name`.
+    InShell,
+    /// As a verb of another command.
+    Under(&'static str),
+}
+
+type Runner = dyn for<'a> Fn(&'a ArgMatches, &'a Context) -> BoxFuture<'a, Outcome> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Command {
+    pub name: &'static str,
+    pub offered: &'static [Offered],
+    pub quotes: Quotes,
+    grammar: fn() -> clap::Command,
+    pub names_after: fn(&str, &Context) -> Vec<String>,
+    runner: Arc<Runner>,
+}
+
+impl Command {
+    pub fn new<Arguments: Run<With>, With: Clone + Send + Sync + 'static>(
+        name: &'static str,
+        offered: &'static [Offered],
+        with: &With,
+    ) -> Self {
+        let with = with.clone();
+        let runner: Arc<Runner> = Arc::new(move |matches, context| {
+            let with = with.clone();
+            async move { Arguments::from_arg_matches(matches)?.run(&with, context).await }.boxed()
+        });
+        Self {
+            name,
+            offered,
+            quotes: Arguments::QUOTES,
+            grammar: Arguments::command,
+            names_after: Arguments::names_after,
+            runner,
+        }
+    }
+
+    pub fn grammar(&self) -> clap::Command {
+        (self.grammar)().name(self.name)
+    }
+
+    pub async fn run(&self, matches: &ArgMatches, context: &Context) -> Outcome {
+        (self.runner)(matches, context).await
+    }
+}

@@ -1,0 +1,145 @@
+//! The one interface between a feature and the engine.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::action::Action;
+use crate::brief::{Brief, LeadingText, Need, Text};
+use crate::command::Command;
+use crate::context::Context;
+use crate::error::Problem;
+use crate::event::Event;
+use crate::files::{Reader, Workspace};
+use crate::memory::Memory;
+use crate::ports::{BoxFuture, ready};
+use crate::settings::{NoSettings, Settings, SettingsKey};
+
+/// A value of the type holds what the feature read from its files, and never changes. All that it
+/// remembers from one event to the next is its [`Self::State`].
+///
+/// While a feature is switched off, the engine calls only its commands and checks.
+pub trait Feature: Sized + Send + Sync + 'static {
+    type State: Default + Serialize + DeserializeOwned + Send + Sync;
+
+    fn declare(memory: &Memory<Self::State>) -> Declaration;
+
+    /// Runs as the session opens and at each prompt. Problems go to the reader.
+    fn load(reader: &mut Reader, settings: &Settings) -> Self;
+
+    fn on_event(
+        &self,
+        _event: Event<'_>,
+        _memory: &Memory<Self::State>,
+        _context: &Context,
+    ) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+
+    /// What the model should know now. A text that is left out is withdrawn. `None` is for a feature
+    /// that takes no part in single requests.
+    fn brief(
+        &self,
+        _need: Need<'_>,
+        _memory: &Memory<Self::State>,
+        _context: &Context,
+    ) -> impl Future<Output = Option<Brief>> + Send {
+        async { None }
+    }
+
+    /// The text that leads the system prompt of the run that begins.
+    fn leading_text(&self, _memory: &Memory<Self::State>) -> Option<LeadingText> {
+        None
+    }
+
+    /// Before an action that may be held: waits for a decision that is still being made.
+    fn settle(&self, _memory: &Memory<Self::State>, _context: &Context) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+
+    /// Hears of each action before it runs, and gives the notes that the model must have seen first.
+    fn on_action(&self, _action: &Action, _memory: &Memory<Self::State>, _context: &Context) -> Vec<Text> {
+        Vec::new()
+    }
+}
+
+/// All that the rest of the program knows of a feature.
+#[derive(Clone)]
+pub struct Declaration {
+    /// Also its key in `pi-brief.json`, where it has a switch.
+    pub name: &'static str,
+    pub settings: Vec<SettingsKey>,
+    pub commands: Vec<Command>,
+    pub flags: &'static [Flag],
+    /// The types of the entries that it stores on the branch.
+    pub entries: &'static [&'static str],
+    /// The sections of the system prompt that it writes.
+    pub sections: &'static [&'static str],
+    pub original: Option<Original>,
+    /// What `init` writes.
+    pub starter: Option<StarterFile>,
+    /// While it is switched off, reports list its text as left out, under this name.
+    pub text_name: Option<&'static str>,
+    /// Reads every one of its files, for their problems and for what needs approval.
+    pub survey: fn(&mut Reader, &Settings),
+    /// Finds what else would fail, and misplaced files.
+    pub check: for<'a> fn(&'a Context) -> BoxFuture<'a, Vec<Problem>>,
+    /// For a feature that is slow to load. It then loads in the background as the session opens, and
+    /// again only when this number changes.
+    pub signature: Option<fn(&Workspace, &Settings) -> u64>,
+}
+
+impl Declaration {
+    /// A feature with a switch and nothing else.
+    pub fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            settings: vec![SettingsKey::group::<NoSettings>(name)],
+            commands: Vec::new(),
+            flags: &[],
+            entries: &[],
+            sections: &[],
+            original: None,
+            starter: None,
+            text_name: None,
+            survey: |_, _| {},
+            check: |_| ready(Vec::new()),
+            signature: None,
+        }
+    }
+}
+
+/// A flag on the agent's command line.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Flag {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub takes_value: bool,
+    /// The original has this flag too.
+    pub is_shared: bool,
+}
+
+/// The extension that a feature replaces. It keeps its job while it is loaded.
+#[derive(Debug, Clone, Copy)]
+pub struct Original {
+    pub package: &'static str,
+    pub sign: Sign,
+}
+
+/// How to tell that an original is loaded.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Sign {
+    /// It has registered this slash command.
+    Command(&'static str),
+    /// It writes this section of the system prompt.
+    Section(&'static str),
+    /// It registers nothing that could be seen, so only its package's name tells.
+    Installed,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct StarterFile {
+    pub name: &'static str,
+    pub text: &'static str,
+}

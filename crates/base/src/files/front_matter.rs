@@ -1,0 +1,109 @@
+//! The YAML header of a Markdown file.
+
+use serde_json::Value;
+
+#[derive(Debug, PartialEq)]
+pub struct Document<'a> {
+    pub fields: Vec<Field<'a>>,
+    pub body: &'a str,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Field<'a> {
+    pub key: &'a str,
+    pub line: usize,
+    /// What follows the colon, continuation lines included.
+    pub raw: &'a str,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Malformed {
+    #[error("the front matter has no closing ---")]
+    Unclosed,
+    #[error("this line of the front matter is not `key: value`")]
+    Stray(usize),
+}
+
+impl Field<'_> {
+    /// Each field is parsed alone, so that one which is not valid YAML leaves the others readable.
+    pub fn value(&self) -> Option<Value> {
+        serde_saphyr::from_str::<Value>(&format!("value:{}", self.raw)).ok()?.get("value").cloned()
+    }
+
+    /// Prose is often not valid YAML, as with a second colon, and is then taken as typed.
+    pub fn text(&self) -> String {
+        let parsed = self.value().and_then(|value| Some(value.as_str()?.to_owned()));
+        parsed.as_deref().unwrap_or(self.raw).trim().to_owned()
+    }
+}
+
+/// Expects Unix line ends. A text without a header is all body.
+pub fn parse(text: &str) -> Result<Document<'_>, Malformed> {
+    let is_fence = |line: &str| line.trim_end() == "---";
+    let mut end = 0;
+    let spans = text.split_inclusive('\n').map(|line| {
+        end += line.len();
+        (line, end)
+    });
+    let mut lines = spans.zip(1..).skip_while(|((line, _), _)| line.trim().is_empty());
+    if !lines.next().is_some_and(|((line, _), _)| is_fence(line)) {
+        return Ok(Document { fields: Vec::new(), body: text });
+    }
+    let (mut fields, mut value_start) = (Vec::<Field>::new(), 0);
+    for ((line, end), number) in lines {
+        if is_fence(line) {
+            return Ok(Document { fields, body: &text[end..] });
+        }
+        let is_key = |key: &str| {
+            key.starts_with(|c: char| c != '-')
+                && key.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c))
+        };
+        match (line.split_once(':').filter(|(key, _)| is_key(key.trim_end())), fields.last_mut()) {
+            (Some((key, raw)), _) => {
+                value_start = end - raw.len();
+                fields.push(Field { key: key.trim_end(), line: number, raw });
+            }
+            _ if line.trim().is_empty() || line.starts_with('#') => {}
+            (None, Some(field)) if line.starts_with([' ', '\t', '-', ']']) => {
+                field.raw = &text[value_start..end]
+            }
+            _ => return Err(Malformed::Stray(number)),
+        }
+    }
+    Err(Malformed::Unclosed)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn fields_have_lines_and_survive_each_other() {
+        let document =
+            parse("---\n# note\nglobs: *.ts\npaths:\n- a\n- 'b'\ndescription: a: b\n---\nbody\n").unwrap();
+        let fields: Vec<_> =
+            document.fields.iter().map(|field| (field.key, field.line, field.value())).collect();
+        assert_eq!(
+            fields,
+            [("globs", 3, None), ("paths", 4, Some(json!(["a", "b"]))), ("description", 7, None)]
+        );
+        assert_eq!((document.fields[2].text().as_str(), document.body), ("a: b", "body\n"));
+        assert_eq!(parse("---\nSome prose.\n---\n"), Err(Malformed::Stray(2)));
+        assert_eq!(parse("---\na: b\n"), Err(Malformed::Unclosed));
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(512))]
+
+        #[test]
+        fn the_body_is_the_end_of_the_text(text in r"(---\n|é: |[a \n\[\]&*#'-]){0,24}") {
+            if let Ok(document) = parse(&text) {
+                prop_assert!(text.ends_with(document.body));
+                prop_assert!(document.fields.iter().all(|field| field.text().len() <= text.len()));
+            }
+        }
+    }
+}

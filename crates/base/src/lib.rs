@@ -1,0 +1,32 @@
+//! What every other layer builds on: users' files, problems, reports and processes, and the
+//! [`feature::Feature`] interface with the neutral types that it speaks in.
+
+pub mod action;
+pub mod args;
+pub mod branch;
+pub mod brief;
+pub mod command;
+pub mod dialogs;
+pub mod error;
+pub mod event;
+pub mod feature;
+pub mod files;
+pub mod model;
+pub mod notices;
+pub mod placeholder;
+pub mod ports;
+pub mod process;
+pub mod report;
+pub mod settings;
+pub mod shell;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+pub mod text;
+
+mod background;
+mod context;
+mod memory;
+
+pub use background::Background;
+pub use context::{Agent, Context, Flags, Machine, Skill};
+pub use memory::Memory;

@@ -1,0 +1,106 @@
+//! The shell that Pi's own command tool uses.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::Deserialize;
+
+use crate::files::Workspace;
+
+/// Pi's `ShellConfig`, and the environment to run it in.
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS), ts(optional_fields))]
+#[serde(rename_all = "camelCase")]
+pub struct Shell {
+    pub shell: PathBuf,
+    args: Vec<String>,
+    command_transport: Option<Transport>,
+    /// `None` inherits this process's. Under Bun that lacks what JavaScript has set.
+    env: Option<BTreeMap<String, String>>,
+    /// What Pi's tool tells its commands about the session. `None` removes a variable.
+    #[serde(default)]
+    session_env: BTreeMap<String, Option<String>>,
+    /// Pi's `shellCommandPrefix`.
+    prefix: Option<String>,
+}
+
+/// How the command reaches the shell. Pi uses the last two on Windows.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+enum Transport {
+    Argv,
+    Stdin,
+    Env,
+}
+
+impl Shell {
+    /// For the CLI, which cannot ask Pi: the same candidates in the same order.
+    pub fn discover(configured: Option<PathBuf>, prefix: Option<String>) -> Self {
+        let git_bash = |root| Some(Path::new(&env::var_os(root)?).join(r"Git\bin\bash.exe"));
+        let usual = ["ProgramFiles", "ProgramFiles(x86)"]
+            .into_iter()
+            .filter_map(git_bash)
+            .chain(["/bin/bash".into()]);
+        let found = || usual.into_iter().find(|path| path.exists()).or_else(|| which::which("bash").ok());
+        let shell = configured.or_else(found).unwrap_or_else(|| "sh".into());
+        Self {
+            shell,
+            args: vec!["-c".into()],
+            command_transport: None,
+            env: None,
+            session_env: BTreeMap::new(),
+            prefix,
+        }
+    }
+
+    /// A variable of the environment that Pi and its commands run in.
+    pub fn var(&self, name: &str) -> Option<String> {
+        self.env.as_ref().map_or_else(|| env::var(name).ok(), |env| env.get(name).cloned())
+    }
+
+    /// Pi keeps the programs that it downloads, such as `rg` and `fd`, in a folder of its own.
+    fn path_with(&self, folder: PathBuf) -> OsString {
+        let path = self.var("PATH").or_else(|| self.var("Path")).unwrap_or_default();
+        let mut folders: Vec<PathBuf> =
+            env::split_paths(&path).filter(|it| !it.as_os_str().is_empty()).collect();
+        if !folders.contains(&folder) {
+            folders.insert(0, folder);
+        }
+        env::join_paths(folders).unwrap_or_else(|_| path.into())
+    }
+
+    pub fn command(&self, line: &str, workspace: &Workspace) -> io::Result<Command> {
+        let mut command = Command::new(&self.shell);
+        command.args(&self.args).current_dir(&workspace.cwd).stdin(Stdio::null());
+        if let Some(env) = &self.env {
+            command.env_clear().envs(env);
+        }
+        for (name, value) in &self.session_env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command.env("PATH", self.path_with(workspace.agent_dir.join("bin")));
+        let line = match &self.prefix {
+            Some(prefix) => format!("{prefix}\n{line}"),
+            None => line.to_owned(),
+        };
+        match self.command_transport.unwrap_or(Transport::Argv) {
+            Transport::Argv => command.arg(line),
+            Transport::Env => command.env("PI_BASH_COMMAND", line),
+            Transport::Stdin => {
+                let (script, mut writer) = io::pipe()?;
+
+                std::thread::spawn(move || writer.write_all(line.as_bytes()));
+                command.stdin(script)
+            }
+        };
+        Ok(command)
+    }
+}

@@ -1,0 +1,105 @@
+//! Keeps users' text inert in a prompt tag or a terminal, and measures it.
+
+use sha2::{Digest, Sha256};
+
+pub fn escape_xml(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&apos;")
+}
+
+/// For prose that goes unescaped: it keeps all its markup but what would close one of these tags.
+pub fn defuse(text: &str, tags: &[&str]) -> String {
+    let mut text = text.to_owned();
+    for tag in tags {
+        text = text.replace(&format!("</{tag}"), &format!("&lt;/{tag}"));
+    }
+    text
+}
+
+/// Spells out every character that a terminal would act on, except tabs and line feeds.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if moves_text(c) || (c.is_control() && !matches!(c, '\n' | '\t')) {
+            shown.push_str(&format!("\\u{:04X}", u32::from(c)));
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// Like [`printable`], but the original can be read back, since backslashes are doubled.
+pub fn reversible(text: &str) -> String {
+    printable(&text.replace('\\', "\\\\"))
+}
+
+pub fn unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The start of a text, in at most `bytes`.
+pub fn excerpt(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// Unicode's line separators and `Bidi_Control` characters.
+fn moves_text(c: char) -> bool {
+    matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Fits text into one row of a table or list.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n").replace('\t', " ")
+}
+
+/// One line without control characters or runs of spaces, for text that a model wrote.
+pub fn plain_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || moves_text(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A model's reply without the code fence that may be around it.
+pub fn unfenced(reply: &str) -> &str {
+    let inner = reply.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inner.map_or(reply, |inner| inner.trim_start_matches(char::is_alphabetic)).trim()
+}
+
+/// Runs of ASCII letters, digits, `.` and `_`, joined by single dashes.
+pub fn tag_name(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
+}
+
+/// The string that a value is in JSON, such as the name of a variant.
+pub fn serde_name(value: impl serde::Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or("").to_owned()
+}
+
+/// Pi's own estimate: four characters a token.
+pub fn estimate_tokens(text: &str) -> usize {
+    text.len().div_ceil(4)
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+pub fn random_hex<const BYTES: usize>() -> String {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).expect("the operating system supplies random bytes");
+    hex::encode(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_sequences_become_text() {
+        assert_eq!(printable("\x1b]0;x\x07\u{202E}é\n"), "\\u001B]0;x\\u0007\\u202Eé\n");
+    }
+}

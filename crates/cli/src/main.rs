@@ -1,0 +1,107 @@
+//! `pi-brief`, and `pi-persist` when that is the first argument: parse, run one command, print its report.
+
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use base::args::parse_words;
+use base::error::Error;
+use base::ports::Level;
+use base::text::printable;
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Command, arg, value_parser};
+use clap_complete::Shell;
+use pi::Program;
+
+const USAGE_ERROR: u8 = 2;
+/// The program of this name is one of pi-brief's commands.
+const PERSIST: &str = "pi-persist";
+
+fn main() -> ExitCode {
+    let mut words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let is_persist = words.first().is_some_and(|word| word == PERSIST);
+    if is_persist {
+        words.remove(0);
+    }
+    let program = Program::default();
+    let grammar = || if is_persist { persist_grammar(&program) } else { brief_grammar(&program) };
+
+    let matches = match parse_words(grammar(), words) {
+        Ok(matches) => matches,
+        Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            print(&error.to_string());
+            return ExitCode::FAILURE;
+        }
+        Err(error) if error.use_stderr() => return usage_error(&error.to_string(), grammar),
+        Err(help) => help.exit(),
+    };
+    match matches.subcommand() {
+        Some(("completions", arguments)) => print_completions(arguments, grammar()),
+        Some((name, arguments)) if !is_persist => run(&program, name, arguments, grammar),
+        _ => run(&program, "persist", &matches, grammar),
+    }
+}
+
+fn with_common_options(grammar: Command) -> Command {
+    let json = arg!(--json "Print the result as JSON").global(true);
+    grammar
+        .version(env!("CARGO_PKG_VERSION"))
+        .arg(json)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+}
+
+fn brief_grammar(program: &Program) -> Command {
+    let completions = Command::new("completions")
+        .about("Print a completion script for a shell")
+        .arg(arg!(<SHELL>).value_parser(value_parser!(Shell)));
+    let grammar = Command::new("pi-brief").about("Manage what Pi's model is told besides the conversation");
+    with_common_options(grammar.subcommands(program.grammars()).subcommand(completions))
+}
+
+fn persist_grammar(program: &Program) -> Command {
+    let persist = program.grammars().into_iter().find(|grammar| grammar.get_name() == "persist");
+    with_common_options(persist.unwrap_or_default().name(PERSIST))
+}
+
+fn run(program: &Program, name: &str, arguments: &ArgMatches, grammar: impl Fn() -> Command) -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.expect("a runtime without I/O needs no resources");
+    match runtime.block_on(program.run(name, arguments, Arc::new(terminal::Terminal::default()))) {
+        Ok(None) => ExitCode::SUCCESS,
+        Ok(Some(report)) => {
+            print(&if arguments.get_flag("json") { format!("{:#}", report.json) } else { report.text });
+            if report.level == Level::Error { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        }
+        Err(Error::File(problem)) => {
+            eprintln!("error: {}", printable(&problem.to_string()));
+            ExitCode::FAILURE
+        }
+        Err(error) => usage_error(&format!("error: {error}"), grammar),
+    }
+}
+
+fn print_completions(arguments: &ArgMatches, mut grammar: Command) -> ExitCode {
+    let Some(shell) = arguments.get_one::<Shell>("SHELL") else { return USAGE_ERROR.into() };
+    let mut script = Vec::new();
+    clap_complete::generate(*shell, &mut grammar, "pi-brief", &mut script);
+    // Its script for bash spells the hyphen in our name in two ways, and so finds no verb.
+    print(&String::from_utf8_lossy(&script).replace("pi__subcmd__brief", "pi__brief"));
+    ExitCode::SUCCESS
+}
+
+fn usage_error(message: &str, grammar: impl Fn() -> Command) -> ExitCode {
+    eprintln!("{}", printable(message.trim_end()));
+    if !message.contains("Usage:") {
+        eprintln!("\n{}", grammar().render_usage());
+    }
+    USAGE_ERROR.into()
+}
+
+fn print(text: &str) {
+    // A reader that has had enough, like `head`, is no fault.
+    let _ = writeln!(std::io::stdout(), "{}", text.trim_end());
+}

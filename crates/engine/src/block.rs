@@ -1,0 +1,42 @@
+//! The `<pi_context>` block, and the legend that tells the model how to read it.
+
+use std::ops::Range;
+
+use base::brief::{ENVELOPE_TAG, Key, LEGEND_SECTION, Lifetime, Origin, Text, Value};
+
+use crate::texts;
+
+pub fn legend(mark: &str) -> Text {
+    Text {
+        key: Key::in_section(LEGEND_SECTION, LEGEND_SECTION),
+        value: Some(Value::new(texts::legend(mark))),
+        lifetime: Lifetime::Standing,
+        origin: Origin::built_in("delivery", "explains the mark"),
+    }
+}
+
+pub struct Block {
+    pub text: String,
+    /// Where each part's markup lies in `text`.
+    pub spans: Vec<Range<usize>>,
+}
+
+impl Block {
+    /// Parts that belong to a prompt section are nested in its tag, which names what they update.
+    pub fn new<'a>(mark: &str, parts: impl IntoIterator<Item = (&'a Key, &'a str)>) -> Self {
+        let parts: Vec<_> = parts.into_iter().collect();
+        let mut text = format!("<{ENVELOPE_TAG} mark=\"{mark}\">\n");
+        let mut spans = Vec::new();
+        for group in parts.chunk_by(|(a, _), (b, _)| a.section == b.section) {
+            let section = group[0].0.section.as_ref();
+            text.extend(section.map(|name| format!("<{name}>\n")));
+            for (_, markup) in group {
+                spans.push(text.len()..text.len() + markup.len());
+                text.extend([markup, "\n"]);
+            }
+            text.extend(section.map(|name| format!("</{name}>\n")));
+        }
+        text.extend(["</", ENVELOPE_TAG, ">"]);
+        Self { text, spans }
+    }
+}

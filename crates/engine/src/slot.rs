@@ -1,0 +1,176 @@
+//! One feature as the engine holds it, without its type.
+
+use std::sync::Arc;
+
+use base::action::Action;
+use base::brief::{Brief, LeadingText, Need, Text};
+use base::event::Event;
+use base::feature::{Declaration, Feature};
+use base::files::{Findings, Reader, Workspace};
+use base::ports::BoxFuture;
+use base::settings::Settings;
+use base::{Context, Memory};
+use parking_lot::Mutex;
+use serde_json::Value;
+
+pub struct Slot {
+    pub(crate) declaration: Declaration,
+    feature: Box<dyn AnyFeature>,
+    status: Mutex<Status>,
+}
+
+#[derive(Default)]
+struct Status {
+    switch: Switch,
+    /// `None` while it is off, or still loading for the first time.
+    loaded: Option<Arc<dyn Loaded>>,
+    signature: Option<u64>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Switch {
+    /// The settings have not been read yet.
+    #[default]
+    Unknown,
+    On,
+    Off,
+}
+
+/// The part of [`Feature`] that needs no files.
+trait AnyFeature: Send + Sync {
+    fn load(&self, reader: &mut Reader, settings: &Settings) -> Arc<dyn Loaded>;
+    fn forget(&self);
+    fn save(&self) -> serde_json::Result<Value>;
+    fn restore(&self, saved: &Value) -> serde_json::Result<()>;
+}
+
+/// The rest of it.
+pub(crate) trait Loaded: Send + Sync {
+    fn on_event<'a>(&'a self, event: Event<'a>, context: &'a Context) -> BoxFuture<'a, ()>;
+    fn brief<'a>(&'a self, need: Need<'a>, context: &'a Context) -> BoxFuture<'a, Option<Brief>>;
+    fn leading_text(&self) -> Option<LeadingText>;
+    fn settle<'a>(&'a self, context: &'a Context) -> BoxFuture<'a, ()>;
+    fn on_action(&self, action: &Action, context: &Context) -> Vec<Text>;
+}
+
+impl Slot {
+    pub fn new<F: Feature>() -> Self {
+        let memory = Memory::default();
+        Self {
+            declaration: F::declare(&memory),
+            feature: Box::new(WithoutFiles::<F>(memory)),
+            status: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.declaration.name
+    }
+
+    pub(crate) fn is_slow(&self) -> bool {
+        self.declaration.signature.is_some()
+    }
+
+    pub(crate) fn loaded(&self) -> Option<Arc<dyn Loaded>> {
+        self.status.lock().loaded.clone()
+    }
+
+    pub(crate) fn load(&self, reader: &mut Reader, settings: &Settings) {
+        let loaded = self.feature.load(reader, settings);
+        self.status.lock().loaded = Some(loaded);
+    }
+
+    /// Gives what reading turned up, if anything had to be read.
+    pub(crate) fn load_if_changed(&self, workspace: &Workspace, settings: &Settings) -> Option<Findings> {
+        let signature = self.declaration.signature.map(|signature| signature(workspace, settings));
+        if std::mem::replace(&mut self.status.lock().signature, signature) == signature {
+            return None;
+        }
+        let mut reader = Reader::new(workspace);
+        self.load(&mut reader, settings);
+        Some(reader.finish())
+    }
+
+    /// Tells the feature of its files, and of the branch if it was off until now.
+    pub(crate) async fn switch_on(&self, context: &Context) {
+        let was = std::mem::replace(&mut self.status.lock().switch, Switch::On);
+        self.send(Event::Loaded, context).await;
+        if was != Switch::On {
+            self.send(Event::BranchOpened, context).await;
+        }
+    }
+
+    /// Returns whether that is news.
+    pub(crate) fn switch_off(&self) -> bool {
+        let off = Status { switch: Switch::Off, ..Status::default() };
+        let is_news = std::mem::replace(&mut *self.status.lock(), off).switch != Switch::Off;
+        if is_news {
+            self.feature.forget();
+        }
+        is_news
+    }
+
+    pub(crate) async fn send(&self, event: Event<'_>, context: &Context) {
+        if let Some(feature) = self.loaded() {
+            feature.on_event(event, context).await;
+        }
+    }
+
+    /// `None` while it is off.
+    pub(crate) fn save(&self) -> serde_json::Result<Option<Value>> {
+        let is_on = self.status.lock().switch == Switch::On;
+        is_on.then(|| self.feature.save()).transpose()
+    }
+
+    pub(crate) fn restore(&self, saved: Option<&Value>) -> serde_json::Result<()> {
+        self.status.lock().switch = if saved.is_some() { Switch::On } else { Switch::Off };
+        saved.map_or(Ok(()), |saved| self.feature.restore(saved))
+    }
+}
+
+struct WithoutFiles<F: Feature>(Memory<F::State>);
+
+struct WithFiles<F: Feature> {
+    feature: F,
+    memory: Memory<F::State>,
+}
+
+impl<F: Feature> AnyFeature for WithoutFiles<F> {
+    fn load(&self, reader: &mut Reader, settings: &Settings) -> Arc<dyn Loaded> {
+        Arc::new(WithFiles { feature: F::load(reader, settings), memory: self.0.clone() })
+    }
+
+    fn forget(&self) {
+        self.0.update(std::mem::take);
+    }
+
+    fn save(&self) -> serde_json::Result<Value> {
+        self.0.save()
+    }
+
+    fn restore(&self, saved: &Value) -> serde_json::Result<()> {
+        self.0.restore(saved)
+    }
+}
+
+impl<F: Feature> Loaded for WithFiles<F> {
+    fn on_event<'a>(&'a self, event: Event<'a>, context: &'a Context) -> BoxFuture<'a, ()> {
+        Box::pin(self.feature.on_event(event, &self.memory, context))
+    }
+
+    fn brief<'a>(&'a self, need: Need<'a>, context: &'a Context) -> BoxFuture<'a, Option<Brief>> {
+        Box::pin(self.feature.brief(need, &self.memory, context))
+    }
+
+    fn leading_text(&self) -> Option<LeadingText> {
+        self.feature.leading_text(&self.memory)
+    }
+
+    fn settle<'a>(&'a self, context: &'a Context) -> BoxFuture<'a, ()> {
+        Box::pin(self.feature.settle(&self.memory, context))
+    }
+
+    fn on_action(&self, action: &Action, context: &Context) -> Vec<Text> {
+        self.feature.on_action(action, &self.memory, context)
+    }
+}

@@ -1,0 +1,124 @@
+//! What the last request was given, as delivery placed it. Reports read this and compute nothing again.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use base::brief::{Example, Key, Origin, Skipped, Text};
+
+use crate::visible::{Position, VisibleValues};
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Trace {
+    pub placed: Vec<Placed>,
+    pub skipped: Vec<Skipped>,
+    /// The provider refused the request, or could not be reached.
+    #[serde(skip)]
+    pub is_refused: bool,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Placed {
+    pub name: String,
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub place: Place,
+    /// The exact text to look for in the payload.
+    pub text: String,
+    /// In a dry run: the ledger already holds it.
+    #[serde(skip)]
+    pub was_sent_earlier: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Place {
+    SystemPrompt,
+    BeforeConversation,
+    /// On or after the message with this index.
+    Ledger {
+        message: usize,
+        as_system: bool,
+        stand_in: bool,
+    },
+    Tail,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RecordForm {
+    /// After its message.
+    SystemMessage,
+    /// Inside its message.
+    TextBlock,
+}
+
+impl Trace {
+    pub fn add_example(&mut self, example: &Example) {
+        for (exchange, number) in example.exchanges.iter().zip(1..) {
+            for (role, text) in [("user", &exchange.user), ("assistant", &exchange.assistant)] {
+                let (name, origin) = (format!("example {role} {number}"), example.origin.clone());
+                self.placed.push(Placed {
+                    name,
+                    origin,
+                    place: Place::BeforeConversation,
+                    text: text.trim().to_owned(),
+                    was_sent_earlier: false,
+                });
+            }
+        }
+    }
+
+    pub fn new(
+        texts: &[Text],
+        skipped: Vec<Skipped>,
+        visible: &VisibleValues,
+        tail: &[(&Key, &str)],
+        form: RecordForm,
+    ) -> Self {
+        let mut trace = Self { placed: Vec::new(), skipped, is_refused: false };
+        let tail: HashMap<_, _> = tail.iter().copied().collect();
+        for text in texts {
+            let (name, origin) = (text.key.tag.clone(), text.origin.clone());
+            let (place, markup) = match (tail.get(&text.key), visible.current(text)) {
+                (Some(markup), _) => (Place::Tail, *markup),
+                (None, Some(seen)) => {
+                    let as_system = form == RecordForm::SystemMessage;
+                    let in_ledger = |at: Position| Place::Ledger {
+                        message: at.message,
+                        as_system,
+                        stand_in: at.is_stand_in,
+                    };
+                    (seen.position.map_or(Place::SystemPrompt, in_ledger), seen.markup)
+                }
+                (None, None) => {
+                    let reason = if text.value.is_some() { "held back for now" } else { "no value yet" };
+                    trace.skipped.push(Skipped { name, origin: Origin { reason: reason.into(), ..origin } });
+                    continue;
+                }
+            };
+            trace.placed.push(Placed {
+                name,
+                origin,
+                place,
+                text: markup.to_owned(),
+                was_sent_earlier: false,
+            });
+        }
+        trace
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::SystemPrompt => f.write_str("system prompt"),
+            Self::BeforeConversation => f.write_str("before the conversation"),
+            Self::Tail => f.write_str("unsaved tail"),
+            Self::Ledger { message, as_system, stand_in } => {
+                write!(f, "{} message {message}", if as_system { "after" } else { "in" })?;
+                f.write_str(if stand_in { ", as another extension replaced the prompt" } else { "" })
+            }
+        }
+    }
+}

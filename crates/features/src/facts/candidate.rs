@@ -1,0 +1,95 @@
+//! The facts that a request may get, from files and from other extensions, in reading order.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use base::brief::{Key, Lifetime, Origin, Skipped, Text, Value};
+
+use super::item::{Channel, Defaults, Policy, Spec};
+use super::library::{Item, Items};
+use super::{NAME, SECTION, markup};
+
+pub struct Candidate<'a> {
+    pub spec: &'a Spec,
+    /// `None` for another extension's contribution.
+    pub item: Option<&'a Item>,
+    pub policy: Policy,
+}
+
+/// A file's item wins over a contribution with the same channel and id.
+pub fn candidates<'a>(items: &'a Items, contributed: &'a [Spec], defaults: &Defaults) -> Vec<Candidate<'a>> {
+    let candidate = |spec: &'a Spec, item| Candidate { spec, item, policy: spec.policy(defaults) };
+    let mut all: Vec<_> = items.items.iter().map(|item| candidate(&item.spec, Some(item))).collect();
+    all.extend(contributed.iter().map(|spec| candidate(spec, None)));
+    let mut taken = HashSet::new();
+    all.retain(|candidate| taken.insert((candidate.spec.channel, &candidate.spec.id)));
+    all.sort_by(|a, b| reading_order(a.spec, b.spec));
+    all
+}
+
+/// The section first, then by priority, then as in a dictionary.
+fn reading_order(a: &Spec, b: &Spec) -> Ordering {
+    fn letters(spec: &Spec) -> impl Iterator<Item = (bool, char)> {
+        spec.id.chars().flat_map(char::to_lowercase).map(|c| (c.is_alphanumeric(), c))
+    }
+    let is_trailing = |spec: &Spec| spec.channel == Channel::Trailing;
+    let by_channel = is_trailing(a).cmp(&is_trailing(b));
+    by_channel
+        .then(a.priority().total_cmp(&b.priority()))
+        .then_with(|| letters(a).cmp(letters(b)))
+        .then_with(|| b.id.cmp(&a.id))
+}
+
+impl Candidate<'_> {
+    pub fn goes_in_system_prompt(&self) -> bool {
+        self.spec.channel == Channel::Section && self.policy.saved
+    }
+
+    /// Two ids can normalise to one tag, and the model would take the second for an update of the first.
+    pub fn unique_key(&self, taken: &mut HashSet<Key>) -> Key {
+        let tag = markup::tag(&self.spec.id, self.spec.channel);
+        let mut key = match self.spec.channel {
+            Channel::Section => Key::in_section(SECTION, &tag),
+            Channel::Trailing => Key::new(&tag),
+        };
+        let mut number = 1;
+        while !taken.insert(key.clone()) {
+            number += 1;
+            key.tag = format!("{tag}-{number}");
+        }
+        key
+    }
+
+    pub fn text(&self, key: Key, value: Option<Value>) -> Text {
+        let lifetime = match self.spec.channel {
+            _ if !self.policy.saved => Lifetime::Unsaved,
+            Channel::Trailing => Lifetime::Recent,
+            Channel::Section => Lifetime::Standing,
+        };
+        let reason = match (&self.spec.providers[..], &self.spec.active_tools[..]) {
+            ([], []) => "always",
+            (_, []) => "its provider is active",
+            ([], _) => "its tools are active",
+            _ => "its provider and tools are active",
+        };
+        Text { key, value, lifetime, origin: self.origin(reason) }
+    }
+
+    /// Tells the model, once for each prompt, that its value is not current.
+    pub fn behind(&self, tag: &str, prompt: u64) -> Text {
+        let key = Key::new(format!("{tag}:pending"));
+        let markup = markup::plain_element(&key.tag, &markup::behind(tag));
+        let value = Value::with_change_key(markup, &prompt.to_string());
+        let lifetime = if self.policy.saved { Lifetime::Instruction } else { Lifetime::Unsaved };
+        Text { key, value: Some(value), lifetime, origin: self.origin("its command is still running") }
+    }
+
+    pub fn skipped(&self, reason: &str) -> Skipped {
+        Skipped { name: self.spec.id.clone(), origin: self.origin(reason) }
+    }
+
+    fn origin(&self, reason: &str) -> Origin {
+        let source = self.item.map_or_else(|| "an extension".to_owned(), |item| item.at.to_string());
+        Origin { is_private: true, ..Origin::new(NAME, source, reason) }
+    }
+}

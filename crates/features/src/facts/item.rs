@@ -1,0 +1,153 @@
+//! One fact as the user or another extension describes it.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use base::Context;
+use base::process::Limits;
+
+use super::environment::Field;
+use base::files::lenient::{Decoded, Fault};
+
+const DEFAULT_TIMEOUT_MS: u32 = 3_000;
+const DEFAULT_WAIT_MS: u32 = 150;
+const DEFAULT_MAX_BYTES: u32 = 8 << 10;
+const MOST_BYTES: u32 = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    Trailing,
+    Section,
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// How often a value is worked out again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Refresh {
+    Request,
+    Prompt,
+    Session,
+}
+
+/// `facts` in `pi-brief.json`. Besides the switch and `omit`, it holds defaults for every item.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+pub struct Defaults {
+    /// Built-in fields to leave out of `environment_context`.
+    pub omit: Vec<Field>,
+    pub refresh: Option<Refresh>,
+    pub saved: Option<bool>,
+    pub timeout_ms: Option<u32>,
+    pub wait_ms: Option<u32>,
+    pub max_bytes: Option<u32>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "describe", derive(schemars::JsonSchema), schemars(rename = "Item"))]
+#[serde(rename_all = "camelCase")]
+pub struct Spec {
+    pub id: String,
+    pub channel: Channel,
+    pub content: String,
+    pub priority: Option<serde_json::Number>,
+    #[serde(default)]
+    pub providers: Vec<String>,
+    #[serde(default)]
+    pub active_tools: Vec<String>,
+    pub refresh: Option<Refresh>,
+    pub saved: Option<bool>,
+    pub timeout_ms: Option<u32>,
+    pub wait_ms: Option<u32>,
+    pub max_bytes: Option<u32>,
+}
+
+const OPTIONAL_KEYS: [&str; 8] =
+    ["priority", "providers", "activeTools", "refresh", "saved", "timeoutMs", "waitMs", "maxBytes"];
+
+/// What is wrong with an item, and on which line.
+pub type Complaint = (usize, String);
+
+impl Spec {
+    /// A wrong optional field is ignored, as in pi-persist. `saved` is the exception: ignoring it
+    /// could store what the user meant to keep off the disk.
+    pub fn accept(decoded: Decoded<Self>, complaints: &mut Vec<Complaint>) -> Option<Self> {
+        let is_fatal = |fault: &&Fault| {
+            fault.cause.is_some() && (fault.key() == "saved" || !OPTIONAL_KEYS.contains(&fault.key()))
+        };
+        if let Some(fault) = decoded.faults.iter().find(is_fatal) {
+            complaints.push((fault.line, format!("{fault}; the item is skipped")));
+            return None;
+        }
+        for fault in &decoded.faults {
+            // Other unknown keys are the user's own notes.
+            complaints.extend(match fault.cause {
+                Some(_) => Some((fault.line, format!("{fault}; the field is ignored"))),
+                None => fault
+                    .meant(&OPTIONAL_KEYS)
+                    .map(|key| (fault.line, format!("{fault} is ignored; did you mean \"{key}\"?"))),
+            });
+        }
+        decoded.value.map(|spec| Self { id: spec.id.trim().to_owned(), ..spec })
+    }
+
+    /// `channel:id`, which is unique in a file.
+    pub fn key(&self) -> String {
+        format!("{}:{}", self.channel, self.id)
+    }
+
+    pub fn priority(&self) -> f64 {
+        self.priority.as_ref().and_then(serde_json::Number::as_f64).unwrap_or(0.0)
+    }
+
+    pub fn policy(&self, defaults: &Defaults) -> Policy {
+        let millis = |own: Option<u32>, default: Option<u32>, built_in| {
+            Duration::from_millis(own.or(default).unwrap_or(built_in).into())
+        };
+        let by_channel = if self.channel == Channel::Trailing { Refresh::Request } else { Refresh::Prompt };
+        Policy {
+            refresh: self.refresh.or(defaults.refresh).unwrap_or(by_channel),
+            saved: self.saved.or(defaults.saved).unwrap_or(true),
+            wait: millis(self.wait_ms, defaults.wait_ms, DEFAULT_WAIT_MS),
+            limits: Limits {
+                timeout: millis(self.timeout_ms, defaults.timeout_ms, DEFAULT_TIMEOUT_MS),
+                max_bytes: self.max_bytes.or(defaults.max_bytes).unwrap_or(DEFAULT_MAX_BYTES).min(MOST_BYTES)
+                    as usize,
+            },
+        }
+    }
+
+    /// Why the item does not apply to this request, if it does not.
+    pub fn obstacle(&self, context: &Context) -> Option<String> {
+        let provider = context.model.as_ref().map(|model| model.provider.as_str());
+        if !self.providers.is_empty()
+            && !self.providers.iter().any(|listed| Some(listed.as_str()) == provider)
+        {
+            return Some(format!("only for provider {}", self.providers.join(", ")));
+        }
+        self.active_tools
+            .iter()
+            .find(|tool| !context.agent.tools.contains(tool))
+            .map(|tool| format!("tool {tool} is not active"))
+    }
+}
+
+/// An item's options with the defaults filled in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Policy {
+    pub refresh: Refresh,
+    pub saved: bool,
+    pub wait: Duration,
+    pub limits: Limits,
+}

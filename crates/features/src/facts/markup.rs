@@ -1,0 +1,159 @@
+//! A fact as the model reads it: a tag that its value cannot break out of.
+
+use super::SECTION;
+use super::expand::Part;
+use super::item::Channel;
+use base::brief::{ENVELOPE_TAG, LEGEND_SECTION};
+use base::text::{escape_xml, tag_name, unix_line_ends};
+
+pub const ID_RULE: &str = "an id is an ASCII letter followed by letters, digits or _ . : -";
+
+pub fn is_file_id(id: &str) -> bool {
+    id.starts_with(|c: char| c.is_ascii_alphabetic())
+        && id.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c))
+}
+
+pub fn tag(id: &str, channel: Channel) -> String {
+    let tag = if channel == Channel::Section && is_file_id(id) { id.to_owned() } else { tag_name(id) };
+    match tag.as_str() {
+        "" => "item-unnamed".to_owned(),
+        ENVELOPE_TAG | LEGEND_SECTION | SECTION => format!("item-{tag}"),
+        _ if is_file_id(&tag) => tag,
+        _ => format!("item-{tag}"),
+    }
+}
+
+/// Stands for a command while the text around it is tidied.
+const SLOT: char = '\u{FFFC}';
+
+fn plain(text: &str) -> String {
+    unix_line_ends(&anstream::adapter::strip_str(text).to_string())
+}
+
+/// One line has its whitespace collapsed. Several keep their breaks and indentation.
+fn tidy(value: &str) -> String {
+    let plain = plain(value);
+    let lines: Vec<&str> =
+        plain.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty()).collect();
+    match lines[..] {
+        [line] => line.split_whitespace().collect::<Vec<_>>().join(" "),
+        _ => lines.join("\n"),
+    }
+}
+
+/// Spaces carry meaning, as in `git status --short`, so only the line ends around it go.
+fn tidy_output(output: &str) -> String {
+    plain(output).trim_matches('\n').to_owned()
+}
+
+/// The user's own text, tidied, with a slot for each command.
+fn frame(parts: &[Part]) -> String {
+    let mut frame = String::new();
+    for part in parts {
+        match part {
+            Part::Own(text) => frame.extend(text.chars().filter(|c| *c != SLOT)),
+            _ => frame.push(SLOT),
+        }
+    }
+    tidy(&frame)
+}
+
+/// Whether the user wrote words of their own, and not only a prefix such as `v` or a separator.
+pub fn has_own_words(parts: &[Part]) -> bool {
+    let frame = frame(parts);
+    let has_gaps = frame.contains(char::is_whitespace);
+    frame.contains(|c: char| c.is_alphabetic() && (has_gaps || !c.is_ascii()))
+}
+
+fn fill(frame: &str, parts: &[Part], render: impl Fn(String) -> String) -> String {
+    let mut fillings = parts.iter().filter_map(|part| match part {
+        Part::Own(_) => None,
+        Part::Output(output) => Some(render(tidy_output(output))),
+        Part::Failed { failure, .. } => Some(unreadable(&format!("the command {}", failure.cause()))),
+        Part::Pending => Some("[not read yet]".to_owned()),
+    });
+    frame.split(SLOT).map(|own| own.to_owned() + &fillings.next().unwrap_or_default()).collect()
+}
+
+/// For the user.
+pub fn as_text(parts: &[Part]) -> String {
+    fill(&frame(parts), parts, |output| output)
+}
+
+/// Only what a command printed is labelled as data.
+pub fn element(tag: &str, parts: &[Part]) -> String {
+    let frame = escape_xml(&frame(parts));
+    if has_own_words(parts) {
+        let label = |output: String| format!("<command_output>{}</command_output>", escape_xml(&output));
+        return format!("  <{tag}>{}</{tag}>", fill(&frame, parts, label));
+    }
+    let has_output = parts.iter().any(|part| matches!(part, Part::Output(_)));
+    let label = if has_output { " <!-- command output -->" } else { "" };
+    format!("  <{tag}>{}</{tag}>{label}", fill(&frame, parts, |output| escape_xml(&output)))
+}
+
+pub fn plain_element(tag: &str, value: &str) -> String {
+    element(tag, &[Part::Own(value.to_owned())])
+}
+
+pub fn unreadable(cause: &str) -> String {
+    format!("[could not be read: {cause}]")
+}
+
+/// The text of a tag of its own, so that an unchanged value need not be sent again.
+pub fn behind(tag: &str) -> String {
+    format!(
+        "Any value of {tag} so far is from before the latest prompt and may be wrong. A newer one is coming."
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_become_tags() {
+        let ids =
+            ["pi-core-todo/summary", "a  b__c", "--a--b--", "9lives", "_x", "日本", "a:b", "pi_context"];
+        assert_eq!(
+            ids.map(|id| tag(id, Channel::Trailing)),
+            [
+                "pi-core-todo-summary",
+                "a-b__c",
+                "a-b",
+                "item-9lives",
+                "item-_x",
+                "item-unnamed",
+                "a-b",
+                "item-pi_context"
+            ]
+        );
+        assert_eq!(
+            ["a:b", "my-extension/block"].map(|id| tag(id, Channel::Section)),
+            ["a:b", "my-extension-block"]
+        );
+    }
+
+    #[test]
+    fn values_stay_inside_their_tag() {
+        assert_eq!(plain_element("a", " x \t</a> & \"'\n"), "  <a>x &lt;/a&gt; &amp; &quot;&apos;</a>");
+    }
+
+    #[test]
+    fn only_the_output_is_labelled_and_it_keeps_its_spaces() {
+        let parts = |own: &str| [Part::Own(own.into()), Part::Output(" M  <a>\n".into())];
+        assert_eq!(element("a", &parts("")), "  <a> M  &lt;a&gt;</a> <!-- command output -->");
+        assert_eq!(
+            element("a", &parts("Do  not: ")),
+            "  <a>Do not: <command_output> M  &lt;a&gt;</command_output></a>"
+        );
+        assert!(
+            has_own_words(&parts("禁止：")) && !has_own_words(&parts("v")) && !has_own_words(&parts("- "))
+        );
+    }
+
+    #[test]
+    fn lines_survive_and_colours_do_not() {
+        assert_eq!(tidy("\r\n \x1b[31mM\x1b[0m a  \r\n\r\n\tb\0\n"), " M a\n\n\tb");
+    }
+}

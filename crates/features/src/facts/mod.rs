@@ -1,0 +1,125 @@
+//! Facts: values from `pi-persist.json` and from other extensions that the model should keep in view.
+
+mod candidate;
+mod clock;
+mod contributions;
+mod environment;
+mod expand;
+mod gather;
+mod item;
+mod library;
+mod markup;
+mod round;
+mod runner;
+mod runs;
+mod state;
+mod template;
+mod verbs;
+
+use base::brief::{Brief, Need};
+use base::command::{Command, Offered};
+use base::event::Event;
+use base::feature::{Declaration, Feature, Original, Sign, StarterFile};
+use base::files::{Reader, Scope, strays};
+use base::notices::STORAGE_TOPIC;
+use base::ports::{Level, ready};
+use base::settings::{Settings, SettingsKey};
+use base::{Context, Memory};
+
+use gather::{Gathering, announce_replaced};
+use item::Defaults;
+use library::{FILE, Items};
+use runner::Runner;
+use state::State;
+
+const NAME: &str = "facts";
+const SECTION: &str = "environment_context";
+
+pub struct Facts {
+    items: Items,
+    defaults: Defaults,
+    settings_are_in_doubt: bool,
+}
+
+impl Feature for Facts {
+    type State = State;
+
+    fn declare(_: &Memory<State>) -> Declaration {
+        let settings = SettingsKey::group::<Defaults>(NAME)
+            .with_lists(&["facts.omit"])
+            .with_sample(r#"{ "omit": ["arch"], "waitMs": 150 }"#);
+        Declaration {
+            settings: vec![settings],
+            commands: vec![
+                Command::new::<verbs::Slash, _>("persist", &[Offered::AsSlash], &()),
+                Command::new::<verbs::InShell, _>("persist", &[Offered::InShell], &()),
+            ],
+            sections: &[SECTION],
+            original: Some(Original { package: "pi-persist", sign: Sign::Section(SECTION) }),
+            starter: Some(StarterFile { name: FILE, text: include_str!("starter.jsonc") }),
+            survey: |reader, _| drop(Items::load(reader)),
+            check: |context| ready(strays::misnamed(&context.workspace, FILE)),
+            ..Declaration::new(NAME)
+        }
+    }
+
+    fn load(reader: &mut Reader, settings: &Settings) -> Self {
+        let mut items = Items::load(reader);
+        // The file is written only afterwards. A dry run writes none, and a read-only disk takes none.
+        if reader.workspace.path(Scope::Global, FILE).symlink_metadata().is_err() {
+            items.add_preset();
+        }
+        Self { items, defaults: settings.get(NAME), settings_are_in_doubt: settings.is_in_doubt }
+    }
+
+    async fn on_event(&self, event: Event<'_>, memory: &Memory<State>, context: &Context) {
+        let runner = Runner { memory, context };
+        match event {
+            Event::Loaded => {
+                runner.keep_only(&self.items, &self.defaults);
+                self.announce_project_items(context);
+            }
+            Event::Opened { .. } => {
+                if !context.is_dry_run
+                    && let Err(error) = verbs::seed(&context.workspace)
+                {
+                    context.notices.once(Level::Warning, STORAGE_TOPIC, error);
+                }
+                memory.update(|state| state.open(context.now()));
+                runner.start_due(&self.items, &self.defaults);
+            }
+            Event::Typing => runner.start_slow(&self.items, &self.defaults),
+            Event::TurnBegins => memory.update(|state| state.begin_prompt(context.now())),
+            Event::NextStep => memory.update(|state| state.begin_step(context.now())),
+            _ => {}
+        }
+    }
+
+    async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
+        // The system prompt is stored with the session, which the user may have ruled out.
+        if self.settings_are_in_doubt && matches!(need, Need::SystemPrompt) {
+            return Some(Brief { expects_texts: true, ..Brief::default() });
+        }
+        Some(Gathering { items: &self.items, defaults: &self.defaults, memory, context }.run(need).await)
+    }
+}
+
+impl Facts {
+    fn announce_project_items(&self, context: &Context) {
+        let from_project: Vec<_> = self.items.of_project().collect();
+        let loaded = from_project.first().map(|first| {
+            format!("loaded {} project item(s) from {}", from_project.len(), first.at.path.display())
+        });
+        context.notices.condition(Level::Info, "project items", loaded);
+        announce_replaced(context, "replaced items", &self.items.overridden);
+    }
+}
+
+/// The shape of `pi-persist.json`, for its schema. The file itself is read item by item.
+#[cfg(feature = "describe")]
+#[derive(schemars::JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(crate) struct ItemsFile {
+    version: Option<u32>,
+    items: Vec<item::Spec>,
+}

@@ -1,0 +1,112 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use jsonc_parser::cst::CstArray;
+use serde::Serialize;
+use serde_json::{Number, Value, json};
+
+use super::{edit_items, named, scope};
+use crate::facts::item::{Channel, Refresh, Spec};
+use crate::facts::library::{FILE, validate};
+use base::Context;
+use base::error::{Error, Result};
+use base::files::{append_object, set_property};
+
+/// What `add` states in full. A replaced item keeps every other key that is not given.
+const STATED_KEYS: [&str; 3] = ["priority", "providers", "activeTools"];
+
+#[derive(Debug, clap::Args)]
+pub struct Add {
+    /// Becomes the tag that the model sees
+    id: String,
+    /// Text, with {{datetime}} and {{exec:COMMAND}} expanded
+    #[arg(required = true)]
+    content: Vec<String>,
+    #[arg(long, default_value = "trailing")]
+    channel: Channel,
+    /// Lower comes first
+    #[arg(long, value_name = "N", value_parser = number)]
+    priority: Option<Number>,
+    /// Only for these providers
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    providers: Vec<String>,
+    /// Only while all of these tools are active
+    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
+    tools: Vec<String>,
+    /// How often the value is worked out again
+    #[arg(long)]
+    refresh: Option<Refresh>,
+    /// With false, the value is sent with every request and stored nowhere
+    #[arg(long)]
+    saved: Option<bool>,
+    /// Write to .pi/pi-persist.json instead of the global file
+    #[arg(long)]
+    project: bool,
+}
+
+fn number(text: &str) -> Result<Number, &'static str> {
+    (text.parse::<i64>().ok().map(Number::from))
+        .or_else(|| Number::from_f64(text.parse().ok()?))
+        .ok_or("it must be a number")
+}
+
+#[derive(Serialize)]
+pub struct Added {
+    id: String,
+    channel: Channel,
+    path: PathBuf,
+    replaced: bool,
+    warnings: Vec<String>,
+}
+
+impl Add {
+    pub fn run(self, context: &Context) -> Result<Added> {
+        let names = |list: Vec<String>| {
+            list.iter().map(|name| name.trim().to_owned()).filter(|n| !n.is_empty()).collect()
+        };
+        let spec = Spec {
+            id: self.id.trim().to_owned(),
+            channel: self.channel,
+            content: self.content.join(" "),
+            priority: self.priority,
+            providers: names(self.providers),
+            active_tools: names(self.tools),
+            refresh: self.refresh,
+            saved: self.saved,
+            timeout_ms: None,
+            wait_ms: None,
+            max_bytes: None,
+        };
+        let warnings = validate(&spec).map_err(Error::Invalid)?.warnings;
+        let (workspace, scope) = (&context.workspace, scope(self.project));
+        let replaced = edit_items(&workspace.editor()?, workspace, scope, |items| Ok(put(items, &spec)))?;
+        let path = workspace.path(scope, FILE);
+        Ok(Added { id: spec.id, channel: spec.channel, path, replaced, warnings })
+    }
+}
+
+/// Returns whether an item was replaced.
+pub fn put(items: &CstArray, spec: &Spec) -> bool {
+    let mut fields = json!(spec).as_object().cloned().unwrap_or_default();
+    fields.retain(|_, value| !value.is_null() && *value != json!([]));
+    let Some(existing) = named(items, &spec.id, Some(spec.channel)).into_iter().next() else {
+        append_object(items, fields.into());
+        return false;
+    };
+    for key in STATED_KEYS {
+        fields.entry(key).or_insert(Value::Null);
+    }
+    for (key, value) in fields {
+        set_property(&existing, &key, value);
+    }
+    true
+}
+
+impl fmt::Display for Added {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.replaced { "replaced" } else { "added" };
+        writeln!(f, "{verb} {} item \"{}\" in {}", self.channel, self.id, self.path.display())?;
+        writeln!(f, "Takes effect at the next prompt.")?;
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
+    }
+}

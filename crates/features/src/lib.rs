@@ -1,0 +1,26 @@
+//! The features, one folder each. None knows another, or any agent.
+
+mod facts;
+mod library;
+mod prefill;
+mod profiles;
+mod routing;
+mod rules;
+
+pub use facts::Facts;
+pub use prefill::Prefill;
+pub use profiles::Profiles;
+pub use routing::Routing;
+pub use rules::Rules;
+
+/// The schema of each file that a feature has besides `pi-brief.json`, by the schema's name.
+#[cfg(feature = "describe")]
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    use schemars::schema_for;
+    vec![
+        ("pi-persist", schema_for!(facts::ItemsFile)),
+        ("system-prompts-config", schema_for!(profiles::ConfigFile)),
+        ("prefills-config", schema_for!(prefill::ConfigFile)),
+        ("prefill-profile", schema_for!(prefill::ManifestFile)),
+    ]
+}

@@ -1,0 +1,138 @@
+//! The fifteen kinds of request, and the verdict on one prompt.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    FeatureLightweight,
+    FeatureComplex,
+    Bug,
+    Refactor,
+    Maintenance,
+    Documentation,
+    Test,
+    Planning,
+    Research,
+    Review,
+    Question,
+    Troubleshooting,
+    Operations,
+    Continuation,
+    Other,
+    /// One of the user's routes, by the name of its skill.
+    #[serde(untagged)]
+    Route(String),
+}
+
+/// As the model that classifies is told them.
+pub const MEANINGS: [(Kind, &str); 15] = [
+    (
+        Kind::FeatureLightweight,
+        "a new or extended capability that users see: one slice of work, with no migration, rollout or real risk",
+    ),
+    (
+        Kind::FeatureComplex,
+        "a new or extended capability with several slices, effects across components or interfaces, a migration or \
+         rollout, security or reliability risk, or a gain from separate owners for code and tests",
+    ),
+    (Kind::Bug, "restore behaviour that was expected"),
+    (Kind::Refactor, "change internals only"),
+    (Kind::Maintenance, "dependencies, build, configuration or clean-up"),
+    (Kind::Documentation, "prose only"),
+    (Kind::Test, "tests only"),
+    (Kind::Planning, "design or specify, without implementing"),
+    (Kind::Research, "investigate or compare, without implementing"),
+    (Kind::Review, "judge code or plans, without implementing"),
+    (Kind::Question, "explain or advise, without implementing"),
+    (Kind::Troubleshooting, "a fault of the environment or system"),
+    (Kind::Operations, "commit, release, deploy, package, migrate or run"),
+    (Kind::Continuation, "only resumes, approves, clarifies or corrects the last task"),
+    (Kind::Other, "none of these"),
+];
+
+impl Kind {
+    pub fn named(name: &str) -> Self {
+        serde_json::from_value(name.into()).unwrap_or(Self::Other)
+    }
+
+    pub fn is_feature(&self) -> bool {
+        matches!(self, Self::FeatureLightweight | Self::FeatureComplex)
+    }
+
+    /// Whether a skill may follow from it.
+    pub fn is_routed(&self) -> bool {
+        self.is_feature() || matches!(self, Self::Route(_))
+    }
+
+    /// It changes nothing, so a go-ahead after it begins work that has not been judged yet.
+    pub fn is_discussion(&self) -> bool {
+        matches!(self, Self::Planning | Self::Research | Self::Review | Self::Question)
+    }
+
+    /// A step on the way, after which "continue" returns to a routed task.
+    pub fn is_aside(&self) -> bool {
+        matches!(self, Self::Question | Self::Other | Self::Test | Self::Operations | Self::Troubleshooting)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decider {
+    Rule,
+    Classifier,
+    Model,
+    User,
+    /// Nobody could decide, so the main model is asked to.
+    Fallback,
+}
+
+impl fmt::Display for Decider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rule => "a local rule",
+            Self::Classifier => "the local classifier",
+            Self::Model => "a model",
+            Self::User => "you",
+            Self::Fallback => "nobody",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// `None` when there is no verdict.
+    pub kind: Option<Kind>,
+    pub by: Decider,
+    /// Untrusted when a model wrote it. It is shown to the user, never stored or sent to the main model.
+    pub reason: String,
+}
+
+impl Verdict {
+    pub fn new(kind: Kind, by: Decider, reason: impl Into<String>) -> Self {
+        Self { kind: Some(kind), by, reason: reason.into() }
+    }
+
+    pub fn none(reason: impl Into<String>) -> Self {
+        Self { kind: None, by: Decider::Fallback, reason: reason.into() }
+    }
+
+    pub fn describe(&self) -> String {
+        match &self.kind {
+            Some(kind) => format!("{kind}, decided by {}", self.by),
+            None => "no verdict".to_owned(),
+        }
+    }
+
+    pub fn is_continuation(&self) -> bool {
+        self.kind == Some(Kind::Continuation)
+    }
+}

@@ -1,0 +1,90 @@
+//! What routing remembers, and how the branch and the status line follow it.
+
+use base::files::Version;
+use base::ports::Status;
+use base::{Context, Memory};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::NAME;
+use super::kind::{Decider, Kind, Verdict};
+use super::turns::{Turn, Turns};
+
+pub const ENTRY_TYPE: &str = "pi-brief.route";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct State {
+    pub(super) turns: Turns,
+    /// The turn that was restored from the branch. Any copy of its note that the model has will do.
+    restored: Option<u64>,
+    /// Keeps these turns' notes apart from those sent before the branch was opened.
+    opened_at: jiff::Timestamp,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredDecision {
+    version: Version<1>,
+    kind: Option<Kind>,
+    by: Decider,
+}
+
+impl State {
+    pub(super) fn turn_id(&self, turn: &Turn) -> Option<String> {
+        (Some(turn.serial) != self.restored)
+            .then(|| format!("{:x}-{}.", self.opened_at.as_nanosecond(), turn.serial))
+    }
+}
+
+pub fn open_branch(memory: &Memory<State>, context: &Context) {
+    let stored = context.branch.newest::<StoredDecision>(ENTRY_TYPE);
+    memory.update(|state| {
+        state.turns.clear();
+        state.opened_at = context.now();
+        state.restored = stored.map(|StoredDecision { kind, by, .. }| {
+            let reason = "It was decided earlier in this session.".to_owned();
+            state.turns.push(Some(Verdict { kind, by, reason }), false)
+        });
+    });
+    context.ui.set_status(NAME, None);
+}
+
+/// Changes the turns, stores the task's kind on the branch, and shows the verdict in force.
+pub fn change_turns<T>(memory: &Memory<State>, context: &Context, change: impl FnOnce(&mut Turns) -> T) -> T {
+    // All under the lock, so that whoever waits for a verdict finds it recorded.
+    memory.update(|state| {
+        let result = change(&mut state.turns);
+        store_task(&state.turns, context);
+        context.ui.set_status(NAME, status(&state.turns));
+        result
+    })
+}
+
+/// A call ends as soon as its turn has a verdict.
+pub fn cancel_calls(memory: &Memory<State>, context: &Context) {
+    if memory.read(|state| state.turns.has_undecided()) {
+        change_turns(memory, context, |turns| turns.decide_all(&Verdict::none("The call was cancelled.")));
+    }
+}
+
+fn store_task(turns: &Turns, context: &Context) {
+    let Some(verdict) = turns.task().and_then(|task| task.verdict.as_ref()) else { return };
+    let stored = StoredDecision { version: Version, kind: verdict.kind.clone(), by: verdict.by };
+    if context.branch.newest(ENTRY_TYPE).as_ref() != Some(&stored) {
+        context.branch.append(ENTRY_TYPE, stored);
+    }
+}
+
+/// Only a feature's has a detail.
+fn status(turns: &Turns) -> Option<Status> {
+    let mut verdicts = turns.in_force().filter_map(|turn| turn.verdict);
+    let Verdict { kind, reason, .. } =
+        verdicts.find(|verdict| verdict.kind.as_ref().is_some_and(Kind::is_routed))?;
+    let kind = kind?;
+    let text = match &kind {
+        Kind::FeatureComplex => "complex-feature".to_owned(),
+        Kind::FeatureLightweight => "lightweight-feature".to_owned(),
+        route => route.to_string(),
+    };
+    let detail = kind.is_feature().then(|| json!({ "kind": kind, "reason": reason }));
+    Some(Status { text, is_notable: true, detail })
+}

@@ -1,0 +1,349 @@
+//! Delivery for one branch of one session.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use base::Context;
+use base::brief::{Brief, Key, LEADING_SECTION, LeadingText, Lifetime, Presence, Text, Value};
+use base::model::Model;
+use base::notices::Notices;
+use base::ports::{Entry, Level};
+use engine::block::{self, Block};
+use engine::planner::{Occasion, Planner, RECENT_TOKENS, SHARE_TOKENS, Update};
+use engine::trace::{Placed, RecordForm, Trace};
+use engine::visible::Said;
+use serde::Serialize;
+
+use super::archive::{Archive, Stored};
+use super::head::{Head, HeadEdit, SystemPrompt};
+use super::ledger::{self, Ledger, Record, Replayed};
+use super::outline::{Attachment, Outline};
+use super::payload::{self, PayloadEdit, PayloadEnd};
+use super::prefix::RequestPrefix;
+use super::presence::find_in_payload;
+use super::record_store::Storage;
+use crate::link::Link;
+
+/// What to add to one request's list of messages.
+#[derive(Debug, Default, Serialize)]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    prefix: RequestPrefix,
+    /// Texts in order, each with the index of its message.
+    pub(super) records: Vec<(usize, Arc<str>)>,
+    /// Whether a record is a system message after its message, or a text block inside it.
+    as_system: bool,
+    /// Unsaved text to add inside the message with this index.
+    pub(super) tail: Option<(usize, String)>,
+    /// Whether the provider's payload has to be edited too.
+    edits_payload: bool,
+}
+
+pub struct Delivery {
+    archive: Archive,
+    notices: Arc<Notices>,
+    head: Option<Arc<Head>>,
+    ledger: Ledger,
+    planner: Planner,
+    /// Of the current run.
+    leading: Option<LeadingText>,
+    /// Texts that were looked for in a payload of the current run.
+    verified: HashSet<String>,
+    last: LastRequest,
+}
+
+/// What its payload, its retries and the gate need to know of the last request.
+#[derive(Default)]
+struct LastRequest {
+    tail: Option<Tail>,
+    /// It ends with a record that must not carry the cache marker.
+    moves_marker: bool,
+    trace: Option<Arc<Trace>>,
+    /// Each with its fingerprint.
+    notes: Vec<(Key, String)>,
+}
+
+/// A block that is stored nowhere.
+struct Tail {
+    text: String,
+    model: Model,
+}
+
+/// What the system prompt holds of ours, after all extensions have had their turn.
+struct Shown<'a> {
+    values: Vec<(&'a Key, &'a Value)>,
+    /// Another extension removed these.
+    lost_sections: Vec<&'a str>,
+}
+
+impl Delivery {
+    /// Picks up where the branch's `entries` left off.
+    pub fn new(context: &Context, storage: Storage, entries: &[Entry]) -> Self {
+        let notices = Arc::clone(&context.notices);
+        let archive = Archive::new(
+            context.workspace.clone(),
+            Arc::clone(&notices),
+            Arc::clone(&context.conversation),
+            storage,
+        );
+        let Stored { head, ledger } = archive.read(entries);
+        Self {
+            archive,
+            notices,
+            head: head.map(Arc::new),
+            ledger,
+            planner: Planner::default(),
+            leading: None,
+            verified: HashSet::new(),
+            last: LastRequest::default(),
+        }
+    }
+
+    pub fn store_in(&mut self, storage: Storage) {
+        self.archive.storage = storage;
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.head.is_some()
+    }
+
+    pub fn freeze(&mut self, brief: &Brief) {
+        self.head = Some(Arc::new(self.archive.freeze(brief)));
+    }
+
+    pub fn begin_run(&mut self, leading: Option<LeadingText>, prompt: &SystemPrompt) -> HeadEdit {
+        self.leading = leading;
+        self.verified.clear();
+        self.head.as_ref().map(|head| head.edit(self.leading.as_ref(), prompt)).unwrap_or_default()
+    }
+
+    /// Whether another extension writes this section.
+    pub fn section_is_taken(&self, name: &str, prompt: &SystemPrompt) -> bool {
+        self.head.as_ref().map_or(prompt.sections.contains_key(name), |head| head.is_taken(name, prompt))
+    }
+
+    pub fn notes_in(&self, outline: &Outline) -> Vec<Key> {
+        self.ledger.notes_in(outline)
+    }
+
+    /// Stores the records that the request needs, and says where everything goes.
+    pub fn prepare(
+        &mut self,
+        mut brief: Brief,
+        outline: &Outline,
+        prompt: &SystemPrompt,
+        model: &Model,
+    ) -> Plan {
+        let Some(head) = self.head.clone() else { return Plan::default() };
+        let leading = self.leading.clone();
+        let shown = Shown::in_prompt(&head, leading.as_ref(), prompt);
+        add_own_texts(&mut brief, &head, leading.as_ref(), &shown);
+
+        let mut records = self.ledger.replay(outline);
+        if shown.lost_sections.is_empty() {
+            records.retain(|replayed| !replayed.record.stand_in);
+        }
+        let attachment = outline.attachment();
+        let mut updates = Vec::new();
+        if attachment != Attachment::Retry {
+            let occasion = if outline.begins_prompt() { Occasion::NewPrompt } else { Occasion::ToolResults };
+            updates = self.planner.updates(
+                &ledger::visible(&shown.values, &records, outline),
+                &brief.texts,
+                occasion,
+            );
+            self.announce(&updates, &attachment);
+        }
+        if let Attachment::At(message) = attachment {
+            for record in new_records(std::mem::take(&mut updates), &head, &shown) {
+                let record = Arc::new(record);
+                let anchor = outline.anchor(message);
+                self.archive.add(&head, anchor, &record);
+                self.ledger.push(anchor, Arc::clone(&record));
+                records.push(Replayed { message, record });
+            }
+        }
+
+        let form = record_form(model, prompt);
+        if attachment != Attachment::Retry || self.last.tail.is_none() {
+            let has_place = payload::goes_in_payload(model) || outline.last_with_content().is_some();
+            let tail = if has_place { tail_parts(&updates, &brief.texts) } else { Vec::new() };
+            let visible = ledger::visible(&shown.values, &records, outline);
+            let mut trace = Trace::new(&brief.texts, brief.skipped, &visible, &tail, form);
+            if let Some(example) = &brief.example {
+                trace.add_example(example);
+            }
+            self.last.trace = Some(Arc::new(trace));
+            self.last.notes = visible.notes().chain(notes_among(&updates).filter(|_| has_place)).collect();
+            self.last.tail = (!tail.is_empty())
+                .then(|| Tail { text: Block::new(&head.mark, tail).text, model: model.clone() });
+        }
+
+        let as_system = form == RecordForm::SystemMessage;
+        let ends_with_record =
+            records.last().is_some_and(|replayed| replayed.message >= outline.after_reply());
+        self.last.moves_marker = as_system && ends_with_record && model.api == "anthropic-messages";
+        let inline_tail = self.last.tail.as_ref().filter(|_| !payload::goes_in_payload(model));
+        Plan {
+            prefix: RequestPrefix::new(leading.as_ref(), brief.example, prompt),
+            records: records
+                .iter()
+                .map(|replayed| (replayed.message, Arc::clone(&replayed.record.text)))
+                .collect(),
+            as_system,
+            tail: outline.last_with_content().zip(inline_tail.map(|tail| tail.text.clone())),
+            edits_payload: self.last.moves_marker || (self.last.tail.is_some() && inline_tail.is_none()),
+        }
+    }
+
+    fn announce(&self, updates: &[Update], attachment: &Attachment) {
+        for update in updates.iter().filter(|update| update.said == Said::Outdated) {
+            let tag = &update.key.tag;
+            let text = format!(
+                "\"{tag}\" is large and keeps changing, so its copies are held to {SHARE_TOKENS} tokens in every \
+                 {RECENT_TOKENS}. Shorten it, or give it \"refresh\": \"prompt\""
+            );
+            self.notices.once(Level::Warning, &format!("flood {tag}"), text);
+        }
+        if *attachment == Attachment::Missing && !updates.is_empty() {
+            let text = "another extension replaces the newest messages, so changed values are sent as an unsaved tail";
+            self.notices.once(Level::Warning, "no anchor", text);
+        }
+    }
+
+    /// Has no side effect but a notice: Pi's cache warmer builds the same payload again.
+    pub fn payload_edits(&self, end: Option<&PayloadEnd>) -> Vec<PayloadEdit> {
+        let mut edits = Vec::new();
+        if self.last.moves_marker
+            && let Some(end) = end
+        {
+            edits = end.mark_before_system_messages();
+        }
+        if let Some(Tail { text, model }) = &self.last.tail
+            && payload::goes_in_payload(model)
+        {
+            let unknown = "unsaved items were not sent: the payload's layout is unknown";
+            match end.and_then(|end| end.append(text, model)) {
+                Some(edit) => edits.push(edit),
+                None => self.notices.once(Level::Warning, "payload", unknown),
+            }
+        }
+        edits
+    }
+
+    /// Those of the last request, each with its fingerprint.
+    pub fn notes(&self) -> Vec<(Key, String)> {
+        self.last.notes.clone()
+    }
+
+    pub fn trace(&self) -> Option<Arc<Trace>> {
+        self.last.trace.clone()
+    }
+
+    /// Looks in the last payload for each text that is new in this run, and announces a missing one.
+    /// Gives the feature and presence of each.
+    pub async fn verify(&mut self, link: &dyn Link) -> Vec<(&'static str, Presence)> {
+        let Some(trace) = &self.last.trace else { return Vec::new() };
+        let fresh: Vec<&Placed> =
+            trace.placed.iter().filter(|placed| self.verified.insert(placed.text.clone())).collect();
+        if fresh.is_empty() {
+            return Vec::new();
+        }
+        let presences = find_in_payload(&fresh, link).await;
+        let missing =
+            fresh.iter().zip(&presences).filter(|(_, presence)| **presence == Presence::NotDelivered);
+        let names: Vec<_> = missing.map(|(placed, _)| placed.name.as_str()).collect();
+        if let Some(first) = names.first() {
+            let text = format!(
+                "not in the request as it was sent, so another extension removed it: {}. See /brief",
+                names.join(", ")
+            );
+            self.notices.once(Level::Warning, &format!("undelivered {first}"), text);
+        }
+        fresh.iter().map(|placed| placed.origin.feature).zip(presences).collect()
+    }
+
+    /// Gives the trace of the request that failed. The next one is looked into again.
+    pub fn refused(&mut self) -> Option<Trace> {
+        self.verified.clear();
+        Some(Trace { is_refused: true, ..Trace::clone(self.last.trace.as_ref()?) })
+    }
+
+    pub fn release(&self) {
+        if let Some(head) = &self.head {
+            self.archive.release(head);
+        }
+    }
+}
+
+impl<'a> Shown<'a> {
+    fn in_prompt(head: &'a Head, leading: Option<&'a LeadingText>, prompt: &SystemPrompt) -> Self {
+        let (mut values, mut lost_sections) = head.in_prompt(prompt);
+        if let Some(LeadingText { text: Ok(Text { key, value: Some(value), .. }), .. }) = leading {
+            if prompt.shows(LEADING_SECTION, &value.markup) {
+                values.push((key, value));
+            } else {
+                lost_sections.push(LEADING_SECTION);
+            }
+        }
+        Self { values, lost_sections }
+    }
+}
+
+/// Puts the legend and the leading text in front of the features' texts.
+fn add_own_texts(brief: &mut Brief, head: &Head, leading: Option<&LeadingText>, shown: &Shown) {
+    let needs_legend = !brief.texts.is_empty() || shown.lost_sections.contains(&LEADING_SECTION);
+    match leading.map(|leading| leading.text.clone()) {
+        Some(Ok(text)) => brief.texts.insert(0, text),
+        Some(Err(absent)) => brief.skipped.push(absent),
+        None => {}
+    }
+    if needs_legend {
+        brief.texts.insert(0, block::legend(&head.mark));
+    }
+}
+
+/// What stands in for lost sections gets a record of its own, since it lapses when they return.
+fn new_records(updates: Vec<Update>, head: &Head, shown: &Shown) -> Vec<Record> {
+    let is_lost = |section: &str| section == LEADING_SECTION || shown.lost_sections.contains(&section);
+    let (stand_ins, others): (Vec<_>, Vec<_>) =
+        updates.into_iter().partition(|update| update.key.section.as_deref().is_some_and(is_lost));
+    let mut records = Vec::new();
+    if !stand_ins.is_empty() {
+        records.push(Record { stand_in: true, ..Record::new(&head.mark, stand_ins) });
+    }
+    if !others.is_empty() {
+        records.push(Record::new(&head.mark, others));
+    }
+    records
+}
+
+/// The updates that found no anchor, and then the unsaved texts.
+fn tail_parts<'a>(updates: &'a [Update], texts: &'a [Text]) -> Vec<(&'a Key, &'a str)> {
+    let mut parts: Vec<_> = updates.iter().map(|update| (&update.key, update.markup.as_str())).collect();
+    for text in texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved) {
+        if let Some(value) = &text.value {
+            parts.push((&text.key, &value.markup));
+        }
+    }
+    parts
+}
+
+fn notes_among(updates: &[Update]) -> impl Iterator<Item = (Key, String)> {
+    updates.iter().filter_map(|update| match &update.said {
+        Said::Note(fingerprint) => Some((update.key.clone(), fingerprint.clone())),
+        _ => None,
+    })
+}
+
+fn record_form(model: &Model, prompt: &SystemPrompt) -> RecordForm {
+    let takes_system_messages = model.supports_mid_convo_system_messages == Some(true)
+        // Pi drops every later system message under a forced prompt.
+        && prompt.forced.is_none()
+        // Copilot bills by the role of the last message.
+        && model.provider != "github-copilot"
+        // These adapters ignore the flag and fold system messages into the head.
+        && !["bedrock", "google"].iter().any(|family| model.api.starts_with(family));
+    if takes_system_messages { RecordForm::SystemMessage } else { RecordForm::TextBlock }
+}

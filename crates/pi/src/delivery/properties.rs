@@ -1,0 +1,223 @@
+//! Seeded sequences of value changes and session events, judged only by what the model would read.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+
+use super::outline::{Role, Stamp};
+use super::*;
+use base::brief::{Brief, Key, Lifetime, Origin, Text, Value};
+use base::model::Model;
+use base::ports::Entry;
+use base::testing::Scratch;
+
+/// Keys below this index belong to a prompt section.
+const SECTION_KEYS: usize = 2;
+const KEYS: usize = 5;
+/// Stands for [`RECENT_TOKENS`], in messages.
+const RECENT_MESSAGES: usize = 12;
+
+#[derive(Debug, Clone)]
+enum Event {
+    Set(usize, Option<u8>),
+    Prompt { same_millisecond: bool },
+    ToolResults(usize),
+    Retry,
+    Resume,
+    Compact { keep: usize },
+    Move { to: usize },
+    LoseTexts,
+    ReplacePrompt(bool),
+}
+
+fn events() -> impl Strategy<Value = Vec<Event>> {
+    let event = prop_oneof![
+        8 => (0..KEYS, prop::option::weighted(0.8, 0..3u8)).prop_map(|(key, value)| Event::Set(key, value)),
+        5 => any::<bool>().prop_map(|same_millisecond| Event::Prompt { same_millisecond }),
+        5 => (1..4usize).prop_map(Event::ToolResults),
+        2 => Just(Event::Retry),
+        2 => Just(Event::Resume),
+        1 => (0..8usize).prop_map(|keep| Event::Compact { keep }),
+        1 => (0..60usize).prop_map(|to| Event::Move { to }),
+        1 => Just(Event::LoseTexts),
+        1 => any::<bool>().prop_map(Event::ReplacePrompt),
+    ];
+    prop::collection::vec(event, 0..60)
+}
+
+enum OnBranch {
+    Message(Stamp),
+    Entry(Entry),
+    Compaction { first_kept: usize },
+}
+
+struct World {
+    scratch: Scratch,
+    delivery: Delivery,
+    branch: Vec<OnBranch>,
+    values: [Option<u8>; KEYS],
+    now: i64,
+    prompt_replaced: bool,
+    /// The last request, while the next one has to extend it.
+    previous: Option<Vec<String>>,
+}
+
+impl World {
+    fn new() -> Self {
+        let scratch = Scratch::new(&[]);
+        let delivery = Delivery::new(&scratch.context(), Storage::File, &[]);
+        let values = [Some(0); KEYS];
+        Self { scratch, delivery, branch: vec![], values, now: 0, prompt_replaced: false, previous: None }
+    }
+
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Set(key, value) => self.values[key] = value,
+            Event::Prompt { same_millisecond } => {
+                if !self.delivery.is_frozen() {
+                    self.delivery.freeze(&Brief { texts: self.texts(), ..Brief::default() });
+                }
+                self.now += i64::from(!same_millisecond);
+                self.send(Role::User, 1);
+            }
+            Event::ToolResults(count) if self.delivery.is_frozen() => self.send(Role::ToolResult, count),
+            Event::Retry if self.previous.is_some() => {
+                let failed = self.branch.pop();
+                assert_eq!(
+                    Some(self.request(Vec::new())),
+                    self.previous,
+                    "a retry differs from its first attempt"
+                );
+                self.branch.extend(failed);
+            }
+            Event::ToolResults(_) | Event::Retry => {}
+            Event::Resume => self.reopen(),
+            Event::Compact { keep } => {
+                self.branch.push(OnBranch::Compaction { first_kept: self.branch.len().saturating_sub(keep) });
+                (self.previous, self.now) = (None, self.now + 1);
+            }
+            Event::Move { to } => {
+                self.branch.truncate(to);
+                (self.previous, self.now) = (None, self.now + 1);
+                self.reopen();
+            }
+            Event::LoseTexts => {
+                let _ = std::fs::remove_dir_all(self.scratch.context().workspace.state_path("ledger"));
+                self.previous = None;
+                self.reopen();
+            }
+            Event::ReplacePrompt(replaced) => (self.prompt_replaced, self.previous) = (replaced, None),
+        }
+    }
+
+    fn reopen(&mut self) {
+        let entry =
+            |item: &OnBranch| if let OnBranch::Entry(entry) = item { Some(entry.clone()) } else { None };
+        let entries: Vec<_> = self.branch.iter().filter_map(entry).collect();
+        self.delivery = Delivery::new(&self.scratch.context(), Storage::File, &entries);
+    }
+
+    fn texts(&self) -> Vec<Text> {
+        let text = |(index, value): (usize, &Option<u8>)| {
+            Some(Text {
+                key: Key {
+                    section: (index < SECTION_KEYS).then(|| "facts".into()),
+                    tag: format!("k{index}"),
+                },
+                value: Some(Value::new(format!("  <k{index}>{}</k{index}>", (*value)?))),
+                lifetime: if index < SECTION_KEYS { Lifetime::Standing } else { Lifetime::Recent },
+                origin: Origin::built_in("test", ""),
+            })
+        };
+        self.values.iter().enumerate().filter_map(text).collect()
+    }
+
+    fn store_entries(&mut self) {
+        self.branch.extend(self.scratch.host.entries.lock().drain(..).map(OnBranch::Entry));
+    }
+
+    fn send(&mut self, role: Role, count: usize) {
+        self.store_entries();
+        let unsent = vec![Stamp(role, self.now); count];
+        self.branch.extend(unsent.iter().copied().map(OnBranch::Message));
+        let request = self.request(unsent);
+        self.branch.push(OnBranch::Message(Stamp(Role::Assistant, self.now)));
+
+        let current =
+            self.values.iter().enumerate().filter_map(|(key, value)| Some((key, (*value)?))).collect();
+        assert_eq!(belief(&request), current, "{request:#?}");
+        let recent = belief(&request[request.len().saturating_sub(RECENT_MESSAGES)..]);
+        assert!(
+            current.iter().all(|(key, _)| *key < SECTION_KEYS || recent.contains_key(key)),
+            "{request:#?}"
+        );
+        if let Some(previous) = self.previous.replace(request.clone()) {
+            assert!(request.starts_with(&previous), "{previous:#?} {request:#?}");
+        }
+    }
+
+    /// The system prompt, then each message with its records.
+    fn request(&mut self, unsent: Vec<Stamp>) -> Vec<String> {
+        let first_kept = |item: &OnBranch| {
+            if let OnBranch::Compaction { first_kept } = item { Some(*first_kept) } else { None }
+        };
+        let message = |item: &OnBranch| if let OnBranch::Message(stamp) = item { Some(*stamp) } else { None };
+        let from = self.branch.iter().rev().find_map(first_kept).unwrap_or(0);
+        let messages: Vec<_> = self.branch[from..].iter().filter_map(message).collect();
+        let outline = Outline {
+            recent_from: messages.len().saturating_sub(RECENT_MESSAGES),
+            messages,
+            unsent,
+            tokens: Vec::new(),
+        };
+
+        let sections: BTreeMap<_, _> =
+            self.delivery.begin_run(None, &SystemPrompt::default()).sections.into_iter().collect();
+        let prompt = SystemPrompt {
+            forced: self.prompt_replaced.then(|| "another prompt".into()),
+            sections,
+            custom: None,
+        };
+        let brief = Brief { texts: self.texts(), ..Brief::default() };
+        let plan = self.delivery.prepare(brief, &outline, &prompt, &Model::default());
+        self.store_entries();
+        assert_eq!(plan.tail, None);
+
+        let mut request: Vec<_> = outline.messages.iter().map(|stamp| format!("{stamp:?}")).collect();
+        for (index, text) in plan.records {
+            request[index] += &format!("\n{text}");
+        }
+        request.insert(
+            0,
+            prompt.forced.unwrap_or_else(|| prompt.sections.into_values().collect::<Vec<_>>().join("\n")),
+        );
+        request
+    }
+}
+
+/// Reads a request as the model is told to: the latest word on each tag wins.
+fn belief(request: &[String]) -> BTreeMap<usize, u8> {
+    let mut belief = BTreeMap::new();
+    for element in
+        request.iter().flat_map(|message| message.lines()).filter_map(|line| line.strip_prefix("  <k"))
+    {
+        let key = element[..1].parse().unwrap();
+        match element[1..].strip_prefix('>') {
+            Some(value) => belief.insert(key, value[..1].parse().unwrap()),
+            None => belief.remove(&key),
+        };
+    }
+    belief
+}
+
+proptest! {
+    #![proptest_config(base::testing::seeded(400))]
+
+    #[test]
+    fn the_model_has_the_current_values_and_each_request_extends_the_last(events in events()) {
+        let mut world = World::new();
+        for event in events {
+            world.apply(event);
+        }
+    }
+}

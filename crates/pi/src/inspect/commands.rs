@@ -1,0 +1,116 @@
+//! `/brief` and the inspector's commands in the shell.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use base::Context;
+use base::command::{Command, Offered, Outcome, Run};
+use base::model::Model;
+use base::ports::Entry;
+use base::report::Report;
+use clap::Parser;
+
+use super::inspector::Inspector;
+use super::{audit, cache, check, overview, timings};
+use crate::link::Mode;
+
+/// Holds each view in RPC and JSON mode.
+const ENTRY_TYPE: &str = "pi-brief.report";
+const MOST_NOTICE_LINES: usize = 16;
+
+/// Show what the model really got
+#[derive(Parser)]
+struct Brief {}
+
+/// Show what a new session here would send, and why
+#[derive(Parser)]
+struct Show {
+    #[arg(long, value_name = "PROVIDER/ID")]
+    model: Option<Model>,
+    #[arg(long, value_name = "TEXT")]
+    prompt: Option<String>,
+}
+
+/// Chart each request's use of the cache, with the cause of each miss
+#[derive(Parser)]
+struct Cache {}
+
+/// Show what each feature and command added to the last request
+#[derive(Parser)]
+struct Timings {}
+
+/// List every problem in every file
+#[derive(Parser)]
+struct Check {}
+
+/// Report what cache misses cost in Pi's session files
+#[derive(Parser)]
+struct Audit {
+    /// A file or a folder; by default all of Pi's sessions
+    path: Option<PathBuf>,
+}
+
+impl Inspector {
+    pub fn commands(self: &Arc<Self>) -> Vec<Command> {
+        const UNDER_BRIEF: Offered = Offered::Under("brief");
+        vec![
+            Command::new::<Brief, _>("brief", &[Offered::AsSlash], self),
+            Command::new::<Show, _>("show", &[Offered::InShell], self),
+            Command::new::<Cache, _>("cache", &[UNDER_BRIEF], self),
+            Command::new::<Timings, _>("timings", &[UNDER_BRIEF], self),
+            Command::new::<Check, _>("check", &[UNDER_BRIEF, Offered::InShell], self),
+            Command::new::<Audit, _>("audit", &[Offered::InShell], &()),
+        ]
+    }
+}
+
+/// In RPC and JSON mode a view is also an entry. In the TUI one that would scroll away gets a screen.
+pub async fn show(report: Report, mode: Mode, context: &Context) {
+    match (mode, report.json["view"].as_str()) {
+        (Mode::Rpc | Mode::Json, Some(_)) => {
+            context.conversation.append(Entry::new(ENTRY_TYPE, &report.json))
+        }
+        (Mode::Tui, Some(view)) if report.text.lines().count() > MOST_NOTICE_LINES => {
+            return context.dialogs().read(&format!("/brief {view}"), &report.text).await;
+        }
+        _ => {}
+    }
+    context.dialogs().notify(report.level, &report.text);
+}
+
+impl Run<Arc<Inspector>> for Brief {
+    async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
+        Ok(overview::overview(inspector, context).await)
+    }
+}
+
+impl Run<Arc<Inspector>> for Show {
+    async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
+        let context = Context { model: self.model.or(context.model.clone()), ..context.clone() };
+        Ok(Some(overview::preview(inspector, self.prompt.as_deref(), &context).await))
+    }
+}
+
+impl Run<Arc<Inspector>> for Cache {
+    async fn run(self, inspector: &Arc<Inspector>, _: &Context) -> Outcome {
+        Ok(Some(cache::cache(&inspector.cache.lock())))
+    }
+}
+
+impl Run<Arc<Inspector>> for Timings {
+    async fn run(self, inspector: &Arc<Inspector>, _: &Context) -> Outcome {
+        Ok(Some(timings::timings(inspector.driver.last_timings())))
+    }
+}
+
+impl Run<Arc<Inspector>> for Check {
+    async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
+        Ok(Some(check::check(inspector, context).await))
+    }
+}
+
+impl Run<()> for Audit {
+    async fn run(self, (): &(), context: &Context) -> Outcome {
+        Ok(Some(Report::of(&audit::audit(self.path, &context.workspace, &*context.ui)?)))
+    }
+}

@@ -1,0 +1,21 @@
+//! The inspector. It reads the trace and the payload that went out, and calls no model.
+
+mod audit;
+mod cache;
+mod cause;
+mod chart;
+mod check;
+mod commands;
+mod inspector;
+mod miss;
+mod overview;
+mod parts;
+mod timings;
+
+pub use cache::Replied;
+#[cfg(test)]
+pub use cause::Change;
+pub use commands::show;
+pub use inspector::Inspector;
+#[cfg(test)]
+pub use parts::PayloadParts;

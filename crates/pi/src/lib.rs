@@ -1,0 +1,29 @@
+//! Everything that knows Pi: sessions, delivery through its hooks, the inspector and the suggester.
+
+mod assembly;
+mod delivery;
+mod driver;
+mod dry_run;
+mod filter;
+#[cfg(test)]
+mod generated;
+mod inspect;
+mod link;
+mod originals;
+mod other_extensions;
+mod outbox;
+mod pi_settings;
+mod ports;
+mod program;
+mod protocol;
+mod session;
+mod side_call;
+mod status;
+mod suggester;
+mod tool_call;
+
+pub use filter::Filter;
+pub use link::{Answer, Effect, Link, Question};
+pub use outbox::{Outbox, report_panics};
+pub use program::Program;
+pub use session::{Session, manifest};

@@ -1,0 +1,57 @@
+//! What can be known of the other extensions in this Pi.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::pi_settings::names_package;
+use base::feature::{Original, Sign};
+use base::files::real_path;
+
+#[derive(Clone, Deserialize)]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct OtherExtensions {
+    /// The slash commands that they have registered.
+    commands: Vec<String>,
+    /// The packages and extensions in Pi's settings.
+    configured: Vec<String>,
+    /// Pi's command line.
+    arguments: Vec<String>,
+    package_dir: PathBuf,
+}
+
+impl OtherExtensions {
+    pub fn include(&self, original: &Original) -> bool {
+        match original.sign {
+            Sign::Command(command) => self.commands.iter().any(|taken| taken == command),
+            Sign::Installed => {
+                let configured = self.configured.iter().filter(|_| !self.loads_only_given());
+                self.given().chain(configured).any(|source| names_package(source, original.package))
+            }
+            // That shows only once a run begins.
+            Sign::Section(_) => false,
+        }
+    }
+
+    /// Whether one of them might handle a payload after us.
+    pub fn may_come_later(&self) -> bool {
+        let is_ours = |source: &String| real_path(Path::new(source)) == real_path(&self.package_dir);
+        !(self.loads_only_given() && self.given().last().is_some_and(is_ours))
+    }
+
+    pub fn own_cli(&self) -> PathBuf {
+        self.package_dir.join("bin").join("pi-brief.js")
+    }
+
+    fn loads_only_given(&self) -> bool {
+        self.arguments.iter().any(|word| word == "--no-extensions" || word == "-ne")
+    }
+
+    fn given(&self) -> impl Iterator<Item = &String> {
+        self.arguments
+            .windows(2)
+            .filter(|pair| pair[0] == "-e" || pair[0] == "--extension")
+            .map(|pair| &pair[1])
+    }
+}

@@ -1,0 +1,37 @@
+//! The commands in a shell, where no Pi is running.
+
+use std::sync::Arc;
+
+use base::Context;
+use base::command::{Offered, Outcome};
+use base::ports::Ui;
+use base::shell::Shell;
+use clap::ArgMatches;
+
+use crate::assembly::Assembly;
+use crate::pi_settings::{self, Discovered};
+use crate::session::is_marked_as_subagent;
+
+pub struct Program(Assembly);
+
+impl Default for Program {
+    fn default() -> Self {
+        Self(Assembly::without_pi())
+    }
+}
+
+impl Program {
+    pub fn grammars(&self) -> Vec<clap::Command> {
+        self.0.commands.grammars(Offered::InShell)
+    }
+
+    /// With what a Pi started in the current directory would use.
+    pub async fn run(&self, name: &str, matches: &ArgMatches, ui: Arc<dyn Ui>) -> Outcome {
+        let Discovered { workspace, shell_path, command_prefix, model } = pi_settings::discover()?;
+        let mut context = Context::new(workspace, Shell::discover(shell_path, command_prefix), ui);
+        context.model = model;
+        context.agent.is_subagent = is_marked_as_subagent(&context.shell);
+        context.settings_keys = self.0.driver.engine.settings_keys();
+        self.0.commands.run_in_shell(name, matches, &context).await
+    }
+}

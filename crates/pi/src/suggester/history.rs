@@ -1,0 +1,66 @@
+//! What was suggested and what the user did instead, as entries on the branch.
+
+use serde::{Deserialize, Serialize};
+
+use super::meter::Totals;
+use super::steering::Steer;
+use base::branch::Branch;
+use base::files::Version;
+
+pub const ENTRY_TYPE: &str = "pi-brief.suggester";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Event {
+    /// `text` is `None` when there was nothing to suggest, which is not asked again.
+    Suggested {
+        turn_id: String,
+        text: Option<String>,
+    },
+    Steered(Steer),
+    /// What pi-prompt-suggester had stored for this branch.
+    Imported {
+        history: Vec<Steer>,
+        usage: Totals,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: Version<1>,
+    #[serde(flatten)]
+    event: Event,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// Oldest first.
+    pub steers: Vec<Steer>,
+    pub last: Option<(String, Option<String>)>,
+    pub imported_usage: Totals,
+}
+
+impl History {
+    pub fn read(branch: &Branch) -> Self {
+        let mut history = Self::default();
+        for Stored { event, .. } in branch.all(ENTRY_TYPE) {
+            match event {
+                Event::Suggested { turn_id, text } => history.last = Some((turn_id, text)),
+                Event::Steered(steer) => history.steers.push(steer),
+                Event::Imported { history: steers, usage } => {
+                    (history.steers, history.imported_usage) = (steers, usage)
+                }
+            }
+        }
+        history
+    }
+
+    pub fn record(branch: &Branch, event: Event) {
+        branch.append(ENTRY_TYPE, Stored { version: Version, event });
+    }
+
+    /// How many of the latest suggestions were seen and passed over, in a row.
+    pub fn ignored(&self) -> usize {
+        self.steers.iter().rev().take_while(|steer| !steer.is_accepted()).count()
+    }
+}

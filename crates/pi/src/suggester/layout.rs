@@ -1,0 +1,83 @@
+//! Where pi-prompt-suggester kept its files. Both of its layouts are read, and nothing is moved.
+
+use std::env;
+use std::path::PathBuf;
+
+use base::error::Problem;
+use base::files::{Scope, Workspace, real_path};
+use base::text::{excerpt, sha256};
+
+const FOLDER: &str = "prompt-suggester";
+/// Tells a folder that we made from one that shows that the user ran the original.
+const MARKER: &str = ".made-by-pi-brief";
+
+/// A file as the store names it.
+pub type FileName = (Scope, String);
+
+pub struct Layout<'a> {
+    pub workspace: &'a Workspace,
+    /// This project's folder below the agent directory, where all generated state goes.
+    state: String,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        let real = real_path(&workspace.cwd);
+        let name = real.file_name().unwrap_or_default().to_string_lossy();
+        let safe = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
+        let name =
+            Some(excerpt(safe.trim_matches('_'), 80)).filter(|name| !name.is_empty()).unwrap_or("project");
+        Self {
+            workspace,
+            state: format!("{FOLDER}/projects/{name}-{}", &sha256(real.to_string_lossy().as_bytes())[..12]),
+        }
+    }
+
+    pub fn state(&self, file: &str) -> FileName {
+        (Scope::Global, format!("{}/{file}", self.state))
+    }
+
+    pub fn in_project(&self, file: &str) -> FileName {
+        (Scope::Project, format!("suggester/{file}"))
+    }
+
+    /// Where a file may be, the newer layout first.
+    pub fn either(&self, file: &str) -> [FileName; 2] {
+        [self.state(file), self.in_project(file)]
+    }
+
+    pub fn user_config(&self) -> FileName {
+        (Scope::Global, format!("{FOLDER}/config.json"))
+    }
+
+    fn old_user_folder() -> PathBuf {
+        env::home_dir().unwrap_or_default().join(".pi/suggester")
+    }
+
+    pub fn old_user_config(&self) -> FileName {
+        (Scope::Global, Self::old_user_folder().join("config.json").to_string_lossy().into_owned())
+    }
+
+    pub fn path(&self, (scope, name): &FileName) -> PathBuf {
+        self.workspace.path(*scope, name)
+    }
+
+    /// Whether the original left files outside the project.
+    pub fn has_original(&self) -> bool {
+        let folder = self.workspace.path(Scope::Global, FOLDER);
+        (folder.exists() && !folder.join(MARKER).exists()) || Self::old_user_folder().exists()
+    }
+
+    /// To be called before any write below the agent directory.
+    pub fn prepare(&self) -> Result<(), Problem> {
+        let folder = self.workspace.path(Scope::Global, FOLDER);
+        let create = || {
+            if !folder.exists() {
+                std::fs::create_dir_all(&folder)?;
+                std::fs::write(folder.join(MARKER), "")?;
+            }
+            std::fs::create_dir_all(self.path(&self.state("logs")))
+        };
+        create().map_err(|error| base::error::Location::file(&folder).io_problem(&error))
+    }
+}
