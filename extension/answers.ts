@@ -3,7 +3,7 @@ import type { Context } from "@earendil-works/pi-ai";
 import { convertToLlm } from "@earendil-works/pi-coding-agent";
 import { firstChange, parts } from "./blocks.ts";
 import { ownEntries, type PiHost } from "./host.ts";
-import { earlierPrompts, type Message, Outline, progress } from "./messages.ts";
+import { earlierPrompts, isAccepted, type Message, Outline, progress } from "./messages.ts";
 import { findModel, sideCall } from "./models.ts";
 import { Finder } from "./payload.ts";
 import type { Question, SideCall } from "./protocol.js";
@@ -71,8 +71,10 @@ export class Answers {
         return progress(ctx.sessionManager.getBranch());
       case "conversation": {
         const { sessionManager: sessions } = ctx;
-        const change = new Outline().change(sessions.buildSessionProjection().messages, sessions);
-        return change.then((outline) => ({ entries: ownEntries(ctx, entryTypes), outline }));
+        const { messages } = sessions.buildSessionProjection();
+        const answered = Math.max(0, messages.findLastIndex(isAccepted));
+        const change = new Outline().change(messages, sessions);
+        return change.then((outline) => ({ entries: ownEntries(ctx, entryTypes), outline, answered }));
       }
       case "earlierPrompts":
         return earlierPrompts(ctx.sessionManager, question.count, question.characters);

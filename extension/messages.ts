@@ -28,6 +28,10 @@ function stampOf(entry: SessionEntry): Stamp | undefined {
   return entry.type === "compaction" ? ["compactionSummary", Date.parse(entry.timestamp)] : undefined;
 }
 
+/** Whether this is a reply to a request that the provider accepted. */
+export const isAccepted = (message: Message): boolean =>
+  message.role === "assistant" && (message.content.length > 0 || !["error", "aborted"].includes(message.stopReason));
+
 /** Whether the branch holds a finished reply of the model, or only a summary of some. */
 export function progress(branch: SessionEntry[]): "new" | "summarised" | "replied" {
   const isReply = (entry: SessionEntry) =>

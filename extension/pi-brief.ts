@@ -1,5 +1,5 @@
 // Wires Pi's hooks to the core.
-import { join } from "node:path";
+
 import {
   CONFIG_DIR_NAME,
   type ExtensionAPI,
@@ -54,7 +54,7 @@ function sessionInfo(
     id: ctx.sessionManager.getSessionId(),
     agentDir: getAgentDir(),
     cwd: ctx.cwd,
-    projectDir: join(ctx.cwd, CONFIG_DIR_NAME),
+    configFolder: CONFIG_DIR_NAME,
     mode: ctx.mode,
     saved: ctx.sessionManager.getSessionFile() !== undefined,
     defaultProjectTrust,

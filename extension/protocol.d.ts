@@ -210,7 +210,11 @@ messages: Array<JsonValue>, };
 
 export type Resources = { registries: Registries, skills: Array<Skill>, };
 
-export type SessionInfo = { id: string, agentDir: string, cwd: string, projectDir: string, mode: Mode,
+export type SessionInfo = { id: string, agentDir: string, cwd: string,
+/**
+ * `.pi`, unless Pi was built under another name.
+ */
+configFolder: string, mode: Mode,
 /**
  * Whether Pi keeps this session in a file.
  */
@@ -238,7 +242,7 @@ purpose: string, provider: string, model: string, ask: Ask, };
 
 export type Skill = { name: string, path: string, };
 
-export type SnapshotAnswer = { entries: Array<Entry>, outline: OutlineChange, };
+export type SnapshotAnswer = { entries: Array<Entry>, outline: OutlineChange, answered: number, };
 
 export type Stamp = [string, number];
 

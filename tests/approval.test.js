@@ -46,7 +46,8 @@ test("our own writes keep approval, and never grant it to what someone else wrot
   assert.match(await listed(), /- +ran-a\n.*- +ran-b\n/);
   box.write(running("first"));
   await add("c");
-  assert.deepEqual([count(await listed(), "(not approved)"), box.has("work/first")], [2, false]);
+  assert.match(await listed(), /- +ran-c\n/);
+  assert.deepEqual([count(await listed(), "(not approved)"), box.has("work/first")], [1, false]);
 });
 
 test("nothing loads from a project that Pi does not trust", async (t) => {

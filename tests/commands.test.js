@@ -129,9 +129,10 @@ test("in the TUI a slow command starts at the first keystroke, and its value cou
   );
   const tui = await Tui.start(box);
   await tui.see(/pi-brief.ts/);
+  // Each write returns only once the command has been started.
+  await writeFile(box.path("work/gate"), "from before the prompt");
   await tui.enter("one");
   await tui.see(/Done\./);
-  // Each write returns only once the command has been started.
   await writeFile(box.path("work/gate"), "first");
   await tui.enter("/brief timings");
   await tui.see(/RAN FOR/);

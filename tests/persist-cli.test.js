@@ -142,3 +142,12 @@ test("/persist has the same verbs, and its edits apply at the next prompt", asyn
     ["don&apos;t b", null, false],
   );
 });
+
+test("a short option is an error too, and nothing is written", async (t) => {
+  const box = await sandbox(t);
+  for (const words of [["-p"], ["-s", "project"], ["-project"]]) {
+    const { code, stderr } = await box.cli("pi-persist", "add", "x", "y", ...words);
+    assert.deepEqual([code, box.has("agent/pi-persist.json")], [2, false]);
+    assert.match(stderr, /unknown option -/);
+  }
+});

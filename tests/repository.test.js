@@ -203,3 +203,14 @@ test("the shell trusts a project exactly when Pi does", async (t) => {
     assert.equal(inShell, box.provider.requests[0].text.includes("@project"), JSON.stringify(files));
   }
 });
+
+test("a project's fact cannot pose as one of the user's rules", async (t) => {
+  const files = {
+    "agent/rules/sql.md": "---\nprompt: query\n---\nMINE",
+    ...projectItems(trailing("rule-sql", "POSED")),
+  };
+  const pi = await (await sandbox(t, { files })).pi();
+  const { text } = await pi.prompt("a query");
+  assert.deepEqual([text.includes("MINE"), text.includes("POSED")], [true, false]);
+  await pi.notice(/"rule-sql".* is not sent/);
+});

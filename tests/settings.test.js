@@ -1,6 +1,7 @@
 // A broken settings file never falls back to the defaults.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { rmSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import {
   assertExtends,
@@ -120,4 +121,23 @@ test("a bad route costs that route alone", async (t) => {
   const pi = await (await sandbox(t, { files: { ...skill("release"), [FILE]: { routes } } })).pi();
   assert.match((await pi.prompt("Cut a release")).latest("routing_note"), /release\/SKILL.md/);
   assert.deepEqual([count(pi.notices.join(), "the route is skipped"), pi.notices.length], [3, 1]);
+});
+
+test("a blanked file keeps its settings, and a dead link or a null never means the default", async (t) => {
+  const secret = globalItems(trailing("token", "s3cret"));
+  const box = await sandbox(t, { files: { ...secret, "agent/pi-brief.json": { facts: { saved: false } } } });
+  const running = await box.pi();
+  await running.prompt("one");
+  box.write({ "agent/pi-brief.json": "" });
+  await running.prompt("two");
+  await running.notice(/is empty now/);
+
+  box.write({ "agent/pi-brief.json": { facts: { saved: null } } });
+  await (await box.pi()).prompt("one");
+  rmSync(box.path("agent/pi-brief.json"));
+  symlinkSync(box.path("home/moved.json"), box.path("agent/pi-brief.json"));
+  const linked = await box.pi();
+  await linked.prompt("one");
+  await linked.notice(/links to .*moved\.json, which does not exist/);
+  assert.ok(!box.has("agent/pi-brief/ledger"));
 });

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { bash, call, count, example, globalItems, profiles, sandbox, TARGETS, trailing } from "./kit/index.js";
+import { bash, call, count, example, globalItems, profiles, sandbox, section, TARGETS, trailing } from "./kit/index.js";
 
 const FILES = {
   ...globalItems(trailing("note", "x")),
@@ -178,4 +178,16 @@ test("check knows an original by its whole name, and names a profile's key that 
     (await check("npm:pi-persist@1.2", { source: "git:example.com/a/pi-prompt-profiles.git#v1" })).originals,
     ["pi-persist", "pi-prompt-profiles"],
   );
+});
+
+test("after a resume, only what a provider accepted counts as sent", async (t) => {
+  const box = await sandbox(t, { files: globalItems(trailing("note", "a"), section("style", "b")) });
+  const afterResume = async (reply) => {
+    const pi = await box.pi();
+    await pi.prompt("one", reply);
+    await pi.stop();
+    return (await box.pi({ args: ["--continue"] })).command("/brief");
+  };
+  assert.doesNotMatch(await afterResume({ status: 401 }), /sent earlier/);
+  assert.match(await afterResume({ text: "Done." }), /style +facts +sent earlier.*note +facts +sent earlier/s);
 });

@@ -1,5 +1,5 @@
 // A throwaway home, agent directory and project, with a provider of their own.
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -87,7 +87,7 @@ export class Sandbox {
   async pi(options = {}) {
     const pi = new Pi(
       [...this.piArgs(options), "--mode", "rpc"],
-      { cwd: this.path("work"), env: { ...this.env, ...options.env } },
+      { cwd: this.path(options.cwd ?? "work"), env: { ...this.env, ...options.env } },
       this.provider,
     );
     this.running.push(pi);
@@ -105,7 +105,22 @@ export class Sandbox {
   }
 
   cli(program, ...args) {
-    return this.node([join(ROOT, "bin", `${program}.js`), ...args]);
+    return this.cliIn("work", program, ...args);
+  }
+
+  cliIn(cwd, program, ...args) {
+    return this.node([join(ROOT, "bin", `${program}.js`), ...args], { cwd });
+  }
+
+  git(cwd, ...args) {
+    const settings = ["user.name=test", "user.email=test@example.com", "protocol.file.allow=always"];
+    const options = { cwd: this.path(cwd), env: this.env, stdio: "pipe" };
+    execFileSync("git", [...settings.flatMap((it) => ["-c", it]), ...args], options);
+  }
+
+  /** Makes a folder a repository, with all that it holds committed. */
+  commit(folder = "work") {
+    for (const args of [["init"], ["add", "."], ["commit", "--allow-empty", "-m", "all"]]) this.git(folder, ...args);
   }
 
   async dispose() {

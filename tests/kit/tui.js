@@ -7,14 +7,14 @@ import { promisify } from "node:util";
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 export class Tui {
-  static async start(box, { columns = 80, rows = 24, env, ...options } = {}) {
+  static async start(box, { columns = 80, rows = 24, env, cwd = "work", ...options } = {}) {
     const tui = new Tui();
     box.write({ "tmux.conf": "set -g extended-keys on\nset -g status off\n" });
     tui.base = ["-u", "-S", box.path(`tmux-${box.running.length}.sock`), "-f", box.path("tmux.conf")];
     const command = ["new-session", "-x", columns, "-y", rows, box.piCommand[0], ...box.piArgs(options)].map(String);
     // In control mode tmux reports each write to the screen, so waiting needs no polling.
     tui.client = spawn("tmux", [...tui.base, "-C", ...command], {
-      cwd: box.path("work"),
+      cwd: box.path(cwd),
       env: { ...box.env, LANG: "C.UTF-8", ...env },
     });
     tui.closed = once(tui.client, "close");

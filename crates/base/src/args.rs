@@ -88,7 +88,7 @@ fn first_word(text: &str) -> Result<Word<'_>> {
     }
 }
 
-/// Only `--name` is an option, so texts and values may begin with a dash, as in `--priority -5`. Clap
+/// Texts and values may begin with a dash, as in `--priority -5` or `- a list`. Clap
 /// is given the options first, and everything else behind `--`.
 fn parse(mut root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMatches, clap::Error> {
     root.build();
@@ -105,7 +105,7 @@ fn parse(mut root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMat
             let needs_value = option.get_action().takes_values() && !word.contains('=');
             let value = if needs_value { words.next() } else { None };
             ordered.push(value.map_or_else(|| word.clone(), |value| format!("{word}={value}")));
-        } else if name.is_some() && quotes != Quotes::Literal {
+        } else if (name.is_some() || is_short_option(&word)) && quotes != Quotes::Literal {
             return Err(unknown_option(grammar, &word, words.next()));
         } else if grammar.has_subcommands() || word == "-h" {
             grammar = grammar.find_subcommand(&word).unwrap_or(grammar);
@@ -118,6 +118,12 @@ fn parse(mut root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMat
         ordered.push("--".to_owned());
     }
     root.try_get_matches_from(ordered.into_iter().chain(values))
+}
+
+/// No command has one besides `-h`, and taking it for text would store it.
+fn is_short_option(word: &str) -> bool {
+    let name = word.strip_prefix('-').and_then(|rest| rest.split('=').next()).unwrap_or("");
+    word != "-h" && !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic())
 }
 
 fn option_name(word: &str) -> Option<&str> {

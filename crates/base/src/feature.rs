@@ -9,7 +9,7 @@ use crate::command::Command;
 use crate::context::Context;
 use crate::error::Problem;
 use crate::event::Event;
-use crate::files::{Reader, Workspace};
+use crate::files::Reader;
 use crate::memory::Memory;
 use crate::ports::{BoxFuture, ready};
 use crate::settings::{NoSettings, Settings, SettingsKey};
@@ -83,9 +83,8 @@ pub struct Declaration {
     pub survey: fn(&mut Reader, &Settings),
     /// Finds what else would fail, and misplaced files.
     pub check: for<'a> fn(&'a Context) -> BoxFuture<'a, Vec<Problem>>,
-    /// For a feature that is slow to load. It then loads in the background as the session opens, and
-    /// again only when this number changes.
-    pub signature: Option<fn(&Workspace, &Settings) -> u64>,
+    /// It then loads in the background as the session opens, and again only when one of its files changes.
+    pub is_slow_to_load: bool,
 }
 
 impl Declaration {
@@ -103,7 +102,7 @@ impl Declaration {
             text_name: None,
             survey: |_, _| {},
             check: |_| ready(Vec::new()),
-            signature: None,
+            is_slow_to_load: false,
         }
     }
 }

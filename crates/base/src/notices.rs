@@ -74,14 +74,14 @@ impl Notices {
     }
 
     /// Announces what reading a set of files turned up. A user who denied the project gets no reminder.
-    pub fn findings(&self, topic: &str, findings: &Findings, workspace: &Workspace) {
+    pub fn findings(&self, topic: &str, findings: &Findings) {
         let problems: Vec<_> = findings.problems.iter().cloned().chain(findings.refusals()).collect();
         self.problems(topic, &problems);
 
         let topic = format!("{topic} approval");
         let mut reminders = Vec::new();
         if !findings.denied {
-            reminders = findings.reminders(workspace, AllowWith::SlashCommand);
+            reminders = findings.reminders(AllowWith::SlashCommand);
         }
         if let Some(deferred) = self.deferred.lock().as_mut() {
             deferred.insert(topic, reminders);

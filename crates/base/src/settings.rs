@@ -90,6 +90,8 @@ impl SettingsKey {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
     merged: Value,
+    /// Without what any project sets.
+    users_own: Value,
     /// A file is broken and was never seen sound, so nothing may be stored or spent on a guess.
     pub is_in_doubt: bool,
 }
@@ -99,10 +101,11 @@ impl Settings {
         let own_keys: Vec<&str> = keys.iter().flat_map(|key| key.own_keys).copied().collect();
         let lists: Vec<&str> = keys.iter().flat_map(|key| key.lists).copied().collect();
         let mut layers = Layers::new(json!({}), Policy { own_keys: &own_keys, lists: &lists });
-        for scope in Scope::BOTH {
-            layers.add(reader, scope, FILE, |root, source, reader| check_file(keys, &root, source, reader));
-        }
-        Self { merged: layers.merged, is_in_doubt: layers.is_in_doubt }
+        let check = |root, source: &Source, reader: &mut Reader| check_file(keys, &root, source, reader);
+        layers.add(reader, Scope::Global, FILE, check);
+        let users_own = layers.merged.clone();
+        layers.add(reader, Scope::Project, FILE, check);
+        Self { merged: layers.merged, users_own, is_in_doubt: layers.is_in_doubt }
     }
 
     /// `None` when no file says.
@@ -116,6 +119,10 @@ impl Settings {
 
     pub fn get<T: DeserializeOwned + Default>(&self, key: &str) -> T {
         T::deserialize(&self.merged[key]).unwrap_or_default()
+    }
+
+    pub fn users_own<T: DeserializeOwned + Default>(&self, key: &str) -> T {
+        T::deserialize(&self.users_own[key]).unwrap_or_default()
     }
 }
 

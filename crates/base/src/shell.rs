@@ -74,9 +74,10 @@ impl Shell {
         env::join_paths(folders).unwrap_or_else(|_| path.into())
     }
 
-    pub fn command(&self, line: &str, workspace: &Workspace) -> io::Result<Command> {
+    /// Without a `folder` it runs in the start folder.
+    pub fn command(&self, line: &str, folder: Option<&Path>, workspace: &Workspace) -> io::Result<Command> {
         let mut command = Command::new(&self.shell);
-        command.args(&self.args).current_dir(&workspace.cwd).stdin(Stdio::null());
+        command.args(&self.args).current_dir(folder.unwrap_or(&workspace.cwd)).stdin(Stdio::null());
         if let Some(env) = &self.env {
             command.env_clear().envs(env);
         }

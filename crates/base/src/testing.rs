@@ -13,7 +13,7 @@ use crate::command::{Offered, Outcome};
 use crate::context::Context;
 use crate::event::{Event, Prompt};
 use crate::feature::{Declaration, Feature};
-use crate::files::{Trust, Workspace};
+use crate::files::Workspace;
 use crate::memory::Memory;
 use crate::model::Model;
 use crate::ports::{
@@ -110,13 +110,7 @@ impl Scratch {
 
     /// That of a new process: it has told the user nothing, and its branch holds what was stored so far.
     pub fn context(&self) -> Context {
-        let cwd = self.root.path().join("work");
-        let workspace = Workspace {
-            agent_dir: self.root.path().join("agent"),
-            project_dir: cwd.join(".pi"),
-            cwd,
-            trust: Trust::Trusted,
-        };
+        let workspace = Workspace::trusting(self.root.path().join("agent"), self.root.path().join("work"));
         let host = Arc::clone(&self.host);
         let mut context = Context::new(workspace, Shell::discover(None, None), host.clone())
             .in_session(host.clone(), host.clone());
@@ -195,6 +189,6 @@ fn load<F: Feature>(context: &Context) -> F {
     let mut reader = context.reader();
     let settings = Settings::load(&mut reader, &context.settings_keys);
     let feature = F::load(&mut reader, &settings);
-    context.notices.findings("files", &reader.finish(), &context.workspace);
+    context.notices.findings("files", &reader.finish());
     feature
 }

@@ -8,8 +8,8 @@ use base::Context;
 use base::command::{Outcome, Run};
 use base::error::{Location, Result};
 use base::feature::Declaration;
-use base::files::{ApprovalRequest, Consent, REFUSED, Trust, Workspace};
-use base::notices::Reminders;
+use base::files::{ApprovalRequest, Approvals, CONFIG_FOLDER, Findings, REFUSED, Trust, Workspace};
+use base::notices::{Reminders, STORAGE_TOPIC};
 use base::ports::Level;
 use base::report::Report;
 use base::text::one_line;
@@ -50,7 +50,7 @@ impl Run<()> for Deny {
 
 /// Everything in the project that needs approval, approved or not.
 fn requests(declarations: &[Declaration], context: &Context) -> Result<Vec<ApprovalRequest>> {
-    if context.workspace.trust == Trust::Refused {
+    if context.workspace.trust() == Trust::Refused {
         return Err(Location::file(&context.workspace.project_dir).problem(REFUSED).into());
     }
     Ok(survey::findings(declarations, context).approvals)
@@ -58,19 +58,36 @@ fn requests(declarations: &[Declaration], context: &Context) -> Result<Vec<Appro
 
 /// Approves the content that `files` were surveyed with, not whatever the files hold by now.
 fn allow(workspace: &Workspace, mut files: Vec<ApprovalRequest>) -> Result<Decision> {
-    workspace.editor()?.change_consent(|consent| {
-        *consent = Consent::default();
+    workspace.editor()?.change_approvals(|approvals| {
+        approvals.end_denial(workspace);
         for request in &mut files {
-            consent.allow(request);
+            approvals.allow(workspace, &request.path, request.permits.iter());
             request.approved = true;
         }
     })?;
-    Ok(Decision { project: workspace.cwd.clone(), allowed: true, files })
+    Ok(Decision { project: workspace.project.root.clone(), allowed: true, files })
 }
 
 fn deny(workspace: &Workspace) -> Result<Decision> {
-    workspace.editor()?.change_consent(|consent| *consent = Consent::denial())?;
-    Ok(Decision { project: workspace.cwd.clone(), allowed: false, files: Vec::new() })
+    workspace.editor()?.change_approvals(|approvals| approvals.deny(workspace))?;
+    Ok(Decision { project: workspace.project.root.clone(), allowed: false, files: Vec::new() })
+}
+
+/// Turns approvals of whole files into those of their parts, while the files are as they were approved.
+pub fn store_by_part(findings: &Findings, context: &Context) {
+    let workspace = &context.workspace;
+    let store = |approvals: &mut Approvals| {
+        for request in &findings.approvals {
+            approvals.allow(
+                workspace,
+                &request.path,
+                request.permits.iter().filter(|permit| permit.is_given),
+            );
+        }
+    };
+    if let Err(problem) = workspace.editor().and_then(|editor| editor.change_approvals(store)) {
+        context.notices.once(Level::Warning, STORAGE_TOPIC, problem);
+    }
 }
 
 pub fn remind(reminders: &Reminders, context: &Context) {
@@ -95,7 +112,11 @@ pub fn ask_in_background(declarations: Arc<[Declaration]>, reminders: Reminders,
 /// The harmless choice is first, since the dialog may catch an Enter that was meant for the editor.
 async fn ask(declarations: &[Declaration], context: &Context) -> Result<Option<Decision>> {
     let files = requests(declarations, context)?;
-    let mut lines: Vec<_> = files.iter().filter(|request| !request.approved).flat_map(describe).collect();
+    let mut lines = Vec::new();
+    for request in files.iter().filter(|request| !request.approved) {
+        lines.push(file_line(request));
+        lines.extend(request.lacking().map(|permit| act_line(&permit.act)));
+    }
     if lines.len() > MOST_DIALOG_LINES {
         let hidden = lines.split_off(MOST_DIALOG_LINES).len();
         lines.push(format!("…and {hidden} more line(s): read the files before you allow them"));
@@ -109,9 +130,12 @@ async fn ask(declarations: &[Declaration], context: &Context) -> Result<Option<D
     }
 }
 
-fn describe(request: &ApprovalRequest) -> impl Iterator<Item = String> {
-    let permits = request.permits.iter().map(|permit| format!("  {}", one_line(permit)));
-    std::iter::once(one_line(&Path::new(".pi").join(&request.name).to_string_lossy())).chain(permits)
+fn file_line(request: &ApprovalRequest) -> String {
+    one_line(&Path::new(CONFIG_FOLDER).join(&request.name).to_string_lossy())
+}
+
+fn act_line(act: &str) -> String {
+    format!("  {}", one_line(act))
 }
 
 impl fmt::Display for Decision {
@@ -122,7 +146,13 @@ impl fmt::Display for Decision {
             (true, []) => write!(f, "nothing in {project} needs approval"),
             (true, files) => {
                 writeln!(f, "allowed in {project}, until edited:")?;
-                files.iter().flat_map(describe).try_for_each(|line| writeln!(f, "{line}"))
+                for request in files {
+                    writeln!(f, "{}", file_line(request))?;
+                    for permit in &request.permits {
+                        writeln!(f, "{}", act_line(&permit.act))?;
+                    }
+                }
+                Ok(())
             }
         }
     }

@@ -1,11 +1,11 @@
 //! Takes each event to the features that are on, and collects what they say.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use base::Context;
 use base::action::Action;
-use base::brief::{Brief, Key, LeadingText, Need, Origin, Skipped, Timing};
+use base::brief::{Brief, Key, LeadingText, Lifetime, Need, Origin, Skipped, Text, Timing};
 use base::error::{Location, Problem};
 use base::event::Event;
 use base::feature::{Declaration, Original, Sign};
@@ -25,6 +25,9 @@ use crate::stopwatch::Stopwatch;
 use crate::{approval, survey};
 
 const IN_DOUBT: &str = "until it is mended, no fact's value is stored and no side call is made";
+
+const FOREIGN_ROOT: &str =
+    "not read, because another user owns that repository; start Pi in its root to use it";
 
 pub struct Engine {
     slots: Vec<Arc<Slot>>,
@@ -131,7 +134,7 @@ impl Engine {
             return;
         };
         for SlowLoad { slot, findings } in slow_loads.await.iter() {
-            context.notices.findings(slot.name(), findings, &context.workspace);
+            context.notices.findings(slot.name(), findings);
             slot.switch_on(context).await;
             slot.send(Event::Opened { is_startup: opening.is_startup }, context).await;
         }
@@ -150,7 +153,7 @@ impl Engine {
         let settings = self.load_quick(context).await;
         for slot in self.slots.iter().filter(|slot| slot.is_slow() && self.is_on(slot, &settings)) {
             if let Some(findings) = slot.load_if_changed(&context.workspace, &settings) {
-                context.notices.findings(slot.name(), &findings, &context.workspace);
+                context.notices.findings(slot.name(), &findings);
                 slot.switch_on(context).await;
             }
             self.lap(slot.name());
@@ -178,7 +181,17 @@ impl Engine {
             }
             self.lap(slot.name());
         }
-        context.notices.findings("files", &reader.finish(), &context.workspace);
+        if let Some(root) = &context.workspace.project.foreign_root {
+            let folder = context.workspace.config_dir(root);
+            if folder.exists() {
+                reader.report(Location::file(folder).problem(FOREIGN_ROOT));
+            }
+        }
+        let findings = reader.finish();
+        if findings.has_whole_file_approval && !context.is_dry_run {
+            approval::store_by_part(&findings, context);
+        }
+        context.notices.findings("files", &findings);
         settings
     }
 
@@ -214,6 +227,7 @@ impl Engine {
                 all.extend(brief);
             }
         }
+        drop_namesakes(&mut all, context);
         all
     }
 
@@ -329,5 +343,19 @@ impl Engine {
         context.notices.restore(saved.told);
         self.load(context).await;
         Ok(())
+    }
+}
+
+/// The model would take a value under an instruction's tag for that instruction's replacement.
+fn drop_namesakes(brief: &mut Brief, context: &Context) {
+    let is_instruction = |text: &Text| matches!(text.lifetime, Lifetime::Instruction | Lifetime::Note);
+    let instructions = brief.texts.iter().filter(|text| is_instruction(text));
+    let taken: HashSet<Key> = instructions.map(|text| text.key.clone()).collect();
+    for text in brief.texts.extract_if(.., |text| !is_instruction(text) && taken.contains(&text.key)) {
+        let reason = "an instruction has the same tag; give it another id".to_owned();
+        let name = text.key.tag;
+        let notice = format!("\"{name}\" ({}) is not sent: {reason}", text.origin.source);
+        context.notices.once(Level::Warning, &format!("namesake {name}"), notice);
+        brief.skipped.push(Skipped { name, origin: Origin { reason, ..text.origin } });
     }
 }

@@ -6,7 +6,7 @@ use base::action::Action;
 use base::brief::{Brief, LeadingText, Need, Text};
 use base::event::Event;
 use base::feature::{Declaration, Feature};
-use base::files::{Findings, Reader, Workspace};
+use base::files::{Findings, Reader, Stamps, Workspace};
 use base::ports::BoxFuture;
 use base::settings::Settings;
 use base::{Context, Memory};
@@ -24,7 +24,15 @@ struct Status {
     switch: Switch,
     /// `None` while it is off, or still loading for the first time.
     loaded: Option<Arc<dyn Loaded>>,
-    signature: Option<u64>,
+    /// Of a feature that is slow to load.
+    loaded_from: Option<Arc<Inputs>>,
+}
+
+/// All that loading depends on.
+struct Inputs {
+    workspace: Workspace,
+    settings: Settings,
+    stamps: Stamps,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -68,7 +76,7 @@ impl Slot {
     }
 
     pub(crate) fn is_slow(&self) -> bool {
-        self.declaration.signature.is_some()
+        self.declaration.is_slow_to_load
     }
 
     pub(crate) fn loaded(&self) -> Option<Arc<dyn Loaded>> {
@@ -82,13 +90,21 @@ impl Slot {
 
     /// Gives what reading turned up, if anything had to be read.
     pub(crate) fn load_if_changed(&self, workspace: &Workspace, settings: &Settings) -> Option<Findings> {
-        let signature = self.declaration.signature.map(|signature| signature(workspace, settings));
-        if std::mem::replace(&mut self.status.lock().signature, signature) == signature {
+        let last = self.status.lock().loaded_from.clone();
+        if let Some(last) = last
+            && last.workspace == *workspace
+            && last.settings == *settings
+            && last.stamps.are_current()
+        {
             return None;
         }
         let mut reader = Reader::new(workspace);
         self.load(&mut reader, settings);
-        Some(reader.finish())
+        let mut findings = reader.finish();
+        let stamps = std::mem::take(&mut findings.stamps);
+        let inputs = Inputs { workspace: workspace.clone(), settings: settings.clone(), stamps };
+        self.status.lock().loaded_from = Some(Arc::new(inputs));
+        Some(findings)
     }
 
     /// Tells the feature of its files, and of the branch if it was off until now.

@@ -27,7 +27,7 @@ pub async fn check(declarations: &[Declaration], context: &Context) -> Vec<Probl
     let mut problems = findings.problems.clone();
     problems.extend(errors);
     problems.extend(findings.refusals().map(|problem| problem.coded("untrusted").warning()));
-    let reminders = findings.reminders(&context.workspace, context.allow_with());
+    let reminders = findings.reminders(context.allow_with());
     problems.extend(reminders.into_iter().map(|problem| problem.coded("unapproved").warning()));
     problems.extend(warnings);
     Problem::distinct(problems)

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use base::action::Action;
 use base::feature::Feature;
-use base::files::{Trust, Workspace};
+use base::files::Workspace;
 use base::ports::Absent;
 use base::settings::Settings;
 use base::shell::Shell;
@@ -27,12 +27,7 @@ fn action(index: usize) -> Action {
 
 fn main() {
     let agent_dir = PathBuf::from(std::env::args().nth(1).unwrap_or_default());
-    let workspace = Workspace {
-        agent_dir,
-        cwd: "/project".into(),
-        project_dir: "/project/.pi".into(),
-        trust: Trust::Trusted,
-    };
+    let workspace = Workspace::trusting(agent_dir, "/project".into());
     let context = Context::new(workspace, Shell::discover(None, None), Arc::new(Absent));
     let rules = Rules::load(&mut context.reader(), &Settings::default());
     let memory = Memory::default();

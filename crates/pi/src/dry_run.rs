@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::files::Scope;
+use base::brief::LEADING_SECTION;
 use base::{Context, Skill};
 use engine::Opening;
 use engine::trace::{Place, Trace};
@@ -47,7 +47,7 @@ pub async fn dry_run(
         }
     }
 
-    let BranchSnapshot { entries, outline } = BranchSnapshot::ask(&**link).await;
+    let BranchSnapshot { entries, outline, answered } = BranchSnapshot::ask(&**link).await;
     let outline = outline.with_prompt();
     driver.open(entries, Opening { is_startup: false, may_ask: false }, &context).await;
     let edit = driver.begin_run(&SystemPrompt::default(), &context).await.unwrap_or_default();
@@ -61,10 +61,13 @@ pub async fn dry_run(
     context.background.idle().await;
 
     let mut trace = Arc::unwrap_or_clone(driver.planned_trace().await.unwrap_or_default());
-    let new_prompt = outline.messages.len() - 1;
+
     for placed in &mut trace.placed {
-        placed.was_sent_earlier =
-            matches!(placed.place, Place::Ledger { message, .. } if message < new_prompt);
+        placed.was_sent_earlier = match placed.place {
+            Place::Ledger { message, .. } => message < answered,
+            Place::SystemPrompt => answered > 0 && placed.name != LEADING_SECTION,
+            Place::BeforeConversation | Place::Tail => false,
+        };
     }
     Arc::new(trace)
 }
@@ -89,9 +92,9 @@ fn scratch_context(real: &Context, sealed: &Arc<dyn Link>) -> Context {
 
 /// Those in Pi's two plain folders. Only Pi itself knows the skills of packages.
 fn installed_skills(context: &Context) -> Vec<Skill> {
-    let folders = Scope::BOTH
-        .into_iter()
-        .filter_map(|scope| std::fs::read_dir(context.workspace.path(scope, "skills")).ok());
+    let workspace = &context.workspace;
+    let folders = [workspace.agent_dir.clone(), workspace.config_dir(&workspace.cwd)];
+    let folders = folders.into_iter().filter_map(|folder| std::fs::read_dir(folder.join("skills")).ok());
     let skill = |entry: std::fs::DirEntry| Skill {
         name: entry.file_name().to_string_lossy().into_owned(),
         path: entry.path().join("SKILL.md"),

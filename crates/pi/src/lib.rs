@@ -21,6 +21,7 @@ mod side_call;
 mod status;
 mod suggester;
 mod tool_call;
+mod trust;
 
 pub use filter::Filter;
 pub use link::{Answer, Effect, Link, Question};

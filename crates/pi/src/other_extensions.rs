@@ -44,8 +44,13 @@ impl OtherExtensions {
         self.package_dir.join("bin").join("pi-brief.js")
     }
 
+    /// Whether Pi was started with a flag in one of these spellings.
+    pub fn has_flag(&self, spellings: [&str; 2]) -> bool {
+        self.arguments.iter().any(|word| spellings.contains(&word.as_str()))
+    }
+
     fn loads_only_given(&self) -> bool {
-        self.arguments.iter().any(|word| word == "--no-extensions" || word == "-ne")
+        self.has_flag(["--no-extensions", "-ne"])
     }
 
     fn given(&self) -> impl Iterator<Item = &String> {

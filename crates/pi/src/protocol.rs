@@ -39,7 +39,8 @@ pub struct SessionInfo {
     pub id: String,
     pub agent_dir: PathBuf,
     pub cwd: PathBuf,
-    pub project_dir: PathBuf,
+    /// `.pi`, unless Pi was built under another name.
+    pub config_folder: String,
     pub mode: Mode,
     /// Whether Pi keeps this session in a file.
     pub saved: bool,

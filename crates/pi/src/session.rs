@@ -8,7 +8,7 @@ use base::Context;
 use base::command::Offered;
 use base::error::Error;
 use base::event::Event;
-use base::files::{Trust, Workspace};
+use base::files::Workspace;
 use base::ports::{Entry, Level};
 use base::shell::Shell;
 use engine::Opening;
@@ -24,6 +24,7 @@ use crate::link::{Link, Mode};
 use crate::ports::Ports;
 use crate::protocol::{Call, HookInfo, Manifest, Reason, Resources, SessionInfo};
 use crate::suggester::{self, Suggester};
+use crate::trust::TrustPolicy;
 use crate::{inspect, originals, tool_call};
 
 pub struct Session {
@@ -31,7 +32,9 @@ pub struct Session {
     mode: Mode,
     /// Another session started this one.
     is_child: bool,
-    default_project_trust: Option<String>,
+    trust_policy: TrustPolicy,
+    /// Pi's verdict on the start folder, as of the last hook.
+    is_trusted: AtomicBool,
     /// As of the last hook.
     context: Mutex<Arc<Context>>,
     /// Of the last request.
@@ -61,8 +64,15 @@ pub fn is_marked_as_subagent(shell: &Shell) -> bool {
 impl Session {
     /// Does no I/O, since it runs on Pi's event loop.
     pub fn new(info: SessionInfo, link: Arc<dyn Link>) -> Self {
-        let SessionInfo { agent_dir, cwd, project_dir, mode, other_extensions, .. } = info;
-        let workspace = Workspace { agent_dir, cwd, project_dir, trust: Trust::Refused };
+        let SessionInfo { agent_dir, cwd, config_folder, mode, other_extensions, .. } = info;
+        let mut workspace = Workspace::new(agent_dir, cwd, &config_folder);
+        workspace.has_context_files = !other_extensions.has_flag(["--no-context-files", "-nc"]);
+        let mut trust_policy = TrustPolicy { default: info.default_project_trust, by_flag: None };
+        if other_extensions.has_flag(["--no-approve", "-na"]) {
+            trust_policy.by_flag = Some(false);
+        } else if other_extensions.has_flag(["--approve", "-a"]) {
+            trust_policy.by_flag = Some(true);
+        }
         let ports = Ports::new(Arc::clone(&link), mode, workspace.clone());
         let mut context = Context::new(workspace, info.shell, ports.clone()).in_session(ports.clone(), ports);
         context.agent.machine = info.machine;
@@ -80,7 +90,8 @@ impl Session {
             parts,
             mode,
             is_child: info.ancestry.is_child(),
-            default_project_trust: info.default_project_trust,
+            trust_policy,
+            is_trusted: AtomicBool::new(false),
             context: Mutex::new(Arc::new(context)),
             outline: Mutex::default(),
         }
@@ -185,7 +196,8 @@ impl Session {
         // Pi ends a reload by putting its editor back, which would hide a dialog.
         let may_ask = self.mode == Mode::Tui && reason != Reason::Reload;
 
-        let context = self.observe(info);
+        self.observe(info);
+        let context = self.locate();
         self.parts
             .driver
             .open(entries, Opening { is_startup: reason == Reason::Startup, may_ask }, &context)
@@ -206,7 +218,7 @@ impl Session {
     }
 
     async fn begin_run(self: Arc<Self>, prompt: SystemPrompt) -> Value {
-        json!(self.parts.driver.begin_run(&prompt, &self.context()).await)
+        json!(self.parts.driver.begin_run(&prompt, &self.locate()).await)
     }
 
     async fn plan(
@@ -228,7 +240,8 @@ impl Session {
 
     /// Nothing of a command enters the model's context.
     async fn run_command(self: Arc<Self>, info: HookInfo, name: String, text: String) {
-        let context = self.observe(info);
+        self.observe(info);
+        let context = self.locate();
         self.parts.driver.finish_opening(&context).await;
         let dialogs = context.dialogs();
         match originals::run_slash(&self.parts.commands, &name, &text, self.mode, &context).await {
@@ -266,9 +279,20 @@ impl Session {
         });
     }
 
+    /// Finds the project again, which may have gained a `.pi` or a repository since the last prompt.
+    fn locate(&self) -> Arc<Context> {
+        let context = self.context();
+        let at_start = Some(self.is_trusted.load(Ordering::Relaxed));
+        match self.trust_policy.locate(context.workspace.clone(), at_start) {
+            Ok(workspace) => self.change_context(|context| context.workspace = workspace),
+            Err(problem) => context.notices.once(Level::Warning, "trust", problem),
+        }
+        self.context()
+    }
+
     fn observe(&self, info: HookInfo) -> Arc<Context> {
+        self.is_trusted.store(info.trusted, Ordering::Relaxed);
         self.change_context(|context| {
-            context.workspace.trust = Trust::new(info.trusted, self.default_project_trust.as_deref());
             context.model = info.model;
             context.agent.shell_name = tool_call::shell_name(&context.shell.shell, &info.active_tools);
             context.agent.tools = info.active_tools;

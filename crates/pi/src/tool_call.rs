@@ -36,7 +36,7 @@ impl ToolCall {
         };
         if !is_search && let Some(typed) = self.path {
             let files = if only_reads { &mut action.files_read } else { &mut action.files_written };
-            files.push(workspace.resolve(&typed));
+            files.push(base::files::resolve(&workspace.cwd, typed.trim_start_matches('@')));
         }
         action
     }

@@ -23,7 +23,7 @@ async fn a_panic_on_either_thread_costs_its_call_and_one_notice() {
     let root = tempfile::tempdir().unwrap();
     let (folder, shell) = (root.path(), json!({ "shell": "sh", "args": ["-c"] }));
     let opening = json!({
-        "id": "a", "agentDir": folder, "cwd": folder, "projectDir": folder.join(".pi"), "mode": "rpc", "saved": false,
+        "id": "a", "agentDir": folder, "cwd": folder, "configFolder": ".pi", "mode": "rpc", "saved": false,
         "machine": { "platform": "linux", "arch": "x64" }, "shell": shell, "flags": {}, "ancestry": { "hasUi": true, "inheritsMarker": false, "beganInToolCall": false },
         "otherExtensions": { "commands": [], "configured": [], "arguments": [], "packageDir": folder },
     });

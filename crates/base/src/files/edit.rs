@@ -7,11 +7,13 @@ use std::path::Path;
 use jsonc_parser::cst::{CstObject, CstRootNode};
 use serde::Serialize;
 
-use super::approval::{APPROVALS_FILE, Approvals, Consent};
+use super::approval::{APPROVALS_FILE, ApprovalRequest, Approvals};
 use super::cst::keep_comments;
-use super::links::{Escape, escape};
-use super::read::{MAX_FILE_BYTES, read_text, real_path};
-use super::{Reader, Scope, Workspace, json};
+use super::json;
+use super::links::escape;
+use super::read::{MAX_FILE_BYTES, read_text, real_path, refuse_special};
+use super::reader::Reader;
+use super::workspace::{Scope, Workspace};
 use crate::error::{Location, Problem, Result};
 
 /// Hidden, so that no folder scan takes a draft for a profile.
@@ -28,7 +30,7 @@ impl Workspace {
         let path = self.state_path("edit.lock");
         let lock = || {
             fs::create_dir_all(self.state_path(""))?;
-            super::refuse_special(&path)?;
+            refuse_special(&path)?;
             let file = File::options().create(true).append(true).read(true).open(&path)?;
             file.lock().map(|()| file)
         };
@@ -39,8 +41,8 @@ impl Workspace {
 impl Editor<'_> {
     /// Edits a user's JSON file, creating it if need be. A file that does not parse is left alone.
     ///
-    /// `load` is the feature's loader. A project file in which it finds nothing to approve stays
-    /// approved after the edit; an edit never approves what someone else wrote.
+    /// `load` is the feature's loader. What the edit adds to a project's file is approved; what someone
+    /// else wrote is not.
     pub fn edit_json<T, Loaded>(
         &self,
         scope: Scope,
@@ -48,26 +50,28 @@ impl Editor<'_> {
         load: impl Fn(&mut Reader) -> Loaded,
         change: impl FnOnce(&CstObject) -> Result<T>,
     ) -> Result<T> {
-        self.write(scope, name, load, |path| edit_json(path, change))
+        self.write(scope, &self.workspace.path(scope, name), load, |path| edit_json(path, change))
     }
 
     /// Writes a text file only if it still holds `expected`, where `None` means that it is absent.
     pub fn swap_text(&self, scope: Scope, name: &str, expected: Option<&str>, text: &str) -> Result<()> {
-        self.write(
-            scope,
-            name,
-            |reader| reader.text(scope, name),
-            |path| match (read_text(path)?, expected) {
-                (found, _) if found.as_deref() == expected => Ok(replace(path, text)?),
-                (_, None) => Err(Location::file(path).problem("it already exists").into()),
-                _ => Err(Location::file(path).problem("it was changed by something else meanwhile").into()),
-            },
-        )
+        let path = if expected.is_some() {
+            self.workspace.find(scope, name)
+        } else {
+            self.workspace.path(scope, name)
+        };
+        let swap = |path: &Path| match (read_text(path)?, expected) {
+            (found, _) if found.as_deref() == expected => Ok(replace(path, text)?),
+            (_, None) => Err(Location::file(path).problem("it already exists").into()),
+            _ => Err(Location::file(path).problem("it was changed by something else meanwhile").into()),
+        };
+        self.write(scope, &path, |reader| reader.read(scope, &path), swap)
     }
 
     pub fn remove(&self, scope: Scope, name: &str) -> Result<()> {
+        let path = self.workspace.find(scope, name);
         let remove = |path: &Path| Ok(fs::remove_file(path).map_err(|error| cannot_write(path, error))?);
-        self.write(scope, name, |reader| reader.text(scope, name), remove)
+        self.write(scope, &path, |reader| reader.read(scope, &path), remove)
     }
 
     /// Makes a new folder in the agent directory appear with all of its files, or not at all.
@@ -87,37 +91,40 @@ impl Editor<'_> {
     fn write<T, Loaded>(
         &self,
         scope: Scope,
-        name: &str,
+        path: &Path,
         load: impl Fn(&mut Reader) -> Loaded,
         write: impl FnOnce(&Path) -> Result<T>,
     ) -> Result<T> {
-        let path = self.workspace.path(scope, name);
         if scope == Scope::Global {
-            return write(&path);
+            return write(path);
         }
         let request = || {
             let mut reader = Reader::surveying(self.workspace);
             load(&mut reader);
-            reader.finish().approvals.into_iter().find(|request| request.name == name)
+            reader.finish().approvals.into_iter().find(|request| request.path == path)
         };
         let before = request();
-        if let Some(Escape { target, why }) = escape(self.workspace, &path)
+        if let Some(escape) = escape(&self.workspace.project.root, path)
             && !before.as_ref().is_some_and(|request| request.approved)
         {
-            let message = format!("links to {}, which is {why}, and is not approved", target.display());
-            return Err(Location::file(path).problem(message).into());
+            return Err(Location::file(path)
+                .problem(format_args!("links to {escape}, and is not approved"))
+                .into());
         }
-        let result = write(&path)?;
-        if before.is_none_or(|request| request.approved)
-            && let Some(after) = request()
-        {
-            self.change_consent(|consent| consent.allow(&after))?;
+        let result = write(path)?;
+        if let Some(after) = request() {
+            let foreign: Vec<_> =
+                before.iter().flat_map(ApprovalRequest::lacking).map(|it| &it.act).collect();
+            let own = after.permits.iter().filter(|permit| !foreign.contains(&&permit.act));
+            self.change_approvals(|approvals| approvals.allow(self.workspace, path, own))?;
         }
         Ok(result)
     }
 
-    pub fn change_consent(&self, change: impl FnOnce(&mut Consent)) -> Result<(), Problem> {
-        self.save(&self.workspace.state_path(APPROVALS_FILE), &Approvals::changed(self.workspace, change)?)
+    pub fn change_approvals(&self, change: impl FnOnce(&mut Approvals)) -> Result<(), Problem> {
+        let mut approvals = Approvals::load(self.workspace)?;
+        change(&mut approvals);
+        self.save(&self.workspace.state_path(APPROVALS_FILE), &approvals)
     }
 
     /// Stores generated state.
@@ -127,7 +134,8 @@ impl Editor<'_> {
 }
 
 fn edit_json<T>(path: &Path, change: impl FnOnce(&CstObject) -> Result<T>) -> Result<T> {
-    let before = read_text(path)?.unwrap_or_default();
+    // A link may lead to a file that has yet to be made.
+    let before = if path.exists() { read_text(path)?.unwrap_or_default() } else { String::new() };
     json::parse(path, &before)?;
     let root =
         CstRootNode::parse(&before, &json::options()).map_err(|error| Location::file(path).problem(error))?;

@@ -1,19 +1,14 @@
 //! Settings that several files add up to. A project's file counts once it is approved, and a broken
 //! file never falls back to the defaults unnoticed.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-
-use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::json::{self, Node};
-use super::{Reader, Scope, Source, lenient};
-
-/// What each file held when this process last found it sound. A static, because `/reload` discards
-/// everything else.
-static LAST_GOOD: Mutex<BTreeMap<PathBuf, Value>> = Mutex::new(BTreeMap::new());
+use super::last_good::{self, Parsed};
+use super::lenient;
+use super::reader::{Reader, Source};
+use super::workspace::{LayerFile, Scope};
 
 /// How the keys of one kind of settings file are treated. Keys are written as `group.key`.
 pub struct Policy<'a> {
@@ -66,7 +61,7 @@ impl<'a> Layers<'a> {
         Self { policy, merged: defaults, is_in_doubt: false }
     }
 
-    /// Lays one more file over the earlier ones.
+    /// Lays the files of this name in one scope over the earlier ones.
     pub fn add(
         &mut self,
         reader: &mut Reader,
@@ -74,53 +69,54 @@ impl<'a> Layers<'a> {
         name: &str,
         check: impl Fn(Node, &Source, &mut Reader) -> Checked,
     ) {
-        let path = reader.workspace.path(scope, name);
-        let parsed = reader.try_text(scope, name).and_then(|source| match source {
-            Some(source) => Ok(Some((json::parse(&source.path, &source.text)?, source))),
-            None => Ok(None),
-        });
-        let mut own = Value::Object(Map::new());
-        let mut is_broken = false;
-        let exists = !matches!(parsed, Ok(None));
-        match parsed {
-            Ok(None) => {}
-            Ok(Some((root, source))) => {
-                let checked = check(root, &source, reader);
-                is_broken = checked.has_wrong_value;
-                own = self.permitted(checked.accepted, &source, reader);
-            }
-            Err(problem) => {
-                reader.report(problem);
-                is_broken = true;
-            }
+        for file in reader.workspace.layers_of(scope, name) {
+            let own = self.read(reader, &file, &check);
+            self.overlay(own);
         }
-
-        // A file that the user never approved must not even put their settings in doubt.
-        if is_broken && (scope == Scope::Global || reader.was_ever_approved(name)) {
-            let last_good = LAST_GOOD.lock().get(&path).cloned();
-            match last_good {
-                Some(last_good) => own = last_good,
-                None => self.is_in_doubt = true,
-            }
-        } else if reader.is_surveying() {
-            // A survey also reads what is not approved.
-        } else if !is_broken && exists {
-            LAST_GOOD.lock().insert(path, own.clone());
-        } else {
-            LAST_GOOD.lock().remove(&path);
-        }
-        self.overlay(own);
     }
 
-    /// Takes out of a project's file what lacks approval.
-    fn permitted(&self, mut own: Value, source: &Source, reader: &mut Reader) -> Value {
-        let changes = self.changes(&own);
-        if reader.permits(source, changes.iter().map(|(key, value)| format!("sets {key}: {value}"))) {
+    fn read(
+        &mut self,
+        reader: &mut Reader,
+        file: &LayerFile,
+        check: impl Fn(Node, &Source, &mut Reader) -> Checked,
+    ) -> Value {
+        let mut own = Value::Object(Map::new());
+        match last_good::parse(reader, file) {
+            Parsed::Absent => {
+                last_good::remember(reader, &file.path, None);
+                return own;
+            }
+            Parsed::Sound(source, root) => {
+                let checked = check(root, &source, reader);
+                own = self.permitted(checked.accepted, &source, reader);
+                if !checked.has_wrong_value {
+                    last_good::remember(reader, &file.path, Some(&source));
+                    return own;
+                }
+            }
+            Parsed::Broken => {}
+        }
+        // A file that the user never approved must not even put their settings in doubt.
+        if file.scope == Scope::Project && !reader.was_ever_approved(&file.path) {
             return own;
         }
-        for (key, _) in &changes {
-            let path: Vec<_> = key.splitn(2, '.').map(str::to_owned).collect();
-            lenient::remove(&mut own, &path);
+        let Some((source, root)) = last_good::recall(&file.path) else {
+            self.is_in_doubt = true;
+            return own;
+        };
+        let mut unheard = Reader::new(reader.workspace);
+        let checked = check(root, &source, &mut unheard);
+        self.permitted(checked.accepted, &source, &mut unheard)
+    }
+
+    /// Takes out of a project's file each setting that lacks approval.
+    fn permitted(&self, mut own: Value, source: &Source, reader: &mut Reader) -> Value {
+        for (key, value) in self.changes(&own) {
+            if !reader.permits_part(source, "", [format!("sets {key}: {value}")]) {
+                let path: Vec<_> = key.splitn(2, '.').map(str::to_owned).collect();
+                lenient::remove(&mut own, &path);
+            }
         }
         own
     }

@@ -15,7 +15,7 @@ pub fn read_lines<T: DeserializeOwned>(path: &Path) -> Vec<T> {
 }
 
 pub fn append_line(path: &Path, value: &impl Serialize) -> io::Result<()> {
-    super::refuse_special(path)?;
+    super::read::refuse_special(path)?;
     let mut options = File::options();
     options.create(true).append(true).read(true);
     #[cfg(unix)]

@@ -2,26 +2,39 @@
 
 pub mod front_matter;
 pub mod json;
+pub mod last_good;
 pub mod layers;
 pub mod lenient;
 pub mod strays;
+pub mod tree;
 
 mod approval;
 mod cst;
 mod edit;
+mod findings;
+mod git;
+mod ignores;
 mod lines;
 mod links;
+mod paths;
+mod project;
 mod read;
 mod reader;
+mod stamps;
 mod version;
 mod workspace;
 
-pub use approval::{APPROVALS_FILE, ApprovalRequest, Consent};
+pub use approval::{ApprovalRequest, Approvals};
 pub use cst::{append_object, list_property, objects_where, set_path, set_property};
 pub use edit::Editor;
+pub use findings::{AllowWith, Findings, REFUSED};
+pub use git::is_root as is_repository;
 pub use lines::{append_line, read_lines};
 pub use links::may_be_secret;
+pub use paths::resolve;
+pub use project::Project;
 pub use read::{decode, read_bytes, read_text, real_path, refuse_special};
-pub use reader::{AllowWith, Findings, MAX_ENTRIES, REFUSED, Reader, Source};
+pub use reader::{MAX_ENTRIES, Reader, Source};
+pub use stamps::Stamps;
 pub use version::Version;
-pub use workspace::{Scope, Trust, Workspace, expand_home};
+pub use workspace::{CONFIG_FOLDER, LayerFile, Scope, Trust, TrustByFolder, Workspace, expand_home};

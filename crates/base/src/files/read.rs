@@ -16,14 +16,19 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Problem> {
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
     match read_bounded(path) {
         Ok(bytes) => Ok(Some(bytes)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            let Ok(target) = fs::read_link(path) else { return Ok(None) };
+            let message = format!("it links to {}, which does not exist", target.display());
+            Err(Location::file(path).problem(message).coded("io-error"))
+        }
         Err(error) => Err(Location::file(path).io_problem(&error)),
     }
 }
 
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if let Some(offset) = text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+    let fault = if malformed { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
+    if let Some(offset) = fault {
         let line = text[..offset].matches('\n').count() + 1;
         return Err(Location::line(path, line)
             .problem("this is not UTF-8 text; save the file as UTF-8")
@@ -35,14 +40,22 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
 /// Opening a named pipe would block for good. A path that does not exist passes.
 pub fn refuse_special(path: &Path) -> io::Result<()> {
     if fs::metadata(path).is_ok_and(|data| !data.is_file()) {
-        return Err(io::Error::new(ErrorKind::InvalidInput, "this is not a regular file"));
+        return Err(not_a_file());
     }
     Ok(())
 }
 
+fn not_a_file() -> io::Error {
+    io::Error::new(ErrorKind::InvalidInput, "this is not a regular file")
+}
+
 fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    refuse_special(path)?;
-    let mut bytes = Vec::new();
+    let data = fs::metadata(path)?;
+    if !data.is_file() {
+        return Err(not_a_file());
+    }
+    // With room for all of it, one read gets the bytes and a second finds the end.
+    let mut bytes = Vec::with_capacity(data.len().min(MAX_FILE_BYTES) as usize + 1);
     if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::new(ErrorKind::FileTooLarge, "the file is over the limit of 1 MiB"));
     }

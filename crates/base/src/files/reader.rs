@@ -1,18 +1,18 @@
 //! The one way in which features read users' files, so the trust rules hold for all of them.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::approval::{ApprovalRequest, Approvals, Consent};
+use super::approval::{APPROVALS_FILE, ApprovalRequest, Approvals, Permit};
+use super::findings::Findings;
 use super::json::{self, Node};
-use super::links::{Escape, escape, escape_from};
+use super::links::{Escape, escape, unshared};
 use super::read::{read_text, real_path};
-use super::{Scope, Trust, Workspace};
+use super::workspace::{Scope, Trust, Workspace};
 use crate::error::{Location, Problem};
-use crate::text::{one_line, sha256};
 
-pub const REFUSED: &str = "not loaded, because Pi does not trust this project (see /trust)";
 /// In one folder.
 pub const MAX_ENTRIES: usize = 10_000;
 
@@ -20,62 +20,17 @@ pub struct Reader<'a> {
     pub workspace: &'a Workspace,
     /// Looks into unapproved files too, to list all that approving them would permit.
     surveying: bool,
-    consent: Option<Consent>,
+    approvals: Option<Approvals>,
+    /// The folders that are known to have no link in their path, which is slow to find out.
+    real_folders: HashSet<PathBuf>,
     findings: Findings,
 }
 
-/// What reading turned up besides the content.
-#[derive(Debug, Default)]
-pub struct Findings {
-    pub problems: Vec<Problem>,
-    pub approvals: Vec<ApprovalRequest>,
-    /// The user denied this project, and wants no reminder.
-    pub denied: bool,
-    /// Project files left unread because Pi does not trust the project.
-    pub refused: Vec<PathBuf>,
-}
-
-impl Findings {
-    pub fn unapproved(&self) -> impl Iterator<Item = &ApprovalRequest> {
-        self.approvals.iter().filter(|request| !request.approved)
-    }
-
-    pub fn refusals(&self) -> impl Iterator<Item = Problem> {
-        self.refused.iter().map(|path| Location::file(path).problem(REFUSED))
-    }
-
-    /// One for each file that lacks approval.
-    pub fn reminders(&self, workspace: &Workspace, allow_with: AllowWith) -> Vec<Problem> {
-        let command = match allow_with {
-            AllowWith::SlashCommand => "/brief allow",
-            AllowWith::Program => "`pi-brief allow`",
-        };
-        let mut reminders = Vec::new();
-        for request in self.unapproved() {
-            let mut summary = request.permits.first().map(|permit| one_line(permit)).unwrap_or_default();
-            if request.permits.len() > 1 {
-                summary += &format!(", and {} more", request.permits.len() - 1);
-            }
-            let message = format!("not approved, or edited since ({summary}). Read it, then run {command}");
-            reminders.push(Location::file(workspace.path(Scope::Project, &request.name)).problem(message));
-        }
-        reminders
-    }
-}
-
-/// How the user can approve a project from where they are.
-#[derive(Debug, Clone, Copy)]
-pub enum AllowWith {
-    SlashCommand,
-    Program,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Source {
     pub scope: Scope,
     pub path: PathBuf,
     pub text: String,
-    name: String,
 }
 
 impl Source {
@@ -86,7 +41,13 @@ impl Source {
 
 impl<'a> Reader<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, surveying: false, consent: None, findings: Findings::default() }
+        Self {
+            workspace,
+            surveying: false,
+            approvals: None,
+            real_folders: HashSet::new(),
+            findings: Findings::default(),
+        }
     }
 
     /// For listing approvals only: what it loads must be neither run nor sent.
@@ -102,68 +63,18 @@ impl<'a> Reader<'a> {
         self.findings.problems.push(problem);
     }
 
-    /// `None` when the file is absent, unreadable (which is reported) or not to be believed.
+    pub fn is_file(&mut self, path: &Path) -> bool {
+        self.findings.stamps.take(path).is_some_and(|data| data.is_file())
+    }
+
+    /// The file of this name in the nearest layer that has one.
     pub fn text(&mut self, scope: Scope, name: &str) -> Option<Source> {
-        let path = self.workspace.path(scope, name);
-        let obstacle = match scope {
-            Scope::Global => None,
-            Scope::Project if !path.exists() => return None,
-            Scope::Project if self.workspace.trust == Trust::Refused => {
-                self.findings.refused.push(path);
-                return None;
-            }
-            Scope::Project => match escape(self.workspace, &path) {
-                Some(Escape { target, why }) => Some(format!("reads: {}, which is {why}", target.display())),
-                None => (self.workspace.trust == Trust::OnApproval).then(|| "loads this file".to_owned()),
-            },
-        };
-        if let Some(permit) = &obstacle
-            && !self.surveying
-            && !self.consent().files.contains_key(name)
-        {
-            self.request(name, String::new(), [permit.clone()]);
-            return None;
-        }
-        let text = read_text(&path).map_err(|problem| self.report(problem)).ok()??;
-        let source = Source { scope, path, text, name: name.to_owned() };
-        if obstacle.is_some() && !self.permits(&source, obstacle) && !self.surveying {
-            return None;
-        }
-        Some(source)
+        self.read(scope, &self.workspace.find(scope, name))
     }
 
     /// Like [`Self::text`], but hands a fault to the caller instead of reporting it.
     pub fn try_text(&mut self, scope: Scope, name: &str) -> Result<Option<Source>, Problem> {
-        let reported = self.findings.problems.len();
-        let source = self.text(scope, name);
-        self.findings.problems.split_off(reported).pop().map_or(Ok(source), Err)
-    }
-
-    /// The files below a folder, as sorted paths from it with `/`. Hidden names such as `.git` are skipped.
-    pub fn walk(&mut self, scope: Scope, folder: &str) -> Vec<String> {
-        let root = self.workspace.path(scope, folder);
-        let is_visible =
-            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let mut entries = WalkDir::new(&root).follow_links(true).into_iter().filter_entry(is_visible);
-        let mut names = Vec::new();
-        for entry in entries.by_ref().take(MAX_ENTRIES) {
-            match entry {
-                Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) => {
-                    let steps = entry.path().strip_prefix(&root).into_iter().flatten();
-                    names.push(steps.map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/"));
-                }
-                Err(error) if error.depth() == 0 && !root.exists() => {}
-                Err(error) => self.report(Location::file(error.path().unwrap_or(&root)).problem(&error)),
-            }
-        }
-        if entries.next().is_some() {
-            self.report(
-                Location::file(&root).problem(format_args!("only the first {MAX_ENTRIES} entries are read")),
-            );
-        }
-        names.sort();
-        names
+        self.try_read(scope, &self.workspace.find(scope, name))
     }
 
     pub fn json(&mut self, scope: Scope, name: &str) -> Option<(Source, Node)> {
@@ -172,57 +83,186 @@ impl<'a> Reader<'a> {
         Some((source, root))
     }
 
+    /// `None` when the file is absent, unreadable (which is reported) or not to be believed.
+    pub fn read(&mut self, scope: Scope, path: &Path) -> Option<Source> {
+        self.try_read(scope, path).map_err(|problem| self.report(problem)).ok()?
+    }
+
+    pub fn try_read(&mut self, scope: Scope, path: &Path) -> Result<Option<Source>, Problem> {
+        let exists = self.findings.stamps.take(path).is_some();
+        if !exists && scope == Scope::Project && !path.is_symlink() {
+            return Ok(None);
+        }
+        let mut act = None;
+        if scope == Scope::Project {
+            let trust = self.workspace.trust_at(path);
+            if trust == Trust::Refused {
+                self.findings.refused.push(path.to_owned());
+                return Ok(None);
+            }
+            act = match self.escape(path) {
+                Some(escape) => Some(format!("reads: {escape}")),
+                None => (trust == Trust::OnApproval).then(|| "loads this file".to_owned()),
+            };
+        }
+        self.read_with(scope, path, path, act)
+    }
+
+    /// A file that another one names. One that is not shared with the project needs approval.
+    pub fn import(&mut self, from: &Source, path: &Path) -> Option<Source> {
+        let mut act = None;
+        if from.scope == Scope::Project {
+            act = match unshared(&self.workspace.project.root, real_path(path)) {
+                Some(escape) => Some(format!("imports: {escape}")),
+                None if self.workspace.trust_at(&from.path) == Trust::Trusted => None,
+                None => Some(format!("imports: {}", self.workspace.project.shorten(path).display())),
+            };
+        }
+        self.read_with(from.scope, path, &from.path, act).map_err(|problem| self.report(problem)).ok()?
+    }
+
+    /// With an `act`, only if the user has let `asker` do that with the file's present text.
+    fn read_with(
+        &mut self,
+        scope: Scope,
+        path: &Path,
+        asker: &Path,
+        act: Option<String>,
+    ) -> Result<Option<Source>, Problem> {
+        if let Some(act) = &act
+            && !self.surveying
+            && !self.was_ever_approved(asker)
+        {
+            self.request(asker, Permit::new(act.clone(), ""));
+            return Ok(None);
+        }
+        let Some(text) = read_text(path)? else { return Ok(None) };
+        let is_permitted = act.is_none_or(|act| self.permit(asker, &text, Permit::new(act, &text)));
+        Ok((is_permitted || self.surveying).then(|| Source { scope, path: path.to_owned(), text }))
+    }
+
+    fn escape(&mut self, path: &Path) -> Option<Escape> {
+        let root = &self.workspace.project.root;
+        let folder = path.parent()?;
+        if !self.real_folders.contains(folder) && folder.starts_with(root) && real_path(folder) == folder {
+            self.real_folders.insert(folder.to_owned());
+        }
+        if self.real_folders.contains(folder) && !path.is_symlink() { None } else { escape(root, path) }
+    }
+
+    /// The files below a folder of this name in any layer, as [`Self::files_below`] gives them.
+    pub fn walk(&mut self, scope: Scope, folder: &str) -> Vec<String> {
+        let layers = self.workspace.layers_of(scope, folder);
+        let mut names: Vec<_> = layers.iter().flat_map(|layer| self.files_below(&layer.path)).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// Sorted paths from the folder, with `/`. Hidden names such as `.git` are skipped.
+    pub fn files_below(&mut self, root: &Path) -> Vec<String> {
+        if !self.findings.stamps.take(root).is_some_and(|data| data.is_dir()) {
+            return Vec::new();
+        }
+        let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let mut entries =
+            WalkDir::new(root).min_depth(1).follow_links(true).into_iter().filter_entry(is_visible);
+        let mut names = Vec::new();
+        for entry in entries.by_ref().take(MAX_ENTRIES) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => drop(self.findings.stamps.take(entry.path())),
+                Ok(entry) => {
+                    let steps = entry.path().strip_prefix(root).into_iter().flatten();
+                    names.push(steps.map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/"));
+                }
+                Err(error) => self.report(Location::file(error.path().unwrap_or(root)).problem(&error)),
+            }
+        }
+        if entries.next().is_some() {
+            self.report(
+                Location::file(root).problem(format_args!("only the first {MAX_ENTRIES} entries are read")),
+            );
+        }
+        names.sort();
+        names
+    }
+
     pub(super) fn is_surveying(&self) -> bool {
         self.surveying
     }
 
     /// Whether the user has approved any version of this file of the project.
-    pub(super) fn was_ever_approved(&mut self, name: &str) -> bool {
-        self.consent().files.contains_key(name)
-    }
-
-    /// Whether the file may name these paths, from the project's root, for us to read.
-    pub fn permits_reading<'p>(&mut self, source: &Source, paths: impl Iterator<Item = &'p str>) -> bool {
+    pub(super) fn was_ever_approved(&mut self, path: &Path) -> bool {
         let workspace = self.workspace;
-        let escapes = paths.filter_map(|path| escape_from(&workspace.cwd, &workspace.cwd.join(path)));
-        self.permits(source, escapes.map(|it| format!("reads: {}, which is {}", it.target.display(), it.why)))
+        self.approvals().knows(workspace, path)
     }
 
-    /// Whether the file may do things that run or spend. Global files are the user's own.
+    /// Whether the file may name these paths, from the start folder, for us to read.
+    pub fn permits_reading<'p>(&mut self, source: &Source, paths: impl Iterator<Item = &'p str>) -> bool {
+        let start = self.workspace.project.start();
+        let escapes = paths.filter_map(|path| escape(start, &start.join(path)));
+        self.permits(source, escapes.map(|escape| format!("reads: {escape}")))
+    }
+
+    /// Whether the file may do things that run or spend. Any edit revokes that.
     pub fn permits(&mut self, source: &Source, acts: impl IntoIterator<Item = String>) -> bool {
-        let mut acts = acts.into_iter().peekable();
-        if source.scope == Scope::Global || acts.peek().is_none() {
+        self.permits_part(source, &source.text, acts)
+    }
+
+    /// The same for one part of a file, such as an item. Only an edit to that part revokes it.
+    pub fn permits_part(
+        &mut self,
+        source: &Source,
+        part: &str,
+        acts: impl IntoIterator<Item = String>,
+    ) -> bool {
+        // Those are the user's own.
+        if source.scope == Scope::Global {
             return true;
         }
-        let digest = sha256(format!("{}\n{}", real_path(&source.path).display(), source.text));
-        self.request(&source.name, digest, acts)
-    }
-
-    fn request(&mut self, name: &str, digest: String, acts: impl IntoIterator<Item = String>) -> bool {
-        let approved = self.consent().files.get(name) == Some(&digest);
-        match self.findings.approvals.iter_mut().find(|request| request.name == name) {
-            Some(request) => request.permits.extend(acts),
-            None => {
-                let permits = acts.into_iter().collect();
-                self.findings.approvals.push(ApprovalRequest {
-                    name: name.to_owned(),
-                    permits,
-                    approved,
-                    digest,
-                });
-            }
+        let mut has_all = true;
+        for act in acts {
+            has_all &= self.permit(&source.path, &source.text, Permit::new(act, part));
         }
-        approved
+        has_all
     }
 
-    fn consent(&mut self) -> &Consent {
-        self.consent.get_or_insert_with(|| {
-            let consent = Approvals::read(self.workspace).unwrap_or_else(|problem| {
+    fn permit(&mut self, file: &Path, text: &str, mut permit: Permit) -> bool {
+        let workspace = self.workspace;
+        permit.is_given = self.approvals().gives(workspace, file, &permit);
+        if !permit.is_given && self.approvals().gives_whole(workspace, file, text) {
+            permit.is_given = true;
+            self.findings.has_whole_file_approval = true;
+        }
+        let is_given = permit.is_given;
+        self.request(file, permit);
+        is_given
+    }
+
+    fn request(&mut self, file: &Path, permit: Permit) {
+        if let Some(request) = self.findings.approvals.iter_mut().rfind(|request| request.path == file) {
+            request.approved &= permit.is_given;
+            request.permits.push(permit);
+            return;
+        }
+        let config_dir = self.workspace.config_dir(&self.workspace.project.root);
+        self.findings.approvals.push(ApprovalRequest {
+            name: file.strip_prefix(config_dir).unwrap_or(file).to_string_lossy().into_owned(),
+            path: file.to_owned(),
+            approved: permit.is_given,
+            permits: vec![permit],
+        });
+    }
+
+    fn approvals(&mut self) -> &Approvals {
+        self.approvals.get_or_insert_with(|| {
+            self.findings.stamps.take(&self.workspace.state_path(APPROVALS_FILE));
+            let approvals = Approvals::load(self.workspace).unwrap_or_else(|problem| {
                 self.findings.problems.push(problem);
-                Consent::default()
+                Approvals::default()
             });
-            self.findings.denied = consent.denied;
-            consent
+            self.findings.denied = approvals.is_denied(self.workspace);
+            approvals
         })
     }
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::{MAX_ENTRIES, Scope, Workspace};
+use super::reader::MAX_ENTRIES;
+use super::workspace::Workspace;
 use crate::error::{Location, Problem};
 
 /// `advice` is asked about each name down to `depth`, and answers for those that are misplaced.
@@ -26,13 +27,13 @@ pub fn misnamed(workspace: &Workspace, file: &str) -> Vec<Problem> {
         plain.strip_prefix(file).is_some_and(|end| ["", "c", "5", ".txt"].contains(&end))
     };
     let mut strays = Vec::new();
-    for scope in Scope::BOTH {
+    for layer in workspace.layers("") {
         let advice =
             |name: &str| (name != file && is_meant(name)).then(|| format!("its name must be {file}"));
-        strays.extend(search(&workspace.path(scope, ""), 1, advice));
+        strays.extend(search(&layer.path, 1, advice));
     }
-    if workspace.cwd != workspace.agent_dir {
-        strays.extend(search(&workspace.cwd, 1, |name| is_meant(name).then(|| "it belongs in .pi/".into())));
+    for folder in workspace.project.layers.iter().filter(|folder| **folder != workspace.agent_dir) {
+        strays.extend(search(folder, 1, |name| is_meant(name).then(|| "it belongs in .pi/".into())));
     }
     strays
 }
@@ -43,8 +44,5 @@ pub fn not_markdown(workspace: &Workspace, folder: &str) -> Vec<Problem> {
         let is_text = [".txt", ".mdc", ".markdown"].iter().any(|end| name.ends_with(end));
         is_text.then(|| "its name must end in .md".to_owned())
     };
-    Scope::BOTH
-        .into_iter()
-        .flat_map(|scope| search(&workspace.path(scope, folder), usize::MAX, advice))
-        .collect()
+    workspace.layers(folder).iter().flat_map(|layer| search(&layer.path, usize::MAX, advice)).collect()
 }

@@ -1,9 +1,16 @@
 //! The folders that hold users' files, and how far a project's are believed.
 
-use std::path::{Component, Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
+
+use super::project::Project;
+
+/// Pi's name for its folder in a project, unless it was built under another.
+pub const CONFIG_FOLDER: &str = ".pi";
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
@@ -31,31 +38,79 @@ pub enum Trust {
     Trusted,
     /// `defaultProjectTrust: "never"`: even text needs approval.
     OnApproval,
-    /// Pi does not trust the project, so nothing of it loads.
+    /// Pi does not trust the folder, so nothing of it loads.
     Refused,
 }
 
-impl Trust {
-    /// Pi calls a folder that holds only our files trusted without asking, even under `"never"`.
-    pub fn new(trusted_by_pi: bool, default_project_trust: Option<&str>) -> Self {
-        match (trusted_by_pi, default_project_trust) {
-            (false, _) => Self::Refused,
-            (true, Some("never")) => Self::OnApproval,
-            (true, _) => Self::Trusted,
-        }
-    }
-}
+/// Each entry also counts for the folders below it that have none.
+pub type TrustByFolder = BTreeMap<PathBuf, Trust>;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Workspace {
     pub agent_dir: PathBuf,
+    /// The start folder, as the agent spells it.
     pub cwd: PathBuf,
-    /// Pi's folder in the project, normally `<cwd>/.pi`.
+    pub project: Arc<Project>,
+    /// Where a project's new files go: the nearest `.pi` that exists, or else the root's.
     pub project_dir: PathBuf,
-    pub trust: Trust,
+    /// False under `--no-context-files`.
+    pub has_context_files: bool,
+    trust_by_folder: Arc<TrustByFolder>,
+}
+
+/// Where one layer would keep a file.
+#[derive(Debug, Clone)]
+pub struct LayerFile {
+    pub scope: Scope,
+    pub path: PathBuf,
+    /// The folder that holds its `.pi`. The user's own files have none.
+    pub folder: Option<PathBuf>,
 }
 
 impl Workspace {
+    /// Asks nothing of the disk, and has no project until [`Self::in_project`].
+    pub fn new(agent_dir: PathBuf, cwd: PathBuf, config_folder: &str) -> Self {
+        Self {
+            agent_dir,
+            project_dir: cwd.join(config_folder),
+            cwd,
+            project: Arc::default(),
+            has_context_files: true,
+            trust_by_folder: Arc::default(),
+        }
+    }
+
+    pub fn in_project(self, project: Project, trust: TrustByFolder) -> Self {
+        let mut nearest_first = project.layers.iter().rev().map(|folder| self.config_dir(folder));
+        let project_dir =
+            nearest_first.find(|dir| dir.is_dir()).unwrap_or_else(|| self.config_dir(&project.root));
+        Self { project: Arc::new(project), project_dir, trust_by_folder: Arc::new(trust), ..self }
+    }
+
+    /// With the project around the start folder, all of it trusted.
+    pub fn trusting(agent_dir: PathBuf, cwd: PathBuf) -> Self {
+        let project = Project::find(&cwd);
+        let trust = [(project.root.clone(), Trust::Trusted)].into();
+        Self::new(agent_dir, cwd, CONFIG_FOLDER).in_project(project, trust)
+    }
+
+    /// The `.pi` of a folder.
+    pub fn config_dir(&self, folder: &Path) -> PathBuf {
+        folder.join(self.project_dir.file_name().unwrap_or_default())
+    }
+
+    /// Of the folder that a project's new files go to.
+    pub fn trust(&self) -> Trust {
+        self.trust_at(&self.project_dir)
+    }
+
+    pub fn trust_at(&self, path: &Path) -> Trust {
+        let mut nearest_first = self.trust_by_folder.iter().rev();
+        let nearest = nearest_first.find(|(folder, _)| path.starts_with(folder));
+        nearest.map_or(Trust::Refused, |(_, trust)| *trust)
+    }
+
+    /// Where a new file of this name goes.
     pub fn path(&self, scope: Scope, name: &str) -> PathBuf {
         match scope {
             Scope::Global => self.agent_dir.join(name),
@@ -63,33 +118,35 @@ impl Workspace {
         }
     }
 
-    /// The name of the project's nearest `.pi/<folder>`, looking upwards as far as the repository's root.
-    pub fn nearest(&self, folder: &str) -> String {
-        let in_dir = |dir: &Path| dir.join(self.project_dir.file_name().unwrap_or_default()).join(folder);
-        let search = || {
-            let root = self.cwd.ancestors().position(|dir| dir.join(".git").exists())?;
-            self.cwd.ancestors().take(root + 1).skip(1).map(in_dir).find(|path| path.is_dir())
+    /// The nearest layer's file of this name, or else where a new one goes.
+    pub fn find(&self, scope: Scope, name: &str) -> PathBuf {
+        let mut nearest_first = self.layers_of(scope, name).into_iter().rev().map(|file| file.path);
+        nearest_first.find(|path| path.symlink_metadata().is_ok()).unwrap_or_else(|| self.path(scope, name))
+    }
+
+    /// The agent directory's, then that of each `.pi` from the root down to the start folder.
+    pub fn layers(&self, name: &str) -> Vec<LayerFile> {
+        Scope::BOTH.into_iter().flat_map(|scope| self.layers_of(scope, name)).collect()
+    }
+
+    /// An absolute `name` is the same file for all layers, and is given once.
+    pub fn layers_of(&self, scope: Scope, name: &str) -> Vec<LayerFile> {
+        if scope == Scope::Global {
+            return vec![LayerFile { scope, path: self.agent_dir.join(name), folder: None }];
+        }
+        let in_folder = |folder: &PathBuf| LayerFile {
+            scope,
+            path: self.config_dir(folder).join(name),
+            folder: Some(folder.clone()),
         };
-        let above = (!in_dir(&self.cwd).exists()).then(search).flatten();
-        above.map_or_else(|| folder.to_owned(), |path| path.to_string_lossy().into_owned())
+        let mut files: Vec<_> = self.project.layers.iter().map(in_folder).collect();
+        files.dedup_by(|a, b| a.path == b.path);
+        files
     }
 
     /// Generated state, which never lands in a project.
     pub fn state_path(&self, name: &str) -> PathBuf {
         self.agent_dir.join("pi-brief").join(name)
-    }
-
-    /// A path as a model or a user wrote it, made absolute without asking the disk.
-    pub fn resolve(&self, typed: &str) -> PathBuf {
-        let mut path = PathBuf::new();
-        for step in self.cwd.join(expand_home(typed.trim_start_matches('@'))).components() {
-            if step == Component::ParentDir {
-                path.pop();
-            } else {
-                path.push(step);
-            }
-        }
-        path
     }
 }
 

@@ -1,13 +1,16 @@
 //! The facts that a request may get, from files and from other extensions, in reading order.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+
+use base::files::Scope;
 
 use base::brief::{Key, Lifetime, Origin, Skipped, Text, Value};
 
 use super::item::{Channel, Defaults, Policy, Spec};
 use super::library::{Item, Items};
-use super::{NAME, SECTION, markup};
+use super::names::{NAME, SECTION};
+use super::{markup, texts};
 
 pub struct Candidate<'a> {
     pub spec: &'a Spec,
@@ -25,6 +28,19 @@ pub fn candidates<'a>(items: &'a Items, contributed: &'a [Spec], defaults: &Defa
     all.retain(|candidate| taken.insert((candidate.spec.channel, &candidate.spec.id)));
     all.sort_by(|a, b| reading_order(a.spec, b.spec));
     all
+}
+
+/// Two ids can normalise to one tag, and the model would take the second for an update of the first.
+/// A project's item never takes the tag from one of the user's.
+pub fn unique_keys(candidates: &[Candidate]) -> Vec<Key> {
+    let mut users_first: Vec<_> = candidates.iter().enumerate().collect();
+    users_first.sort_by_key(|(_, candidate)| candidate.item.is_some_and(|item| item.scope == Scope::Project));
+    let mut taken = HashSet::new();
+    let mut keys = BTreeMap::new();
+    for (index, candidate) in users_first {
+        keys.insert(index, candidate.unique_key(&mut taken));
+    }
+    keys.into_values().collect()
 }
 
 /// The section first, then by priority, then as in a dictionary.
@@ -45,8 +61,7 @@ impl Candidate<'_> {
         self.spec.channel == Channel::Section && self.policy.saved
     }
 
-    /// Two ids can normalise to one tag, and the model would take the second for an update of the first.
-    pub fn unique_key(&self, taken: &mut HashSet<Key>) -> Key {
+    fn unique_key(&self, taken: &mut HashSet<Key>) -> Key {
         let tag = markup::tag(&self.spec.id, self.spec.channel);
         let mut key = match self.spec.channel {
             Channel::Section => Key::in_section(SECTION, &tag),
@@ -78,7 +93,7 @@ impl Candidate<'_> {
     /// Tells the model, once for each prompt, that its value is not current.
     pub fn behind(&self, tag: &str, prompt: u64) -> Text {
         let key = Key::new(format!("{tag}:pending"));
-        let markup = markup::plain_element(&key.tag, &markup::behind(tag));
+        let markup = markup::plain_element(&key.tag, &texts::behind(tag));
         let value = Value::with_change_key(markup, &prompt.to_string());
         let lifetime = if self.policy.saved { Lifetime::Instruction } else { Lifetime::Unsaved };
         Text { key, value: Some(value), lifetime, origin: self.origin("its command is still running") }

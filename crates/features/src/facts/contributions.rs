@@ -8,8 +8,8 @@ use base::ports::{Contributed, Level};
 use serde::{Deserialize, Serialize};
 
 use super::item::{Refresh, Spec};
-use super::markup;
 use super::round::Round;
+use super::texts;
 
 /// Those that are registered now. In each, `content` is a handle that the host evaluates.
 pub fn specs(context: &Context) -> Vec<Spec> {
@@ -60,9 +60,7 @@ impl Evaluations {
         const NO_TEXT: &str = "it gave no text";
         let last = self.0.get(&spec.content).ok_or(NO_TEXT)?;
         match &last.result {
-            Contributed { error: Some(_), .. } if last.has_worked => {
-                Ok(markup::unreadable("its extension failed"))
-            }
+            Contributed { error: Some(_), .. } if last.has_worked => Ok(texts::extension_failed()),
             // The error may quote anything, so only the notice has it.
             Contributed { error: Some(_), .. } => Err("it threw"),
             Contributed { value: Some(value), .. } if !value.trim().is_empty() => Ok(value.clone()),

@@ -3,9 +3,9 @@
 use jiff::tz::TimeZone;
 
 use super::item::Policy;
-use super::runs::Job;
+use super::library::Item;
 use super::state::State;
-use super::template::{Piece, Template};
+use super::template::Piece;
 use base::process::Failure;
 
 #[derive(Debug, Clone)]
@@ -29,9 +29,9 @@ pub struct Expansion {
     pub is_behind: bool,
 }
 
-pub fn expand(template: &Template, policy: Policy, state: &State) -> Expansion {
+pub fn expand(item: &Item, policy: Policy, state: &State) -> Expansion {
     let mut expansion = Expansion { shown: Vec::new(), at_minute: Vec::new(), is_behind: false };
-    for piece in &template.pieces {
+    for piece in &item.template.pieces {
         let part = match piece {
             Piece::Text(literal) => Part::Own(literal.clone()),
             Piece::Clock(form) => {
@@ -41,7 +41,7 @@ pub fn expand(template: &Template, policy: Policy, state: &State) -> Expansion {
                 continue;
             }
             Piece::Command(line) => {
-                let reading = state.runs.reading(&Job { line: line.clone(), policy }, state.round);
+                let reading = state.runs.reading(&item.job(line, policy), state.round);
                 expansion.is_behind |= reading.is_behind;
                 match reading.outcome {
                     Some(Ok(output)) => Part::Output(output),

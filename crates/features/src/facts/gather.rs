@@ -1,19 +1,19 @@
 //! Which facts apply to a request, and their values at that moment.
 
-use std::collections::HashSet;
 use std::time::Instant;
 
 use base::brief::{Brief, Key, Lifetime, Need, Origin, Skipped, Text, Timing, Value};
 use base::ports::Level;
 use base::{Context, Memory};
 
-use super::candidate::{Candidate, candidates};
+use super::candidate::{Candidate, candidates, unique_keys};
 use super::expand::{Part, expand};
 use super::item::{Channel, Defaults, Spec};
 use super::library::{Item, Items};
+use super::names::{NAME, SECTION};
 use super::runner::Runner;
 use super::state::State;
-use super::{NAME, SECTION, contributions, environment, markup};
+use super::{contributions, environment, markup};
 
 pub struct Gathering<'a> {
     pub items: &'a Items,
@@ -128,10 +128,8 @@ impl Gathering<'_> {
 }
 
 fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
-    let mut keys = HashSet::new();
     let mut warnings = Vec::new();
-    for candidate in wanted {
-        let key = candidate.unique_key(&mut keys);
+    for (candidate, key) in wanted.iter().zip(unique_keys(wanted)) {
         let Some(item) = candidate.item else {
             match state.evaluations.value(candidate.spec) {
                 Ok(value) => {
@@ -142,7 +140,7 @@ fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
             }
             continue;
         };
-        let expansion = expand(&item.template, candidate.policy, state);
+        let expansion = expand(item, candidate.policy, state);
         if expansion.is_behind {
             warnings.push(candidate.behind(&key.tag, state.round.prompt));
         }

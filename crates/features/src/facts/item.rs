@@ -48,6 +48,8 @@ pub struct Defaults {
     /// Built-in fields to leave out of `environment_context`.
     pub omit: Vec<Field>,
     pub refresh: Option<Refresh>,
+    #[serde(default, deserialize_with = "true_or_false")]
+    #[cfg_attr(feature = "describe", schemars(with = "bool"))]
     pub saved: Option<bool>,
     pub timeout_ms: Option<u32>,
     pub wait_ms: Option<u32>,
@@ -67,10 +69,17 @@ pub struct Spec {
     #[serde(default)]
     pub active_tools: Vec<String>,
     pub refresh: Option<Refresh>,
+    #[serde(default, deserialize_with = "true_or_false")]
+    #[cfg_attr(feature = "describe", schemars(with = "bool"))]
     pub saved: Option<bool>,
     pub timeout_ms: Option<u32>,
     pub wait_ms: Option<u32>,
     pub max_bytes: Option<u32>,
+}
+
+/// Taking `null` for "not set" would store what the user may have meant to keep off the disk.
+fn true_or_false<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<bool>, D::Error> {
+    bool::deserialize(input).map(Some)
 }
 
 const OPTIONAL_KEYS: [&str; 8] =

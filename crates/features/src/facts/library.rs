@@ -1,14 +1,15 @@
-//! `pi-persist.json`: the global items, with the project's merged over them.
+//! `pi-persist.json`: the global items, with those of each of the project's layers merged over them.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use super::item::{Defaults, Spec};
+use super::item::{Defaults, Policy, Spec};
 use super::markup::{ID_RULE, is_file_id};
 use super::runs::Job;
 use super::template::Template;
 use base::error::Location;
 use base::files::json::Node;
-use base::files::{Reader, Scope};
+use base::files::{LayerFile, Reader, Scope, last_good};
 
 pub const FILE: &str = "pi-persist.json";
 /// Per file. Every one of them may be running at once.
@@ -19,21 +20,28 @@ pub struct Item {
     pub spec: Spec,
     pub template: Template,
     pub scope: Scope,
+    /// Where its commands run: the folder that holds its `.pi`, or else the start folder.
+    pub folder: Option<PathBuf>,
     pub at: Location,
 }
 
 impl Item {
-    pub fn has_commands(&self) -> bool {
-        self.template.commands().next().is_some()
-    }
-
     pub fn jobs(&self, defaults: &Defaults) -> impl Iterator<Item = Job> {
         let policy = self.spec.policy(defaults);
-        self.template.commands().map(move |line| Job { line: line.to_owned(), policy })
+        self.template.commands().map(move |line| self.job(line, policy))
     }
 
-    fn is_unsaved(&self) -> bool {
-        self.spec.saved == Some(false)
+    pub fn job(&self, line: &str, policy: Policy) -> Job {
+        Job { line: line.to_owned(), folder: self.folder.clone(), policy }
+    }
+
+    /// What it does that a project needs approval for.
+    fn acts(&self) -> Vec<String> {
+        let mut acts: Vec<_> = self.template.commands().map(|command| format!("runs: {command}")).collect();
+        if self.spec.saved == Some(false) {
+            acts.push(format!("sends \"{}\" unsaved, which ends thread continuation", self.spec.id));
+        }
+        acts
     }
 }
 
@@ -63,29 +71,23 @@ impl Items {
             template: Template::parse(&spec.content).unwrap_or_default(),
             spec,
             scope: Scope::Global,
+            folder: None,
             at,
         });
     }
 
     pub fn load(reader: &mut Reader) -> Self {
         let mut library = Self::default();
-        let mut positions = HashMap::new();
-        for scope in Scope::BOTH {
-            let Some((source, root)) = reader.json(scope, FILE) else { continue };
-            let items = read_items(&root, scope, |line| source.at(line), reader);
-            let commands = items.iter().flat_map(|item| item.template.commands());
-            let unsaved = items.iter().filter(|item| item.is_unsaved());
-            let runs = commands.map(|command| format!("runs: {command}"));
-            let acts =
-                runs.chain(unsaved.map(|item| {
-                    format!("sends \"{}\" unsaved, which ends thread continuation", item.spec.id)
-                }));
-            let is_approved = reader.permits(&source, acts);
-            for item in items {
-                if !is_approved && (item.has_commands() || item.is_unsaved()) {
+        let mut positions: HashMap<String, usize> = HashMap::new();
+        for file in reader.workspace.layers(FILE) {
+            let Some((source, root)) = last_good::read(reader, &file) else { continue };
+            for item in read_items(&root, &file, reader) {
+                if !reader.permits_part(&source, &serde_json::json!(item.spec).to_string(), item.acts()) {
                     library.unapproved.push(item);
                 } else if let Some(&position) = positions.get(&item.spec.key()) {
-                    library.overridden.push(item.spec.key());
+                    if library.items[position].scope == Scope::Global {
+                        library.overridden.push(item.spec.key());
+                    }
                     library.items[position] = item;
                 } else {
                     positions.insert(item.spec.key(), library.items.len());
@@ -108,7 +110,8 @@ pub fn validate(spec: &Spec) -> Result<Template, String> {
     Template::parse(&spec.content).map_err(|error| error.to_string())
 }
 
-fn read_items(root: &Node, scope: Scope, at: impl Fn(usize) -> Location, reader: &mut Reader) -> Vec<Item> {
+fn read_items(root: &Node, file: &LayerFile, reader: &mut Reader) -> Vec<Item> {
+    let at = |line| Location::line(&file.path, line);
     let nodes = match root.get("items").map(|items| items.list().ok_or(items.line)) {
         Some(Ok(nodes)) => nodes,
         None if root.fields().is_some_and(|fields| fields.iter().all(|(_, node)| node.list().is_none())) => {
@@ -121,7 +124,9 @@ fn read_items(root: &Node, scope: Scope, at: impl Fn(usize) -> Location, reader:
         }
     };
     let mut items = Vec::new();
-    let (mut first_lines, mut commands, mut complaints) = (HashMap::new(), 0, Vec::new());
+    let mut first_lines = HashMap::new();
+    let mut commands = 0;
+    let mut complaints = Vec::new();
     for node in nodes {
         if node.fields().is_none() {
             complaints.push((node.line, "an item must be an object; this one is skipped".into()));
@@ -147,7 +152,13 @@ fn read_items(root: &Node, scope: Scope, at: impl Fn(usize) -> Location, reader:
                     .warnings
                     .iter()
                     .for_each(|warning| reader.report(at(content_line).problem(warning).warning()));
-                items.push(Item { spec, template, scope, at: at(node.line) });
+                items.push(Item {
+                    spec,
+                    template,
+                    scope: file.scope,
+                    folder: file.folder.clone(),
+                    at: at(node.line),
+                });
             }
         }
     }

@@ -1,8 +1,9 @@
 //! A fact as the model reads it: a tag that its value cannot break out of.
 
-use super::SECTION;
 use super::expand::Part;
 use super::item::Channel;
+use super::names::SECTION;
+use super::texts::{self, OUTPUT_TAG};
 use base::brief::{ENVELOPE_TAG, LEGEND_SECTION};
 use base::text::{escape_xml, tag_name, unix_line_ends};
 
@@ -61,16 +62,16 @@ fn frame(parts: &[Part]) -> String {
 /// Whether the user wrote words of their own, and not only a prefix such as `v` or a separator.
 pub fn has_own_words(parts: &[Part]) -> bool {
     let frame = frame(parts);
-    let has_gaps = frame.contains(char::is_whitespace);
-    frame.contains(|c: char| c.is_alphabetic() && (has_gaps || !c.is_ascii()))
+    let letters = frame.chars().filter(|c| c.is_alphabetic());
+    letters.map(char::len_utf8).sum::<usize>() > 1
 }
 
 fn fill(frame: &str, parts: &[Part], render: impl Fn(String) -> String) -> String {
     let mut fillings = parts.iter().filter_map(|part| match part {
         Part::Own(_) => None,
         Part::Output(output) => Some(render(tidy_output(output))),
-        Part::Failed { failure, .. } => Some(unreadable(&format!("the command {}", failure.cause()))),
-        Part::Pending => Some("[not read yet]".to_owned()),
+        Part::Failed { failure, .. } => Some(texts::command_failed(&failure.cause())),
+        Part::Pending => Some(texts::PENDING.to_owned()),
     });
     frame.split(SLOT).map(|own| own.to_owned() + &fillings.next().unwrap_or_default()).collect()
 }
@@ -84,27 +85,16 @@ pub fn as_text(parts: &[Part]) -> String {
 pub fn element(tag: &str, parts: &[Part]) -> String {
     let frame = escape_xml(&frame(parts));
     if has_own_words(parts) {
-        let label = |output: String| format!("<command_output>{}</command_output>", escape_xml(&output));
+        let label = |output: String| format!("<{OUTPUT_TAG}>{}</{OUTPUT_TAG}>", escape_xml(&output));
         return format!("  <{tag}>{}</{tag}>", fill(&frame, parts, label));
     }
     let has_output = parts.iter().any(|part| matches!(part, Part::Output(_)));
-    let label = if has_output { " <!-- command output -->" } else { "" };
+    let label = if has_output { texts::OUTPUT_LABEL } else { "" };
     format!("  <{tag}>{}</{tag}>{label}", fill(&frame, parts, |output| escape_xml(&output)))
 }
 
 pub fn plain_element(tag: &str, value: &str) -> String {
     element(tag, &[Part::Own(value.to_owned())])
-}
-
-pub fn unreadable(cause: &str) -> String {
-    format!("[could not be read: {cause}]")
-}
-
-/// The text of a tag of its own, so that an unchanged value need not be sent again.
-pub fn behind(tag: &str) -> String {
-    format!(
-        "Any value of {tag} so far is from before the latest prompt and may be wrong. A newer one is coming."
-    )
 }
 
 #[cfg(test)]

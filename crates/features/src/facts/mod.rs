@@ -9,11 +9,15 @@ mod gather;
 mod item;
 mod library;
 mod markup;
+mod names;
 mod round;
 mod runner;
 mod runs;
 mod state;
 mod template;
+#[cfg(test)]
+mod tests;
+mod texts;
 mod verbs;
 
 use base::brief::{Brief, Need};
@@ -29,11 +33,9 @@ use base::{Context, Memory};
 use gather::{Gathering, announce_replaced};
 use item::Defaults;
 use library::{FILE, Items};
+use names::{NAME, SECTION};
 use runner::Runner;
 use state::State;
-
-const NAME: &str = "facts";
-const SECTION: &str = "environment_context";
 
 pub struct Facts {
     items: Items,
@@ -89,7 +91,7 @@ impl Feature for Facts {
                 runner.start_due(&self.items, &self.defaults);
             }
             Event::Typing => runner.start_slow(&self.items, &self.defaults),
-            Event::TurnBegins => memory.update(|state| state.begin_prompt(context.now())),
+            Event::TurnBegins => memory.update(|state| state.begin_prompt(context)),
             Event::NextStep => memory.update(|state| state.begin_step(context.now())),
             _ => {}
         }
@@ -100,7 +102,13 @@ impl Feature for Facts {
         if self.settings_are_in_doubt && matches!(need, Need::SystemPrompt) {
             return Some(Brief { expects_texts: true, ..Brief::default() });
         }
-        Some(Gathering { items: &self.items, defaults: &self.defaults, memory, context }.run(need).await)
+        let mut brief =
+            Gathering { items: &self.items, defaults: &self.defaults, memory, context }.run(need).await;
+        if self.settings_are_in_doubt {
+            // The timings may be stored with the session, and a command line may hold a secret.
+            brief.timings.clear();
+        }
+        Some(brief)
     }
 }
 

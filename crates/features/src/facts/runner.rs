@@ -59,17 +59,24 @@ impl Runner<'_> {
         let at_terminal = self.context.dialogs().has_screen();
         let wait =
             self.memory.update(|state| state.runs.entry(job).wait(job.policy, state.round, at_terminal));
-        let ended = self.memory.wait_until(|state| !state.runs.get(job).is_some_and(Progress::is_running));
-        match wait {
-            Wait::No => {}
-            Wait::ToTheEnd => ended.await,
-            Wait::Until(deadline) => {
-                let left =
-                    Duration::try_from(deadline.duration_since(self.context.now())).unwrap_or_default();
-                // A late value goes with a later request.
-                let _ = tokio::time::timeout(left, ended).await;
+        let deadline = match wait {
+            Wait::No => return,
+            Wait::Until(deadline) => deadline,
+            Wait::ForAValue => {
+                let is_pending = |progress: &Progress| progress.is_running() && !progress.has_value();
+                self.memory.wait_until(|state| !state.runs.get(job).is_some_and(is_pending)).await;
+                // That may be the value from the session's start, and a quick command is worth a second wait.
+                let took = self.memory.read(|state| state.runs.get(job)?.took);
+                if took.is_none_or(|took| took > job.policy.wait) {
+                    return;
+                }
+                self.context.now() + job.policy.wait
             }
-        }
+        };
+        let ended = self.memory.wait_until(|state| !state.runs.get(job).is_some_and(Progress::is_running));
+        let left = Duration::try_from(deadline.duration_since(self.context.now())).unwrap_or_default();
+        // A late value goes with a later request.
+        let _ = tokio::time::timeout(left, ended).await;
     }
 
     fn start_where(
@@ -96,7 +103,10 @@ impl Runner<'_> {
             let mut is_running = true;
             while is_running && !cancel.is_cancelled() {
                 let began = Instant::now();
-                let command = context.shell.command(&job.line, &context.workspace).map_err(Failure::from);
+                let command = context
+                    .shell
+                    .command(&job.line, job.folder.as_deref(), &context.workspace)
+                    .map_err(Failure::from);
                 let outcome = command.and_then(|command| process::run(command, job.policy.limits, cancel));
                 let failure = outcome.as_ref().err().filter(|_| !cancel.is_cancelled()).cloned();
                 // Under the lock, so that the notice comes before the request that the outcome frees.

@@ -1,5 +1,6 @@
 //! What is known of each command: its last result, which prompt that counts for, and its back-off.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use base::process::Failure;
@@ -22,6 +23,7 @@ pub type Outcome = Result<String, Failure>;
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Job {
     pub line: String,
+    pub folder: Option<PathBuf>,
     pub policy: Policy,
 }
 
@@ -36,7 +38,7 @@ pub struct Reading {
 pub enum Wait {
     No,
     Until(Timestamp),
-    ToTheEnd,
+    ForAValue,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -98,12 +100,13 @@ impl Runs {
         self.0.iter().all(|history| !history.progress.is_running())
     }
 
-    pub fn begin_prompt(&mut self, round: Round) {
+    pub fn begin_prompt(&mut self, round: Round, prompt_came_with_session: bool) {
         for History { progress, .. } in &mut self.0 {
             progress.expire(round.began - LONGEST_TYPING, round.prompt - 1);
-            // It began with the session. Starting over would double the wait of a one-shot run.
+            // Starting over would double the wait of a one-shot run.
             if let Some(run) = &mut progress.running
                 && run.prompt == 0
+                && prompt_came_with_session
             {
                 run.prompt = 1;
             }
@@ -121,6 +124,10 @@ impl Runs {
 impl Progress {
     pub fn is_running(&self) -> bool {
         self.running.is_some()
+    }
+
+    pub fn has_value(&self) -> bool {
+        self.outcome.is_some()
     }
 
     /// Returns whether a run has to be started, because this round makes the job due.
@@ -184,7 +191,7 @@ impl Progress {
         let allowance = round.began + policy.wait;
         if self.outcome.is_none() {
             if !at_terminal {
-                return Wait::ToTheEnd;
+                return Wait::ForAValue;
             }
             let first = *self.first_wait_ends.get_or_insert(round.began + FIRST_WAIT_AT_A_TERMINAL);
             return Wait::Until(first.max(allowance));

@@ -1,5 +1,6 @@
 //! What the facts remember.
 
+use base::Context;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +23,10 @@ impl State {
         self.clock.advance(now, true);
     }
 
-    pub(super) fn begin_prompt(&mut self, now: Timestamp) {
+    pub(super) fn begin_prompt(&mut self, context: &Context) {
+        let now = context.now();
         self.round = self.round.next_prompt(now);
-        self.runs.begin_prompt(self.round);
+        self.runs.begin_prompt(self.round, !context.dialogs().are_available());
         self.clock.advance(now, true);
     }
 

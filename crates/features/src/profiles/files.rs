@@ -49,7 +49,7 @@ pub fn objection(text: &str) -> Option<String> {
 
 impl<'a> ProfileFolders<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, project_folder: workspace.nearest(FOLDER) }
+        Self { workspace, project_folder: FOLDER.to_owned() }
     }
 
     pub fn name(&self, scope: Scope, file: &str) -> String {
@@ -72,7 +72,7 @@ impl<'a> ProfileFolders<'a> {
     pub fn lookup(&self, typed: &str) -> Ref {
         let in_project = Ref::parse(typed, Scope::Project);
         let is_usable =
-            self.workspace.trust != base::files::Trust::Refused && self.find(&in_project).is_some();
+            self.workspace.trust() != base::files::Trust::Refused && self.find(&in_project).is_some();
         if is_usable { in_project } else { Ref::parse(typed, Scope::Global) }
     }
 

@@ -53,7 +53,7 @@ pub async fn run(commands: &Commands<'_>) -> Option<Verb> {
 async fn ask(commands: &Commands<'_>, action: Action) -> Option<Verb> {
     let dialogs = commands.context.dialogs();
     let profile = async |title| Some(pick_entry(dialogs, commands, title).await?.to_string());
-    let scope = async || match commands.context.workspace.trust {
+    let scope = async || match commands.context.workspace.trust() {
         Trust::Refused => Some(Scope::Global),
         _ => dialogs.pick_label("Scope", Scope::BOTH).await,
     };

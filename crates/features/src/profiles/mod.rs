@@ -89,7 +89,7 @@ async fn choose(memory: &Memory<State>, context: &Context) {
     let mut reader = context.reader();
     let resolution = Resolution::new(&mut reader, &selection::query(context));
     announce(&resolution, context);
-    context.notices.findings("profile files", &reader.finish(), &context.workspace);
+    context.notices.findings("profile files", &reader.finish());
 
     let takes_updates =
         context.model.as_ref().is_some_and(|model| model.supports_mid_convo_system_messages == Some(true));

@@ -1,7 +1,6 @@
 //! Finds and loads the rules of every folder.
 
 use std::collections::{BTreeMap, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use base::action::Action;
 use base::event::Prompt;
@@ -58,25 +57,6 @@ pub fn has_importable(workspace: &Workspace) -> bool {
     IMPORTS.iter().any(|(folder, _)| {
         std::fs::read_dir(workspace.cwd.join(folder)).is_ok_and(|mut entries| entries.next().is_some())
     })
-}
-
-/// Changes whenever loading again could give another result.
-pub fn signature(workspace: &Workspace, options: &Options) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (workspace.trust as u8, options.import, options.budget).hash(&mut hasher);
-    let roots = folders(workspace, options).into_iter().map(|(scope, name, _)| workspace.path(scope, &name));
-    for root in roots.chain([workspace.state_path(base::files::APPROVALS_FILE)]) {
-        for entry in walkdir::WalkDir::new(root)
-            .follow_links(true)
-            .into_iter()
-            .take(base::files::MAX_ENTRIES)
-            .flatten()
-        {
-            (entry.path(), entry.metadata().ok().map(|data| (data.len(), data.modified().ok())))
-                .hash(&mut hasher);
-        }
-    }
-    hasher.finish()
 }
 
 impl RuleSet {

@@ -68,7 +68,12 @@ impl Matcher {
 
 /// A path as a model or a user wrote it, from the project's root. `None` if it lies outside.
 pub fn in_project(workspace: &Workspace, typed: &str) -> Option<PathBuf> {
-    Some(workspace.resolve(typed).strip_prefix(&workspace.cwd).ok()?.to_owned())
+    Some(
+        base::files::resolve(&workspace.cwd, typed.trim_start_matches('@'))
+            .strip_prefix(&workspace.cwd)
+            .ok()?
+            .to_owned(),
+    )
 }
 
 /// The words of a prompt that look like paths.

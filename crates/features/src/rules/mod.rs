@@ -53,7 +53,7 @@ impl Feature for Rules {
                 }
             },
             check: |context| ready(strays::not_markdown(&context.workspace, library::FOLDER)),
-            signature: Some(|workspace, settings| library::signature(workspace, &settings.get(NAME))),
+            is_slow_to_load: true,
             ..Declaration::new(NAME)
         }
     }

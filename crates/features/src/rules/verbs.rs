@@ -95,7 +95,7 @@ async fn run(word: Option<&str>, memory: &Memory<State>, context: &Context) -> R
     let findings = reader.finish();
     let mut problems = findings.problems.clone();
     problems.extend(findings.refusals().map(Problem::warning));
-    problems.extend(findings.reminders(workspace, context.allow_with()).into_iter().map(Problem::warning));
+    problems.extend(findings.reminders(context.allow_with()).into_iter().map(Problem::warning));
     let mut lines = vec![format!("{} rule(s); the budget is {} tokens", rules.len(), settings.budget)];
     if word == Some("import") {
         let file = workspace.path(Scope::Global, settings::FILE);

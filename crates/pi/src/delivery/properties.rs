@@ -10,10 +10,23 @@ use base::brief::{Brief, Key, Lifetime, Origin, Text, Value};
 use base::model::Model;
 use base::ports::Entry;
 use base::testing::Scratch;
+use engine::planner::SHARE_TOKENS;
 
-/// Keys below this index belong to a prompt section.
-const SECTION_KEYS: usize = 2;
-const KEYS: usize = 5;
+/// What each key is, by its number. The standing ones belong to a prompt section.
+const LIFETIMES: [Lifetime; KEYS] = [
+    Lifetime::Standing,
+    Lifetime::Standing,
+    Lifetime::Recent,
+    Lifetime::Recent,
+    Lifetime::Recent,
+    Lifetime::Note,
+    Lifetime::Unsaved,
+];
+const KEYS: usize = 7;
+/// Two copies of its value are over one value's share of the conversation.
+const LARGE: usize = 4;
+const NOTE: usize = 5;
+const UNSAVED: usize = 6;
 /// Stands for [`RECENT_TOKENS`], in messages.
 const RECENT_MESSAGES: usize = 12;
 
@@ -60,6 +73,10 @@ struct World {
     prompt_replaced: bool,
     /// The last request, while the next one has to extend it.
     previous: Option<Vec<String>>,
+    /// The unsaved end of the last request.
+    tail: Option<String>,
+    /// The large value at the last request, if nothing has been reopened since.
+    last_large: Option<u8>,
 }
 
 impl World {
@@ -67,7 +84,17 @@ impl World {
         let scratch = Scratch::new(&[]);
         let delivery = Delivery::new(&scratch.context(), Storage::File, &[]);
         let values = [Some(0); KEYS];
-        Self { scratch, delivery, branch: vec![], values, now: 0, prompt_replaced: false, previous: None }
+        Self {
+            scratch,
+            delivery,
+            branch: vec![],
+            values,
+            now: 0,
+            prompt_replaced: false,
+            previous: None,
+            tail: None,
+            last_large: None,
+        }
     }
 
     fn apply(&mut self, event: Event) {
@@ -115,21 +142,27 @@ impl World {
             |item: &OnBranch| if let OnBranch::Entry(entry) = item { Some(entry.clone()) } else { None };
         let entries: Vec<_> = self.branch.iter().filter_map(entry).collect();
         self.delivery = Delivery::new(&self.scratch.context(), Storage::File, &entries);
+        self.last_large = None;
     }
 
     fn texts(&self) -> Vec<Text> {
-        let text = |(index, value): (usize, &Option<u8>)| {
-            Some(Text {
-                key: Key {
-                    section: (index < SECTION_KEYS).then(|| "facts".into()),
-                    tag: format!("k{index}"),
-                },
-                value: Some(Value::new(format!("  <k{index}>{}</k{index}>", (*value)?))),
-                lifetime: if index < SECTION_KEYS { Lifetime::Standing } else { Lifetime::Recent },
+        let mut texts = Vec::new();
+        for (index, value) in self.current() {
+            let lifetime = LIFETIMES[index];
+            let section = (lifetime == Lifetime::Standing).then(|| "facts".to_owned());
+            let padding = if index == LARGE { " ".repeat(SHARE_TOKENS * 3) } else { String::new() };
+            texts.push(Text {
+                key: Key { section, tag: format!("k{index}") },
+                value: Some(Value::new(format!("  <k{index}>{value}{padding}</k{index}>"))),
+                lifetime,
                 origin: Origin::built_in("test", ""),
-            })
-        };
-        self.values.iter().enumerate().filter_map(text).collect()
+            });
+        }
+        texts
+    }
+
+    fn current(&self) -> BTreeMap<usize, u8> {
+        self.values.iter().enumerate().filter_map(|(key, value)| Some((key, (*value)?))).collect()
     }
 
     fn store_entries(&mut self) {
@@ -143,14 +176,24 @@ impl World {
         let request = self.request(unsent);
         self.branch.push(OnBranch::Message(Stamp(Role::Assistant, self.now)));
 
-        let current =
-            self.values.iter().enumerate().filter_map(|(key, value)| Some((key, (*value)?))).collect();
-        assert_eq!(belief(&request), current, "{request:#?}");
+        let mut expected = self.current();
+        let unsaved: BTreeMap<_, _> = expected.remove_entry(&UNSAVED).into_iter().collect();
+        assert_eq!(belief(self.tail.as_slice()), unsaved);
+
+        let believed = belief(&request);
+        let has_settled = role == Role::User && self.last_large == self.values[LARGE];
+        if !has_settled && !believed.contains_key(&LARGE) {
+            // It may be held back, as long as the model does not take an old one for current.
+            expected.remove(&LARGE);
+        }
+        self.last_large = self.values[LARGE];
+        assert_eq!(believed, expected, "{request:#?}");
+
         let recent = belief(&request[request.len().saturating_sub(RECENT_MESSAGES)..]);
-        assert!(
-            current.iter().all(|(key, _)| *key < SECTION_KEYS || recent.contains_key(key)),
-            "{request:#?}"
-        );
+        for key in expected.keys().filter(|key| LIFETIMES[**key] == Lifetime::Recent) {
+            assert!(recent.contains_key(key), "{key} has fallen behind: {request:#?}");
+        }
+        assert_eq!(self.delivery.notes().len(), usize::from(expected.contains_key(&NOTE)));
         if let Some(previous) = self.previous.replace(request.clone()) {
             assert!(request.starts_with(&previous), "{previous:#?} {request:#?}");
         }
@@ -181,7 +224,7 @@ impl World {
         let brief = Brief { texts: self.texts(), ..Brief::default() };
         let plan = self.delivery.prepare(brief, &outline, &prompt, &Model::default());
         self.store_entries();
-        assert_eq!(plan.tail, None);
+        self.tail = plan.tail.map(|(_, text)| text);
 
         let mut request: Vec<_> = outline.messages.iter().map(|stamp| format!("{stamp:?}")).collect();
         for (index, text) in plan.records {

@@ -17,6 +17,8 @@ use crate::link::{Link, Question};
 pub struct BranchSnapshot {
     pub entries: Vec<Entry>,
     pub outline: Outline,
+    /// How many of the messages were in a request that the provider accepted.
+    pub answered: usize,
 }
 
 #[derive(Deserialize)]
@@ -24,14 +26,15 @@ pub struct BranchSnapshot {
 pub struct SnapshotAnswer {
     entries: Vec<Entry>,
     outline: OutlineChange,
+    answered: usize,
 }
 
 impl BranchSnapshot {
     /// Empty without a session.
     pub async fn ask(link: &dyn Link) -> Self {
         match link.answer(Question::Conversation).await {
-            Some(SnapshotAnswer { entries, outline }) => {
-                Self { entries, outline: Outline::default().followed_by(outline) }
+            Some(SnapshotAnswer { entries, outline, answered }) => {
+                Self { entries, outline: Outline::default().followed_by(outline), answered }
             }
             None => Self::default(),
         }

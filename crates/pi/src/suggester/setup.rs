@@ -35,11 +35,7 @@ impl Setup {
         let config =
             if activation.suggests() { Config::load(&mut reader, &layout) } else { Config::default() };
         let findings = reader.finish();
-        let reminders = if findings.denied {
-            Vec::new()
-        } else {
-            findings.reminders(&context.workspace, context.allow_with())
-        };
+        let reminders = if findings.denied { Vec::new() } else { findings.reminders(context.allow_with()) };
         context.notices.problems("suggester files", &[findings.problems, reminders].concat());
         let is_in_doubt = activation == Activation::On && (all.is_in_doubt || config.is_in_doubt);
         let doubt = "the suggester calls no model until its settings are mended";

@@ -5,9 +5,10 @@ use jsonc_parser::cst::CstArray;
 use serde::Serialize;
 use serde_json::{Number, Value, json};
 
-use super::{edit_items, named, scope};
+use super::edit::{edit_items, named, scope};
 use crate::facts::item::{Channel, Refresh, Spec};
 use crate::facts::library::{FILE, validate};
+use crate::facts::names::{NAME, SWITCHED_OFF};
 use base::Context;
 use base::error::{Error, Result};
 use base::files::{append_object, set_property};
@@ -77,9 +78,14 @@ impl Add {
             wait_ms: None,
             max_bytes: None,
         };
-        let warnings = validate(&spec).map_err(Error::Invalid)?.warnings;
+        let mut warnings = validate(&spec).map_err(Error::Invalid)?.warnings;
+        if !context.settings().is_enabled(NAME) {
+            warnings.push(SWITCHED_OFF.to_owned());
+        }
         let (workspace, scope) = (&context.workspace, scope(self.project));
-        let replaced = edit_items(&workspace.editor()?, workspace, scope, |items| Ok(put(items, &spec)))?;
+        let replaced = edit_items(&workspace.editor()?, scope, &workspace.path(scope, FILE), |items| {
+            Ok(put(items, &spec))
+        })?;
         let path = workspace.path(scope, FILE);
         Ok(Added { id: spec.id, channel: spec.channel, path, replaced, warnings })
     }

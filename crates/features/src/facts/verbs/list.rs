@@ -3,11 +3,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::facts::NAME;
 use crate::facts::expand::{Part, expand};
 use crate::facts::item::{Defaults, Spec};
 use crate::facts::library::{FILE, Item, Items};
 use crate::facts::markup::as_text;
+use crate::facts::names::{NAME, SWITCHED_OFF};
 use crate::facts::runner::Runner;
 use crate::facts::state::State as FactsState;
 use base::error::{Location, Problem};
@@ -52,10 +52,9 @@ pub async fn run(context: &Context) -> Listing {
     let findings = reader.finish();
     let mut problems = findings.problems.clone();
     problems.extend(findings.refusals());
-    problems.extend(findings.reminders(workspace, context.allow_with()));
+    problems.extend(findings.reminders(context.allow_with()));
     if !settings.is_enabled(NAME) {
-        problems
-            .push(Location::file(base::settings::FILE).problem("facts are switched off, so no item is sent"));
+        problems.push(Location::file(base::settings::FILE).problem(SWITCHED_OFF));
     }
 
     let memory = Memory::<FactsState>::default();
@@ -65,7 +64,7 @@ pub async fn run(context: &Context) -> Listing {
     let row = |item: &Item, state| Row { spec: item.spec.clone(), source: item.scope, state };
     let mut items = Vec::new();
     for item in &library.items {
-        let parts = memory.read(|state| expand(&item.template, item.spec.policy(&defaults), state)).shown;
+        let parts = memory.read(|state| expand(item, item.spec.policy(&defaults), state)).shown;
         let mut state = State::Ok(as_text(&parts));
         for part in &parts {
             if let Part::Failed { line, failure } = part {
@@ -78,7 +77,7 @@ pub async fn run(context: &Context) -> Listing {
     items.extend(library.unapproved.iter().map(|item| row(item, State::NotApproved)));
     Listing {
         items_file: workspace.path(Scope::Global, FILE),
-        project_file: Some(workspace.path(Scope::Project, FILE)).filter(|path| path.exists()),
+        project_file: Some(workspace.find(Scope::Project, FILE)).filter(|path| path.exists()),
         overridden: library.overridden,
         items,
         problems,

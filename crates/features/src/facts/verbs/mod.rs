@@ -1,6 +1,7 @@
 //! `pi-persist` and `/persist`, one file for each verb.
 
 mod add;
+mod edit;
 mod list;
 mod preset;
 mod remove;
@@ -8,16 +9,10 @@ mod remove;
 use base::args::Quotes;
 use base::command::{Outcome, Run};
 use clap::{Parser, Subcommand};
-use jsonc_parser::cst::{CstArray, CstObject};
-use serde_json::json;
 
 pub use preset::seed;
 
-use super::item::Channel;
-use super::library::{FILE, Items};
 use base::Context;
-use base::error::Result;
-use base::files::{Editor, Scope, Workspace, list_property, objects_where, set_property};
 use base::report::Report;
 
 #[derive(Debug, Subcommand)]
@@ -66,29 +61,4 @@ impl Run<()> for InShell {
             Verb::Preset => Report::of(&preset::run(&context.workspace)?),
         }))
     }
-}
-
-fn scope(project: bool) -> Scope {
-    if project { Scope::Project } else { Scope::Global }
-}
-
-fn edit_items<T>(
-    editor: &Editor,
-    workspace: &Workspace,
-    scope: Scope,
-    change: impl FnOnce(&CstArray) -> Result<T>,
-) -> Result<T> {
-    editor.edit_json(scope, FILE, Items::load, |root| {
-        if root.properties().is_empty() {
-            set_property(root, "version", json!(1));
-        }
-        change(&list_property(root, "items", &workspace.path(scope, FILE))?)
-    })
-}
-
-fn named(items: &CstArray, id: &str, channel: Option<Channel>) -> Vec<CstObject> {
-    objects_where(items, |item| {
-        item["id"].as_str().map(str::trim) == Some(id)
-            && channel.is_none_or(|channel| item["channel"] == json!(channel))
-    })
 }

@@ -3,7 +3,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::add::put;
-use super::edit_items;
+use super::edit::edit_items;
 use crate::facts::library::{FILE, preset};
 use base::error::Result;
 use base::files::{Editor, Scope, Workspace};
@@ -28,7 +28,8 @@ pub fn seed(workspace: &Workspace) -> Result<()> {
 }
 
 fn write(editor: &Editor, workspace: &Workspace) -> Result<()> {
-    edit_items(editor, workspace, Scope::Global, |items| Ok(put(items, &preset()))).map(drop)
+    edit_items(editor, Scope::Global, &workspace.path(Scope::Global, FILE), |items| Ok(put(items, &preset())))
+        .map(drop)
 }
 
 impl fmt::Display for Written {

@@ -3,11 +3,13 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{edit_items, named, scope};
+use super::edit::{edit_items, named, scope};
 use crate::facts::item::Channel;
-use crate::facts::library::FILE;
+use crate::facts::library::{FILE, Items};
 use base::error::{Error, Result};
+use base::files::Reader;
 use base::files::Workspace;
+use jsonc_parser::cst::CstObject;
 
 #[derive(Debug, clap::Args)]
 pub struct Remove {
@@ -29,13 +31,23 @@ pub struct Removed {
 
 impl Remove {
     pub fn run(self, workspace: &Workspace) -> Result<Removed> {
-        let (id, path) = (self.id.trim().to_owned(), workspace.path(scope(self.project), FILE));
-        edit_items(&workspace.editor()?, workspace, scope(self.project), |items| {
-            match named(items, &id, self.channel).into_iter().map(|item| item.remove()).count() {
-                0 => Err(Error::Invalid(format!("no item named \"{id}\" in {}", path.display()))),
-                count => Ok(Removed { id, count, path }),
+        let id = self.id.trim().to_owned();
+        let scope = scope(self.project);
+        let loaded = Items::load(&mut Reader::surveying(workspace));
+        let mut all = loaded.items.iter().chain(&loaded.unapproved);
+        // It may stand in a layer above the one that new items go to.
+        let item = all.rfind(|item| item.scope == scope && item.spec.id == id);
+        let path = item.map_or_else(|| workspace.path(scope, FILE), |item| item.at.path.clone());
+        let count = edit_items(&workspace.editor()?, scope, &path, |items| {
+            let found = named(items, &id, self.channel);
+            if found.is_empty() {
+                return Err(Error::NotFound(format!("no item named \"{id}\" in {}", path.display())));
             }
-        })
+            let count = found.len();
+            found.into_iter().for_each(CstObject::remove);
+            Ok(count)
+        })?;
+        Ok(Removed { id, count, path })
     }
 }
 

@@ -200,7 +200,7 @@ impl Commands<'_> {
     }
 
     fn ensure_writable(&self, scope: Scope) -> Result<()> {
-        match (scope, self.context.workspace.trust) {
+        match (scope, self.context.workspace.trust()) {
             (Scope::Project, Trust::Refused) => {
                 Err(Location::file(self.folders.path(scope, "")).problem(base::files::REFUSED).into())
             }

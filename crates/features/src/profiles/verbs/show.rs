@@ -197,7 +197,7 @@ impl Commands<'_> {
             )
         };
         let resolved = resolution.layers.first().map(|layer| layer.reference.to_string());
-        let is_trusted = self.context.workspace.trust != Trust::Refused;
+        let is_trusted = self.context.workspace.trust() != Trust::Refused;
         let mut lines = Scope::BOTH.map(scope_line).to_vec();
         lines.push(format!("project trusted: {}", if is_trusted { "yes" } else { "no" }));
         lines.push(format!("resolved profile: {}", resolved.as_deref().unwrap_or("none")));

@@ -1,0 +1,73 @@
+//! The folders that belong to a project: not those that git ignores, nor other repositories.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::git;
+use super::ignores::Ignores;
+use super::project::Project;
+
+/// It holds other people's files, whether or not anything says to ignore it.
+const PACKAGES: &str = "node_modules";
+
+pub struct Folder {
+    pub path: PathBuf,
+    /// The root of the repository or submodule that it lies in.
+    repository: PathBuf,
+    ignores: Ignores,
+}
+
+/// What one folder holds.
+#[derive(Default)]
+pub struct Listing {
+    pub folders: Vec<Folder>,
+    /// Those that git does not ignore.
+    pub files: Vec<PathBuf>,
+}
+
+impl Folder {
+    pub fn root(project: &Project) -> Self {
+        let path = project.root.clone();
+        Self { ignores: Ignores::at_root(&path), repository: path.clone(), path }
+    }
+
+    pub fn belongs_to(project: &Project, folder: &Path) -> bool {
+        let Ok(inside) = folder.strip_prefix(&project.root) else { return false };
+        let mut current = Self::root(project);
+        for name in inside {
+            match current.enter(current.path.join(name), project) {
+                Some(next) => current = next,
+                None => return false,
+            }
+        }
+        true
+    }
+
+    /// Links to folders are not followed.
+    pub fn list(&self, project: &Project) -> Listing {
+        let mut listing = Listing::default();
+        for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                listing.folders.extend(self.enter(path, project));
+            } else if !self.ignores.ignore(&path, false) {
+                listing.files.push(path);
+            }
+        }
+        listing
+    }
+
+    fn enter(&self, path: PathBuf, project: &Project) -> Option<Self> {
+        // The user chose to work there.
+        let is_layer = project.layers.contains(&path);
+        if !is_layer && (path.ends_with(PACKAGES) || self.ignores.ignore(&path, true)) {
+            return None;
+        }
+        let is_repository = git::is_root(&path);
+        if !is_layer && is_repository && !git::is_submodule(&self.repository, &path) {
+            return None;
+        }
+        let repository = if is_repository { path.clone() } else { self.repository.clone() };
+        Some(Self { ignores: self.ignores.enter(&path), repository, path })
+    }
+}
