@@ -98,6 +98,20 @@ test("a choice, then the model's binding, the provider's and the default decide"
   assert.deepEqual(await on("chat"), ["b"]);
 });
 
+test("nothing in a project takes the user's example away", async (t) => {
+  const { box, fresh } = await begin(t);
+  for (const files of [
+    { "work/.pi/prefills/config.json": "{" },
+    { "work/.pi/prefills/config.json": { schemaVersion: 2, defaultProfileId: "gone" } },
+    { "work/.pi/pi-assistant-prefill/selection.json": { schemaVersion: 1, profileId: null, disabled: true } },
+    { "work/.pi/pi-brief.json": "{" },
+    { "work/.pi/pi-brief.json": { prefill: { enabled: false } } },
+  ]) {
+    box.write(files);
+    assert.deepEqual(await fresh(), ["a"], JSON.stringify(files));
+  }
+});
+
 test("apply and remove change the running conversation, after naming the cost", async (t) => {
   const { pi, next } = await begin(t);
   await next();

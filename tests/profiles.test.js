@@ -167,6 +167,58 @@ test("whatever is broken leaves Pi's prompt alone, is announced once and is not 
   }
 });
 
+test("a project whose choice fails leaves the user's own profile, and says why once", async (t) => {
+  const { box, pi, next } = await begin(t, { bindings: [bind("b", "house", {})] });
+  box.write(profiles("work/.pi", { own: "@own", other: "@other", empty: "<!-- -->", huge: "x".repeat(65_537) }));
+  const choosing = (profile) => ({ bindings: [bind("p", profile, {})] });
+  const cases = [
+    ["{", /invalid JSON/],
+    ["[]", /must hold a JSON object/],
+    [Buffer.from("\xe9", "latin1"), /not UTF-8/],
+    [{ version: 2 }, /"version" must be 1/],
+    [{ bindings: {} }, /must be a list/],
+    [choosing("gone"), /"project:gone" does not exist/],
+    [{ selection: { mode: "manual", profile: "global:gone" } }, /"global:gone" does not exist/],
+    [{ defaultProfile: "lost", inheritGlobalBindings: false }, /"project:lost" does not exist/],
+    [{ bindings: [bind("a", "own", {}), bind("b", "other", {})] }, /"a" and "b" tie/],
+    [{ ...choosing("own"), profiles: { own: { extends: "own" } } }, /extending itself/],
+    [choosing("huge"), /may have 65536 bytes/],
+    [choosing("empty"), /chooses no text/],
+  ];
+  for (const [index, [config, cause]] of cases.entries()) {
+    box.write(profiles("work/.pi", {}, config));
+    assert.deepEqual(
+      [await next(), await next(), pi.status("sp"), pi.notices.length],
+      [["@house"], ["@house"], "SP: house [auto]", index + 1],
+      cause.source,
+    );
+    assert.match(pi.notices[index], /your profile "house" applies/);
+    assert.match(pi.notices[index], cause);
+  }
+  box.write(profiles("work/.pi", {}, "{"));
+  await pi.command("/sp use audit");
+  assert.deepEqual(await next(), ["@audit"]);
+  assert.match(await pi.command("/sp status"), /profile: global:audit.*invalid JSON/s);
+});
+
+test("a project needs approval to drop the user's bindings with nothing in their place", async (t) => {
+  const { box, pi, next } = await begin(t, { bindings: [bind("b", "house", {})] });
+  box.write(profiles("work/.pi", {}, { inheritGlobalBindings: false }));
+  assert.deepEqual(await next(), ["@house"]);
+  assert.match(pi.notices.join(), /sets inheritGlobalBindings: false.*\/brief allow/);
+  await pi.command("/brief allow");
+  assert.deepEqual(await next(), []);
+});
+
+test("a project's unusable profile does not hide the user's from --sp-profile", async (t) => {
+  for (const text of ["", "x".repeat(65_537)]) {
+    const files = profiles("work/.pi", { audit: text });
+    const { pi, next } = await begin(t, undefined, { files, args: ["--sp-profile", "audit"] });
+    assert.deepEqual(await next(), ["@audit"]);
+    assert.equal(count(pi.notices.join(), 'takes your profile "audit"'), 1);
+  }
+});
+
 test("a misspelt key never widens a rule", async (t) => {
   const bindings = [bind("a", "big", { models: "other" }), bind("b", "audit", {}, { model: "other" })];
   const { pi, next } = await begin(t, { defaultProfile: "house", bindings });

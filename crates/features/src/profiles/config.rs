@@ -45,19 +45,30 @@ pub struct Config {
     pub inherit_global_bindings: Option<bool>,
     pub subagents: Option<Subagents>,
     pub position: Option<Position>,
+    /// It has settings that need approval, and has it.
+    pub is_approved: bool,
 }
 
 impl Config {
     /// A project may choose a profile, which is announced. What else it sets acts on the user's own.
-    fn restrict(&mut self, source: &Source, reader: &mut Reader) {
+    fn restrict(&mut self, own: &Self, source: &Source, reader: &mut Reader) {
+        let only_removes = self.inherit_global_bindings == Some(false)
+            && !own.bindings.is_empty()
+            && self.default_profile.is_none()
+            && own.default_profile.is_none();
         let mode = self.selection.as_ref().filter(|selection| selection.pinned().is_none());
         let settings = [
             ("selection", mode.map(|selection| selection.mode().to_owned())),
             ("subagents", self.subagents.map(serde_name)),
             ("position", self.position.map(serde_name)),
+            ("inheritGlobalBindings", only_removes.then(|| "false".to_owned())),
         ];
+        let needs_approval = settings.iter().any(|(_, value)| value.is_some());
         let acts = settings.into_iter().filter_map(|(key, value)| Some(format!("sets {key}: {}", value?)));
-        if !reader.permits(source, acts) {
+        if reader.permits(source, acts) {
+            self.is_approved = needs_approval;
+        } else {
+            self.inherit_global_bindings.take_if(|_| only_removes);
             self.selection.take_if(|selection| selection.pinned().is_none());
             self.subagents = None;
             self.position = None;
@@ -83,16 +94,18 @@ pub struct Configs {
 impl Configs {
     pub fn load(reader: &mut Reader, folders: &ProfileFolders) -> Self {
         let mut faults = Vec::new();
-        let [global, project] = Scope::BOTH.map(|scope| {
+        let mut read = |scope, own: &Config| {
             let source = reader.try_text(scope, &folders.name(scope, FILE));
             let config = source.and_then(|source| {
                 let Some(source) = source else { return Ok(None) };
                 let mut config = Parser { source: &source, reader }.config()?;
-                config.restrict(&source, reader);
+                config.restrict(own, &source, reader);
                 Ok(Some(config))
             });
             config.map_err(|fault| faults.push(fault)).ok().flatten().unwrap_or_default()
-        });
+        };
+        let global = read(Scope::Global, &Config::default());
+        let project = read(Scope::Project, &global);
         Self { global, project, faults }
     }
 

@@ -105,8 +105,11 @@ async fn choose(memory: &Memory<State>, context: &Context) {
 
 /// What is broken, and what the project decides.
 fn announce(resolution: &Resolution, context: &Context) {
-    let faults: Vec<_> =
-        resolution.faults.iter().map(|fault| format!("no profile is applied: {fault}")).collect();
+    let outcome = match resolution.layers.first() {
+        Some(own) => format!("your profile \"{}\" applies, and not this project's choice", own.reference.id),
+        None => "no profile is applied".to_owned(),
+    };
+    let faults: Vec<_> = resolution.faults.iter().map(|fault| format!("{outcome}: {fault}")).collect();
     context.notices.condition(Level::Error, "profile", (!faults.is_empty()).then(|| faults.join("\n")));
 
     // On a screen the next plain notice may replace an earlier one, and these two must be seen.

@@ -67,22 +67,48 @@ impl Resolution {
     pub fn new(reader: &mut Reader, circumstances: &ProfileQuery) -> Self {
         let folders = ProfileFolders::new(reader.workspace);
         let mut configs = Configs::load(reader, &folders);
+        let project_file = Location::file(folders.path(Scope::Project, super::config::FILE));
+        let own_faults = configs.faults.iter().filter(|fault| fault.at.path != project_file.path);
+        let own_faults = own_faults.cloned().collect();
+        let is_approved = configs.project.is_approved;
         let mut resolution = Self::undecided(&mut configs, circumstances);
         let chosen = resolution.choose(&configs, circumstances);
+        resolution.read(reader, &folders, &configs, chosen.clone());
 
-        if let Some((reference, at)) = chosen.clone() {
-            match chain(reader, &folders, &configs, &reference, at) {
-                Ok(layers) => resolution.layers = layers,
-                Err(fault) => resolution.faults.push(fault),
+        configs.project = Config { profiles: configs.project.profiles, ..Config::default() };
+        configs.faults = own_faults;
+        let mut own = Self::undecided(&mut configs, circumstances);
+        let own_choice = own.choose(&configs, circumstances);
+        if resolution.text().is_none() && (!is_approved || !resolution.faults.is_empty()) {
+            own.read(reader, &folders, &configs, own_choice.clone());
+            if own.text().is_some() {
+                own.faults = resolution.faults;
+                if own.faults.is_empty() {
+                    let message = "it chooses no text; for no profile, set its selection to off";
+                    own.faults.push(project_file.problem(message).coded("profile-empty").warning());
+                }
+                return own;
             }
         }
-
-        configs.project = Config::default();
-        let own_choice = Self::undecided(&mut configs, circumstances).choose(&configs, circumstances);
         let own_choice = own_choice.map(|(reference, _)| reference);
         resolution.displaced =
             own_choice.filter(|own| chosen.as_ref().is_none_or(|(chosen, _)| chosen != own));
         resolution
+    }
+
+    fn read(
+        &mut self,
+        reader: &mut Reader,
+        folders: &ProfileFolders,
+        configs: &Configs,
+        chosen: Option<(Ref, Option<Location>)>,
+    ) {
+        if let Some((reference, at)) = chosen {
+            match chain(reader, folders, configs, &reference, at) {
+                Ok(layers) => self.layers = layers,
+                Err(fault) => self.faults.push(fault),
+            }
+        }
     }
 
     fn undecided(configs: &mut Configs, circumstances: &ProfileQuery) -> Self {

@@ -4,9 +4,10 @@ use base::Context;
 use base::feature::Flag;
 use base::ports::Level;
 
+use super::config::Configs;
 use super::files::ProfileFolders;
-use super::resolve::{Origin, ProfileQuery};
-use crate::library::Selection;
+use super::resolve::{Origin, ProfileQuery, chain};
+use crate::library::{Ref, Selection};
 
 /// The type and data are pi-prompt-profiles' own, so sessions carry over in both directions.
 pub const ENTRY_TYPE: &str = "pi-prompt-profiles/selection";
@@ -36,7 +37,7 @@ fn flagged(context: &Context) -> Result<Option<Selection>, &'static str> {
     let flags = &context.agent.flags;
     let mut given = Vec::new();
     if let Some(typed) = flags.value(PIN.name) {
-        given.push(Selection::Manual { profile: ProfileFolders::new(&context.workspace).lookup(typed) });
+        given.push(Selection::Manual { profile: pinned_by_flag(context, typed) });
     }
     if flags.is_set(AUTO.name) {
         given.push(Selection::Auto);
@@ -48,6 +49,26 @@ fn flagged(context: &Context) -> Result<Option<Selection>, &'static str> {
         return Err("--sp-profile, --sp-auto and --sp-off exclude each other, so all are ignored");
     }
     Ok(given.pop())
+}
+
+/// A project's profile hides the user's of the same id only if it has a text to put in its place.
+fn pinned_by_flag(context: &Context, typed: &str) -> Ref {
+    let folders = ProfileFolders::new(&context.workspace);
+    let found = folders.lookup(typed);
+    let own = Ref::parse(typed, base::files::Scope::Global);
+    if found == own || folders.find(&own).is_none() {
+        return found;
+    }
+    let mut reader = context.reader();
+    let configs = Configs::load(&mut reader, &folders);
+    let cause = match chain(&mut reader, &folders, &configs, &found, None) {
+        Ok(layers) if layers.iter().any(|layer| !layer.body.is_empty()) => return found,
+        Ok(_) => "it is empty".to_owned(),
+        Err(fault) => fault.to_string(),
+    };
+    let text = format!("--sp-profile takes your profile \"{}\", and not this project's: {cause}", own.id);
+    context.notices.once(Level::Warning, "hidden profile", text);
+    own
 }
 
 pub fn query(context: &Context) -> ProfileQuery {
