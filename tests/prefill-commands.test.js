@@ -190,6 +190,25 @@ test("subcommands set the default and bindings, from Pi and from the shell", asy
   );
 });
 
+test("each verb that changes something says when no example is sent anyway", async (t) => {
+  const { box, pi, run } = await begin(t, { "agent/pi-brief.json": { prefill: { enabled: false } } });
+  const caveat = /no effect while prefill is switched off/;
+  await pi.prompt("hello");
+  for (const line of ["use a", "off", "auto", "default a", "default --clear", "apply a", "remove", "bind a acme"]) {
+    const shown = await pi.command(`/prefill ${line}`);
+    assert.match(shown, caveat, line);
+    assert.doesNotMatch(shown, /cache/, line);
+  }
+  assert.match(await pi.command(`/prefill unbind ${(await run("bindings")).bindings[0].id}`), caveat);
+  assert.match((await box.cli("pi-brief", "prefill", "use", "a")).stdout, caveat);
+  assert.doesNotMatch(await pi.command("/prefill list"), caveat);
+
+  box.write({ "agent/pi-brief.json": {} });
+  assert.doesNotMatch(await pi.command("/prefill use a"), /no effect/);
+  const flagged = await box.pi({ args: ["--prefill-off"] });
+  assert.match(await flagged.command("/prefill use a"), /no effect while --prefill-off is set/);
+});
+
 test("JSON mode writes an entry, and print mode does nothing", async (t) => {
   const box = await sandbox(t, { files: example("a") });
   assert.deepEqual(await box.node(box.piArgs({ args: ["-p", "/prefill use a"] })), { code: 0, stdout: "", stderr: "" });

@@ -155,3 +155,17 @@ test("models that read alike get a binding each, and default finds a project's p
   await pi.command("/sp default own");
   assert.equal(json(PROJECT_CONFIG).defaultProfile, "project:own");
 });
+
+test("each verb that changes something says when profiles are switched off", async (t) => {
+  const { box, pi } = await begin(t, { "agent/pi-brief.json": { profiles: { enabled: false } } });
+  const caveat = /no effect while profiles are switched off/;
+  const lines = ["use house", "off", "auto", "default house", "bind house --model m --id b", "unbind b", "new other"];
+  for (const line of [...lines, "set position top", "unset position"]) {
+    assert.match(await pi.command(`/sp ${line}`), caveat, line);
+  }
+  assert.match((await pi.dialogue("/sp edit house", "Changed.")).shown, caveat);
+  assert.match((await box.cli("pi-brief", "sp", "use", "house")).stdout, caveat);
+  assert.doesNotMatch(await pi.command("/sp list"), caveat);
+  box.write({ "agent/pi-brief.json": {} });
+  assert.doesNotMatch(await pi.command("/sp default house"), caveat);
+});

@@ -79,3 +79,12 @@ impl Selection {
         }
     }
 }
+
+/// A change is made even while its feature is held back, but the user must not take it for one in effect.
+pub fn with_caveat(mut report: base::report::Report, obstacle: Option<&str>) -> base::report::Report {
+    if let Some(obstacle) = obstacle {
+        report.text += &format!("\nThis has no effect while {obstacle}.");
+        report.level = report.level.max(base::ports::Level::Warning);
+    }
+    report
+}

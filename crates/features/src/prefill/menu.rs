@@ -60,9 +60,9 @@ pub async fn run(commands: &Commands<'_>) -> Result<Option<Report>> {
                 manage_bindings(dialogs, commands).await;
                 None
             }
-            Action::Create => return commands.create().await,
+            Action::Create => return Ok(commands.create().await?.map(|it| commands.changed(it))),
             Action::Edit => match id("Edit which profile?").await {
-                Some(id) => return commands.edit(&id).await,
+                Some(id) => return Ok(commands.edit(&id).await?.map(|it| commands.changed(it))),
                 None => None,
             },
             Action::Preview => id("Preview which profile?").await.map(Id::new).map(Verb::Preview),

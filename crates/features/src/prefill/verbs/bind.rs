@@ -124,10 +124,10 @@ impl Library for Commands<'_> {
     }
 
     fn bind(&self, target: &Ref, rule: Rule) -> Result<Report> {
-        self.add_binding(&target.id, rule)
+        self.add_binding(&target.id, rule).map(|it| self.changed(it))
     }
 
     fn unbind(&self, binding: &Binding) -> Result<Report> {
-        self.remove_binding(&binding.id)
+        self.remove_binding(&binding.id).map(|it| self.changed(it))
     }
 }

@@ -124,7 +124,25 @@ pub(super) struct Commands<'a> {
 }
 
 impl Commands<'_> {
+    pub fn changed(&self, report: Report) -> Report {
+        crate::library::with_caveat(report, self.suppression())
+    }
+
     pub async fn run(&self, verb: Verb) -> Result<Option<Report>> {
+        let only_reads = matches!(
+            verb,
+            Verb::List
+                | Verb::Status
+                | Verb::Preview(_)
+                | Verb::Reload
+                | Verb::Bindings
+                | Verb::Default { id: None, clear: false }
+        );
+        let report = self.dispatch(verb).await?;
+        Ok(if only_reads { report } else { report.map(|it| self.changed(it)) })
+    }
+
+    async fn dispatch(&self, verb: Verb) -> Result<Option<Report>> {
         Ok(Some(match verb {
             Verb::List => self.list()?,
             Verb::Use(id) => self.choose(&id.text())?,

@@ -44,7 +44,10 @@ impl Commands<'_> {
         }
         let chosen = id.map(|id| Chosen::manually(&context.workspace, id)).transpose()?;
         let changes_head = chosen.is_some() || matches!(application::saved(context), Ok(Saved::Applied(_)));
-        if changes_head && let Some(cost) = context.cost_of_miss().await {
+        if changes_head
+            && self.suppression().is_none()
+            && let Some(cost) = context.cost_of_miss().await
+        {
             if !dialogs.has_screen() {
                 context.dialogs().notify(Level::Warning, &cost);
             } else {
@@ -59,12 +62,8 @@ impl Commands<'_> {
             Some(chosen) => {
                 let applied = application::apply(context, chosen).provenance;
                 let json = json!({ "kind": "applied", "profileId": applied.profile_id, "combinedBytes": applied.combined_bytes });
-                let caveat = self
-                    .suppression()
-                    .map(|reason| format!(" It is not sent while {reason}."))
-                    .unwrap_or_default();
                 Report::new(
-                    format_args!("This conversation now has the example \"{}\".{caveat}", applied.profile_id),
+                    format_args!("This conversation now has the example \"{}\".", applied.profile_id),
                     json,
                 )
             }

@@ -47,7 +47,7 @@ impl Bind {
                 Some(Rule { provider: provider.unwrap_or_default(), model: model.unwrap_or_default() })
             }
         };
-        rule.map(|rule| self.write(commands, &target, rule)).transpose()
+        rule.map(|rule| self.write(commands, &target, rule).map(|it| commands.changed(it))).transpose()
     }
 
     fn write(self, commands: &Commands, target: &Ref, rule: Rule) -> Result<Report> {
@@ -166,10 +166,10 @@ impl Library for Commands<'_> {
     }
 
     fn bind(&self, target: &Ref, rule: Rule) -> Result<Report> {
-        Bind::default().write(self, target, rule)
+        Bind::default().write(self, target, rule).map(|it| self.changed(it))
     }
 
     fn unbind(&self, binding: &Binding) -> Result<Report> {
-        self.remove_binding(&binding.id, Some(binding.scope))
+        self.remove_binding(&binding.id, Some(binding.scope)).map(|it| self.changed(it))
     }
 }

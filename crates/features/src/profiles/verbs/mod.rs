@@ -154,7 +154,19 @@ impl Verb {
             verb => Some(verb),
         };
         let Some(verb) = verb else { return Ok(None) };
-        Ok(Some(match verb {
+        let changes = matches!(
+            verb,
+            Self::Use { .. }
+                | Self::Auto { .. }
+                | Self::Off { .. }
+                | Self::Unbind { .. }
+                | Self::Default { .. }
+                | Self::New { .. }
+                | Self::Edit { .. }
+                | Self::Set { .. }
+                | Self::Unset { .. }
+        );
+        let report = match verb {
             Self::Interactive => Report::new(Slash::command().render_help(), json!(null)),
             Self::List { scope } => commands.list(scope),
             Self::Use { profile, scope } => commands.select(
@@ -176,7 +188,8 @@ impl Verb {
             Self::Unset { key, scope } => commands.set(&key, None, scope)?,
             Self::Reload => commands.validate(Probe::default()),
             Self::Validate(probe) => commands.validate(probe),
-        }))
+        };
+        Ok(Some(if changes { commands.changed(report) } else { report }))
     }
 }
 
@@ -189,6 +202,11 @@ pub(super) struct Commands<'a> {
 impl Commands<'_> {
     fn reader(&self) -> Reader<'_> {
         Reader::new(&self.context.workspace)
+    }
+
+    fn changed(&self, report: Report) -> Report {
+        let is_off = !self.context.settings().is_enabled(super::NAME);
+        crate::library::with_caveat(report, is_off.then_some("profiles are switched off in pi-brief.json"))
     }
 
     /// Refuses a profile that would not apply.
