@@ -1,14 +1,14 @@
 //! The features, one folder each. None knows another, or any agent.
 
+mod choosing;
 mod facts;
-mod library;
 mod prefill;
 mod profiles;
 mod routing;
 mod rules;
 
 pub use facts::Facts;
-pub use prefill::Prefill;
+pub use prefill::{LegacyCode, Prefill};
 pub use profiles::Profiles;
 pub use routing::Routing;
 pub use rules::Rules;
@@ -19,8 +19,8 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     use schemars::schema_for;
     vec![
         ("pi-persist", schema_for!(facts::ItemsFile)),
-        ("system-prompts-config", schema_for!(profiles::ConfigFile)),
-        ("prefills-config", schema_for!(prefill::ConfigFile)),
-        ("prefill-profile", schema_for!(prefill::ManifestFile)),
+        ("system-prompts-config", profiles::config_schema()),
+        ("prefills-config", schema_for!(prefill::StoredConfig)),
+        ("prefill-profile", schema_for!(prefill::ExampleLabels)),
     ]
 }

@@ -1,5 +1,7 @@
 //! What the originals' commands did in each of Pi's modes, which their users' programs rely on.
 
+use std::fmt;
+
 use base::Context;
 use base::command::Outcome;
 use base::error::Error;
@@ -7,8 +9,8 @@ use base::ports::{Entry, Level};
 use base::report::Report;
 use clap::error::ErrorKind;
 use engine::commands::Commands;
-use features::Prefill;
-use serde_json::json;
+use features::{LegacyCode, Prefill};
+use serde::Serialize;
 
 use crate::link::Mode;
 use crate::suggester;
@@ -29,14 +31,18 @@ pub async fn run_slash(
     }
 }
 
+/// In the shell, `prefill --json` prints what its entry would hold.
+pub fn in_shell(name: &str, outcome: Outcome) -> Outcome {
+    if name == Prefill::NAME { Ok(prefill_result(outcome)) } else { outcome }
+}
+
 /// Even wrong arguments get a result, since RPC clients wait for its entry.
 async fn run_prefill(commands: &Commands, text: &str, mode: Mode, context: &Context) -> Outcome {
     // It has no channel for a result.
     if mode == Mode::Print {
         return Ok(None);
     }
-    let outcome = commands.run_slash(Prefill::NAME, text, context).await;
-    let report = outcome.unwrap_or_else(|error| Some(failure(&error)));
+    let report = prefill_result(commands.run_slash(Prefill::NAME, text, context).await);
     if let Some(report) = &report
         && matches!(mode, Mode::Rpc | Mode::Json)
     {
@@ -45,15 +51,34 @@ async fn run_prefill(commands: &Commands, text: &str, mode: Mode, context: &Cont
     Ok(report)
 }
 
-fn failure(error: &Error) -> Report {
-    let code = if is_unknown_verb(error) { "unknown-subcommand" } else { "unexpected-argument" };
-    let diagnostic =
-        json!({ "category": "command", "code": code, "profileId": null, "candidateOrdinal": null });
-    Report::new(
-        format_args!("{error} (command/{code})"),
-        json!({ "kind": "failed", "diagnostic": diagnostic }),
-    )
-    .at(Level::Error)
+/// pi-assistant-prefill gave a failure as one more kind of result.
+fn prefill_result(outcome: Outcome) -> Option<Report> {
+    let error = match outcome {
+        Ok(report) => return report,
+        Err(error) => error,
+    };
+    let code = match &error {
+        Error::File(problem) => LegacyCode::of(problem),
+        Error::Invalid(_) | Error::NotFound(_) => LegacyCode::of_command("invalid-id"),
+        Error::Arguments(_) if !is_unknown_verb(&error) => LegacyCode::of_command("unexpected-argument"),
+        Error::Arguments(_) | Error::Unavailable(_) => LegacyCode::of_command("unknown-subcommand"),
+    };
+    Some(Report::of(&PrefillFailure { code, error }).at(Level::Error))
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "failed")]
+struct PrefillFailure {
+    #[serde(rename = "diagnostic")]
+    code: LegacyCode,
+    #[serde(skip)]
+    error: Error,
+}
+
+impl fmt::Display for PrefillFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.error, self.code)
+    }
 }
 
 /// An unknown verb means `status`.

@@ -9,6 +9,7 @@ use base::shell::Shell;
 use clap::ArgMatches;
 
 use crate::assembly::Assembly;
+use crate::originals;
 use crate::pi_settings::{self, Discovered};
 use crate::session::is_marked_as_subagent;
 
@@ -32,6 +33,6 @@ impl Program {
         context.model = model;
         context.agent.is_subagent = is_marked_as_subagent(&context.shell);
         context.settings_keys = self.0.driver.engine.settings_keys();
-        self.0.commands.run_in_shell(name, matches, &context).await
+        originals::in_shell(name, self.0.commands.run_in_shell(name, matches, &context).await)
     }
 }

@@ -6,6 +6,7 @@ pub mod last_good;
 pub mod layers;
 pub mod lenient;
 pub mod strays;
+pub mod strict;
 pub mod tree;
 
 mod approval;

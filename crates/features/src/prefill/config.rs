@@ -1,23 +1,21 @@
 //! `prefills/config.json`: the default, and the bindings.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
+use base::error::{Location, Problem, Result};
+use base::files::{Scope, Workspace, set_property, strict};
 use jsonc_parser::cst::CstObject;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use super::FOLDER;
-use super::diagnostic::{Diagnostic, Result, check_id, check_label, parse_strictly};
-use crate::library::Ref;
-use crate::library::binding::{Binding, Rule};
-use base::error::Location;
-use base::files::{Scope, Workspace, read_text, set_property};
-
-pub const FILE: &str = "config.json";
-const CATEGORY: &str = "configuration";
+use super::checks::{check_id, check_label};
+use super::names::CONFIG_FILE;
+use crate::choosing::binding::Binding;
+use crate::choosing::model_filter::ModelFilter;
+use crate::choosing::selection::Ref;
 
 #[derive(Debug, Default)]
-pub struct Config {
+pub struct PrefillConfig {
     pub default: Option<String>,
     pub bindings: Vec<Binding>,
 }
@@ -25,7 +23,7 @@ pub struct Config {
 #[derive(Deserialize)]
 #[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-pub struct Stored {
+pub struct StoredConfig {
     #[serde(rename = "schemaVersion")]
     _version: u32,
     default_profile_id: Option<String>,
@@ -33,71 +31,84 @@ pub struct Stored {
     bindings: Vec<StoredBinding>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-struct StoredBinding {
+pub struct StoredBinding {
     id: String,
     profile_id: String,
     provider: String,
     model: Option<String>,
 }
 
-pub fn name() -> String {
-    format!("{FOLDER}/{FILE}")
-}
-
-pub fn rule(provider: &str, model: Option<&str>) -> Result<Rule> {
-    let side =
-        |what, text: &str| check_label(what, text, CATEGORY).map(|()| text.parse().unwrap_or_default());
-    Ok(Rule { provider: side("provider", provider)?, model: side("model", model.unwrap_or("*"))? })
-}
-
-pub fn duplicate(rule: &Rule) -> Box<Diagnostic> {
-    Diagnostic::new(CATEGORY, "duplicate-binding", format_args!("there is already a binding for {rule}"))
-}
-
-impl Config {
-    pub fn load(workspace: &Workspace) -> Result<Self> {
-        let path = workspace.path(Scope::Global, &name());
-        let Some(text) = read_text(&path)? else { return Ok(Self::default()) };
-        let (stored, root) = parse_strictly::<Stored>(&path, &text, CATEGORY, &[1, 2])?;
-        if let (Some(id), Some(node)) = (&stored.default_profile_id, root.get("defaultProfileId")) {
-            check_id(id, CATEGORY).map_err(|fault| fault.at(Location::line(&path, node.line)))?;
+impl StoredBinding {
+    pub fn new(id: &str, example_id: &str, filter: &ModelFilter) -> Self {
+        Self {
+            id: id.to_owned(),
+            profile_id: example_id.to_owned(),
+            provider: filter.provider.as_str().to_owned(),
+            model: (!filter.model.is_any()).then(|| filter.model.as_str().to_owned()),
         }
-        let nodes = root.get("bindings").and_then(|node| node.list()).unwrap_or_default();
-        let (mut bindings, mut rules) = (Vec::new(), HashSet::new());
-        for (binding, node) in stored.bindings.into_iter().zip(nodes) {
+    }
+}
+
+pub fn path(workspace: &Workspace) -> PathBuf {
+    workspace.path(Scope::Global, CONFIG_FILE)
+}
+
+pub fn model_filter(provider: &str, model: Option<&str>, at: &Location) -> Result<ModelFilter, Problem> {
+    let model = model.unwrap_or("*");
+    check_label("provider", provider, at)?;
+    check_label("model", model, at)?;
+    // A label that passes is also a pattern.
+    Ok(ModelFilter {
+        provider: provider.parse().unwrap_or_default(),
+        model: model.parse().unwrap_or_default(),
+    })
+}
+
+pub fn duplicate_binding(filter: &ModelFilter, at: &Location) -> Problem {
+    at.problem(format!("there is already a binding for {filter}")).coded("duplicate-binding")
+}
+
+impl PrefillConfig {
+    pub fn load(workspace: &Workspace) -> Result<Self, Problem> {
+        let path = path(workspace);
+        let Some(file) = strict::load::<StoredConfig>(&path, &[1, 2])? else { return Ok(Self::default()) };
+        if let Some(id) = &file.value.default_profile_id {
+            check_id(id, &file.at("defaultProfileId"))?;
+        }
+
+        let nodes = file.root.get("bindings").and_then(|node| node.list()).unwrap_or_default();
+        let mut bindings = Vec::new();
+        let mut seen = HashSet::new();
+        for (stored, node) in file.value.bindings.into_iter().zip(nodes) {
             let at = Location::line(&path, node.line);
-            let rule = check_id(&binding.profile_id, CATEGORY)
-                .and_then(|()| rule(&binding.provider, binding.model.as_deref()))
-                .and_then(|rule| if rules.insert(rule.clone()) { Ok(rule) } else { Err(duplicate(&rule)) })
-                .map_err(|fault| fault.at(at.clone()))?;
-            let target = Ref::global(&binding.profile_id);
+            check_id(&stored.profile_id, &at)?;
+            let filter = model_filter(&stored.provider, stored.model.as_deref(), &at)?;
+            if !seen.insert(filter.clone()) {
+                return Err(duplicate_binding(&filter, &at));
+            }
             bindings.push(Binding {
-                id: binding.id,
+                id: stored.id,
                 scope: Scope::Global,
-                target,
+                target: Ref::global(&stored.profile_id),
                 priority: 0.0,
-                rules: vec![rule],
+                filters: vec![filter],
                 at,
             });
         }
-        Ok(Self { default: stored.default_profile_id, bindings })
+        Ok(Self { default: file.value.default_profile_id, bindings })
     }
 
-    /// `check` sees the file as it is under the lock. An invalid file is never replaced.
-    pub fn edit(
-        workspace: &Workspace,
-        check: impl FnOnce(&Self) -> Result<()>,
-        change: impl FnOnce(&CstObject) -> base::error::Result<()>,
-    ) -> Result<()> {
+    /// `change` also gets the file as it loads under the lock. An invalid file is never replaced.
+    pub fn edit(workspace: &Workspace, change: impl FnOnce(&Self, &CstObject) -> Result<()>) -> Result<()> {
         let editor = workspace.editor()?;
-        check(&Self::load(workspace)?)?;
+        let config = Self::load(workspace)?;
         let change = |root: &CstObject| {
-            set_property(root, "schemaVersion", json!(2));
-            change(root)
+            set_property(root, "schemaVersion", 2.into());
+            change(&config, root)
         };
-        Ok(editor.edit_json(Scope::Global, &name(), |_| (), change)?)
+        editor.edit_json(Scope::Global, CONFIG_FILE, |_| (), change)
     }
 }

@@ -1,39 +1,51 @@
 //! Prefill: example exchanges at the start of a conversation, which set the style of the replies.
+//! In its files, reports and menus an example is called a profile, as pi-assistant-prefill called it.
 
-mod application;
 mod catalog;
-mod choice;
+mod checks;
 mod config;
-mod diagnostic;
-mod menu;
+mod conversation;
+mod folder;
+mod legacy;
+mod names;
+mod precedence;
+mod recorded;
+mod saved;
+mod survey;
+mod switches;
+#[cfg(test)]
+mod tests;
+mod texts;
 mod verbs;
 
-use base::brief::{Brief, Need, Origin, Skipped};
+use base::brief::{Brief, Example, Need, Origin, Skipped};
 use base::command::{Command, Offered};
-use base::error::Problem;
 use base::event::Event;
 use base::feature::{Declaration, Feature, Original, Sign};
-use base::files::{Reader, Scope, Workspace, strays};
-use base::ports::ready;
+use base::files::Reader;
+use base::ports::{Level, ready};
 use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 #[cfg(feature = "describe")]
-pub(crate) use {catalog::Manifest as ManifestFile, config::Stored as ConfigFile};
+pub use {config::StoredConfig, folder::ExampleLabels};
 
-use application::{Options, State};
+use conversation::State;
+pub use legacy::LegacyCode;
+use names::NAME;
+use precedence::{ChosenBy, ExampleOrReason};
+use saved::SavedExample;
+use switches::PrefillSettings;
 
-const NAME: &str = "prefill";
-const FOLDER: &str = "prefills";
 const TEXT_NAME: &str = "example";
 
-/// It reads an example only as a conversation begins, so the size of the library costs a prompt nothing.
+/// It reads an example only as a conversation begins, so the size of the catalog costs a prompt nothing.
 pub struct Prefill {
-    options: Options,
+    settings: PrefillSettings,
 }
 
 impl Prefill {
     pub const NAME: &str = NAME;
-    pub const ENTRY_TYPES: [&str; 2] = application::ENTRY_TYPES;
+    pub const ENTRY_TYPES: [&str; 2] = saved::ENTRY_TYPES;
 }
 
 impl Feature for Prefill {
@@ -41,63 +53,66 @@ impl Feature for Prefill {
 
     fn declare(_: &Memory<State>) -> Declaration {
         Declaration {
-            settings: vec![SettingsKey::group::<Options>(NAME)],
+            settings: vec![SettingsKey::group::<PrefillSettings>(NAME)],
             commands: vec![
                 Command::new::<verbs::Slash, _>(NAME, &[Offered::AsSlash], &()),
                 Command::new::<verbs::InShell, _>(NAME, &[Offered::InShell], &()),
             ],
-            flags: &choice::FLAGS,
-            entries: &application::ENTRY_TYPES,
+            flags: &switches::FLAGS,
+            entries: &saved::ENTRY_TYPES,
             original: Some(Original { package: "pi-assistant-prefill", sign: Sign::Command(NAME) }),
-            sections: &["example_note"],
+            sections: &[texts::NOTE_SECTION],
             text_name: Some(TEXT_NAME),
-            survey: |reader, _| survey(reader),
-            check: |context| ready(misplaced(&context.workspace)),
+            survey: |reader, _| survey::read_all(reader),
+            check: |context| ready(survey::misplaced(&context.workspace)),
             ..Declaration::new(NAME)
         }
     }
 
     fn load(_: &mut Reader, settings: &Settings) -> Self {
-        Self { options: settings.get(NAME) }
+        Self { settings: settings.get(NAME) }
     }
 
     async fn on_event(&self, event: Event<'_>, memory: &Memory<State>, context: &Context) {
         match event {
-            Event::BranchLeft => application::leave_branch(memory, context),
-            Event::BranchOpened => application::open_branch(memory, context).await,
+            Event::BranchLeft => conversation::leave_branch(memory, context),
+            Event::BranchOpened => conversation::open_branch(memory, context).await,
             _ => {}
         }
     }
 
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
         let Need::Request { .. } = need else { return None };
-        let mut brief = Brief::default();
-        match application::example(&self.options, memory, context).await {
-            Ok(example) => brief.example = Some(example),
-            Err(reason) => {
-                brief.skipped.push(Skipped { name: TEXT_NAME.into(), origin: Origin::new(NAME, "", reason) })
-            }
+        if let Some(reason) = switches::suppression(&self.settings, context) {
+            return Some(without_example(reason));
         }
-        Some(brief)
+        let found = conversation::example(memory, context).await.map_err(|error| legacy::describe(&error));
+        let failure = found.as_ref().err().map(|failure| format!("no example is sent: {failure}"));
+        context.notices.condition(Level::Error, "example", failure);
+        Some(match found {
+            Ok(ExampleOrReason::Example(example)) => with_example(example, context),
+            Ok(ExampleOrReason::Reason(reason)) => without_example(reason),
+            Err(failure) => without_example(&failure),
+        })
     }
 }
 
-fn misplaced(workspace: &Workspace) -> Vec<Problem> {
-    let advice = |name: &str| (name == FOLDER).then(|| "examples belong in the agent directory".into());
-    strays::search(&workspace.path(Scope::Project, ""), 1, advice)
+fn with_example(saved: SavedExample, context: &Context) -> Brief {
+    let reason = match saved.provenance.chosen_by {
+        Some(ChosenBy::Binding) => "a binding matched when the conversation began",
+        Some(ChosenBy::Default) => "it was the default when the conversation began",
+        Some(ChosenBy::Manual) | None => "it was chosen",
+    };
+    let source = folder::root(&context.workspace).join(&saved.provenance.example_id);
+    let example = Example {
+        explanation: saved.explained.then(|| texts::note(saved.exchanges.len())),
+        exchanges: saved.exchanges,
+        origin: Origin::new(NAME, source.display(), reason),
+    };
+    Brief { example: Some(example), ..Brief::default() }
 }
 
-/// Reads every file, and reports what is wrong in each.
-fn survey(reader: &mut Reader) {
-    let workspace = reader.workspace;
-    let catalog =
-        catalog::Catalog::load(workspace).map_or_else(|fault| vec![fault], |catalog| catalog.invalid);
-    let config = config::Config::load(workspace);
-    let named = config
-        .iter()
-        .flat_map(|config| config.default.iter().chain(config.bindings.iter().map(|it| &it.target.id)));
-    let missing: Vec<_> = named.filter_map(|id| catalog::Example::load(workspace, id).err()).collect();
-    let faults =
-        catalog.into_iter().chain(missing).chain(config.err()).chain(choice::recorded(workspace).err());
-    faults.filter_map(|fault| fault.problem()).for_each(|problem| reader.report(problem));
+fn without_example(reason: &str) -> Brief {
+    let skipped = Skipped { name: TEXT_NAME.into(), origin: Origin::new(NAME, "", reason) };
+    Brief { skipped: vec![skipped], ..Brief::default() }
 }

@@ -1,12 +1,20 @@
 //! Profiles: Markdown files that lead the system prompt, chosen by the user, the project or the model.
 
 mod config;
-mod files;
-mod menu;
+mod config_format;
+mod configs;
+mod flags;
+mod folders;
+mod inheritance;
+mod names;
+mod precedence;
+mod profile;
 mod resolve;
-mod selection;
 mod state;
 mod survey;
+#[cfg(test)]
+mod tests;
+mod texts;
 mod verbs;
 
 use base::brief::LeadingText;
@@ -18,21 +26,19 @@ use base::ports::{Level, ready};
 use base::settings::Settings;
 use base::{Context, Memory};
 
-#[cfg(feature = "describe")]
-pub(crate) use config::ConfigFile;
 use config::Position;
+#[cfg(feature = "describe")]
+pub use config_format::schema as config_schema;
+use names::{COMMAND, ENTRY_TYPE, NAME};
 use resolve::Resolution;
-use state::{Choice, State};
-
-const NAME: &str = "profiles";
-const COMMAND: &str = "sp";
+use state::State;
 
 /// It loads nothing ahead, since which files matter depends on the model and the selection.
 pub struct Profiles;
 
 impl Profiles {
     pub const NAME: &str = NAME;
-    pub const ENTRY_TYPE: &str = selection::ENTRY_TYPE;
+    pub const ENTRY_TYPE: &str = ENTRY_TYPE;
 }
 
 impl Feature for Profiles {
@@ -44,8 +50,8 @@ impl Feature for Profiles {
                 Command::new::<verbs::Slash, _>(COMMAND, &[Offered::AsSlash], memory),
                 Command::new::<verbs::InShell, _>(COMMAND, &[Offered::InShell], memory),
             ],
-            flags: &selection::FLAGS,
-            entries: &[selection::ENTRY_TYPE],
+            flags: &flags::FLAGS,
+            entries: &[ENTRY_TYPE],
             original: Some(Original { package: "pi-prompt-profiles", sign: Sign::Command(COMMAND) }),
             starter: Some(StarterFile {
                 name: "system-prompts/config.json",
@@ -65,12 +71,12 @@ impl Feature for Profiles {
         match event {
             Event::BranchOpened => return memory.update(State::forget_last_run),
             Event::Opened { is_startup } => {
-                selection::store_flags(context, is_startup);
-                choose(memory, context).await;
+                flags::store(context, is_startup);
+                prepare_next_run(memory, context).await;
             }
-            Event::Changed => choose(memory, context).await,
+            Event::Changed => prepare_next_run(memory, context).await,
             Event::RunBegins => {
-                choose(memory, context).await;
+                prepare_next_run(memory, context).await;
                 memory.update(State::begin_run);
             }
             Event::Verified { feature: NAME, presence } => memory.update(|state| state.record(presence)),
@@ -85,40 +91,46 @@ impl Feature for Profiles {
 }
 
 /// Works out what the next run would get, and says what that costs if it changes the cached prompt.
-async fn choose(memory: &Memory<State>, context: &Context) {
+async fn prepare_next_run(memory: &Memory<State>, context: &Context) {
     let mut reader = context.reader();
-    let resolution = Resolution::new(&mut reader, &selection::query(context));
-    announce(&resolution, context);
+    let resolution = Resolution::new(&mut reader, &flags::query(context));
+    announce_faults(&resolution, context);
+    announce_project_choice(&resolution, context);
     context.notices.findings("profile files", &reader.finish());
+    memory.update(|state| state.set_next(&resolution));
 
     let takes_updates =
         context.model.as_ref().is_some_and(|model| model.supports_mid_convo_system_messages == Some(true));
-    let is_appended = takes_updates && resolution.position == Position::Section;
-    memory.update(|state| state.next = Some(Choice::of(&resolution)));
-    if !is_appended
-        && memory.update(State::is_change_news)
+    let keeps_cache = takes_updates && resolution.position == Position::Section;
+    if !keeps_cache
+        && memory.update(State::take_news_of_change)
         && let Some(cost) = context.cost_of_miss().await
     {
         context.dialogs().notify(Level::Warning, &format!("pi-brief: the profile changes. {cost}"));
     }
 }
 
-/// What is broken, and what the project decides.
-fn announce(resolution: &Resolution, context: &Context) {
-    let outcome = match resolution.layers.first() {
+fn announce_faults(resolution: &Resolution, context: &Context) {
+    let outcome = match resolution.profile() {
         Some(own) => format!("your profile \"{}\" applies, and not this project's choice", own.reference.id),
         None => "no profile is applied".to_owned(),
     };
-    let faults: Vec<_> = resolution.faults.iter().map(|fault| format!("{outcome}: {fault}")).collect();
-    context.notices.condition(Level::Error, "profile", (!faults.is_empty()).then(|| faults.join("\n")));
+    let lines: Vec<_> = resolution.faults.iter().map(|fault| format!("{outcome}: {fault}")).collect();
+    context.notices.condition(Level::Error, "profile", (!lines.is_empty()).then(|| lines.join("\n")));
+}
 
-    // On a screen the next plain notice may replace an earlier one, and these two must be seen.
-    let from_project = resolution.layers.iter().find(|layer| layer.reference.scope == Scope::Project);
+/// As warnings, since on a screen the next plain notice may replace an earlier one.
+fn announce_project_choice(resolution: &Resolution, context: &Context) {
+    let from_project = resolution.chain.iter().find(|profile| profile.reference.scope != Scope::Global);
     let loaded = from_project
-        .map(|layer| format!("the system prompt has this project's profile {}", layer.path.display()));
+        .map(|profile| format!("the system prompt has this project's profile {}", profile.path.display()));
     context.notices.condition(Level::Warning, "project profile", loaded);
-    let displaced = resolution.displaced.as_ref().filter(|_| faults.is_empty());
-    let displaced =
-        displaced.map(|own| format!("this project's configuration sets your profile \"{}\" aside", own.id));
+
+    let mut displaced = None;
+    if resolution.faults.is_empty()
+        && let Some(own) = &resolution.displaced
+    {
+        displaced = Some(format!("this project's configuration sets your profile \"{}\" aside", own.id));
+    }
     context.notices.condition(Level::Warning, "displaced profile", displaced);
 }

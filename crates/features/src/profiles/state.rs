@@ -1,23 +1,23 @@
-//! What profiles remember: the choice for the next run, and the one that is frozen for the last.
+//! What profiles remember: the profile for the next run, and the one that is frozen for the last.
 
 use base::brief::{LeadingText, Origin, Presence, Skipped};
 use base::ports::Status;
 use serde::{Deserialize, Serialize};
 
-use super::NAME;
 use super::config::Position;
+use super::names::NAME;
 use super::resolve::Resolution;
-use crate::library::Selection;
+use crate::choosing::selection::Selection;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
-    pub(super) next: Option<Choice>,
-    last_run: Option<Run>,
+    next: Option<RunProfile>,
+    last_run: Option<LastRun>,
 }
 
-/// As much of a [`Resolution`] as outlasts it.
+/// As much of a [`Resolution`] as a run needs.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Choice {
+struct RunProfile {
     model: Option<String>,
     selection: Selection,
     id: Option<String>,
@@ -30,15 +30,15 @@ pub struct Choice {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Run {
-    choice: Choice,
+struct LastRun {
+    profile: RunProfile,
     presence: Option<Presence>,
     is_change_announced: bool,
 }
 
-impl Choice {
-    pub fn of(resolution: &Resolution) -> Self {
-        let profile = resolution.layers.first();
+impl RunProfile {
+    fn of(resolution: &Resolution) -> Self {
+        let profile = resolution.profile();
         let text = resolution.text();
         let reason = match resolution.faults.first() {
             Some(fault) if text.is_none() => fault.to_string(),
@@ -56,16 +56,25 @@ impl Choice {
             is_broken: !resolution.faults.is_empty(),
         }
     }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.model == other.model && self.selection == other.selection && self.text == other.text
+    }
 }
 
 impl State {
+    pub(super) fn set_next(&mut self, resolution: &Resolution) {
+        self.next = Some(RunProfile::of(resolution));
+    }
+
     pub(super) fn forget_last_run(&mut self) {
         self.last_run = None;
     }
 
     pub(super) fn begin_run(&mut self) {
+        let profile = self.next.clone();
         self.last_run =
-            self.next.clone().map(|choice| Run { choice, presence: None, is_change_announced: false });
+            profile.map(|profile| LastRun { profile, presence: None, is_change_announced: false });
     }
 
     pub(super) fn record(&mut self, presence: Presence) {
@@ -79,22 +88,24 @@ impl State {
     }
 
     /// True once, when the next run would change the text for a model that stays the same.
-    pub(super) fn is_change_news(&mut self) -> bool {
-        let (Some(next), Some(run)) = (&self.next, &mut self.last_run) else { return false };
-        let is_news =
-            run.choice.model == next.model && run.choice.text != next.text && !run.is_change_announced;
-        run.is_change_announced |= is_news;
-        is_news
+    pub(super) fn take_news_of_change(&mut self) -> bool {
+        let Some(next) = &self.next else { return false };
+        let Some(run) = &mut self.last_run else { return false };
+        if run.is_change_announced || run.profile.model != next.model || run.profile.text == next.text {
+            return false;
+        }
+        run.is_change_announced = true;
+        true
     }
 
     pub(super) fn leading_text(&self) -> Option<LeadingText> {
-        let choice = &self.last_run.as_ref()?.choice;
-        let origin = Origin::new(NAME, &choice.source, &choice.reason);
-        let text = match &choice.text {
+        let profile = &self.last_run.as_ref()?.profile;
+        let origin = Origin::new(NAME, &profile.source, &profile.reason);
+        let text = match &profile.text {
             Some(text) => Ok(LeadingText::text(text, origin)),
             None => Err(Skipped { name: "profile".into(), origin }),
         };
-        Some(LeadingText { text, is_on_top: choice.position == Position::Top })
+        Some(LeadingText { text, is_on_top: profile.position == Position::Top })
     }
 
     pub(super) fn status(&self) -> Option<Status> {
@@ -109,17 +120,14 @@ impl State {
         Some(Status { text, is_notable: !is_idle, detail: None })
     }
 
-    fn caveat(&self, next: &Choice) -> &'static str {
+    fn caveat(&self, next: &RunProfile) -> &'static str {
         if next.text.is_none() {
             return " · empty";
         }
-        let has_next = |run: &&Run| {
-            run.choice.model == next.model
-                && run.choice.selection == next.selection
-                && run.choice.text == next.text
-        };
-        let Some(run) = self.last_run.as_ref().filter(has_next) else { return " · next run" };
-        match run.presence {
+        if !self.last_run.as_ref().is_some_and(|run| run.profile.is_same_as(next)) {
+            return " · next run";
+        }
+        match self.presence() {
             Some(Presence::NotDelivered) => " · not in payload",
             Some(Presence::Unverified | Presence::NotAccepted) => " · payload unverified",
             Some(Presence::Delivered) | None => "",

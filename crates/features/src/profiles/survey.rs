@@ -3,19 +3,24 @@
 use base::error::Problem;
 use base::files::{Reader, Scope, Workspace, strays};
 
-use super::config::Configs;
-use super::files::ProfileFolders;
-use super::resolve::chain;
+use super::config::Mention;
+use super::configs::Configs;
+use super::folders::{FOLDER, PROFILES, ProfileFolders};
+use super::inheritance::read_chain;
 
 pub fn read_all(reader: &mut Reader) {
     let folders = ProfileFolders::new(reader.workspace);
     let configs = Configs::load(reader, &folders);
-    let mut faults = configs.faults.clone();
-    for profile in folders.list(reader) {
-        faults.extend(chain(reader, &folders, &configs, &profile.reference, None).err());
+
+    let profiles = folders.read_all(reader);
+    let mut mentions: Vec<_> = profiles.iter().map(|profile| Mention::plain(&profile.reference)).collect();
+    for layer in configs.layers() {
+        mentions.extend(layer.config.mentions());
     }
-    for (reference, at) in configs.references() {
-        faults.extend(chain(reader, &folders, &configs, &reference, at).err());
+
+    let mut faults = configs.faults();
+    for mention in &mentions {
+        faults.extend(read_chain(reader, &folders, &configs, mention).err());
     }
     for fault in faults {
         reader.report(fault);
@@ -24,12 +29,13 @@ pub fn read_all(reader: &mut Reader) {
 
 pub fn misplaced(workspace: &Workspace) -> Vec<Problem> {
     let advice = |name: &str| {
-        (name.ends_with(".md") && name != "README.md").then(|| "a profile belongs in profiles/".into())
+        let is_profile = name.ends_with(".md") && name != "README.md";
+        is_profile.then(|| format!("a profile belongs in {PROFILES}/"))
     };
     let mut problems = Vec::new();
     for scope in Scope::BOTH {
-        problems.extend(strays::search(&workspace.path(scope, "system-prompts"), 1, advice));
+        problems.extend(strays::search(&workspace.path(scope, FOLDER), 1, advice));
     }
-    problems.extend(strays::not_markdown(workspace, "system-prompts/profiles"));
+    problems.extend(strays::not_markdown(workspace, &format!("{FOLDER}/{PROFILES}")));
     problems
 }

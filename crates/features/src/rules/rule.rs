@@ -4,7 +4,7 @@ use globset::Glob;
 use serde::Serialize;
 
 use super::patterns::{expression, glob, list};
-use crate::library::binding::Pattern;
+use crate::choosing::model_filter::Pattern;
 use base::error::{Location, Problem};
 use base::files::Source;
 use base::files::front_matter::{self, Field, Malformed};

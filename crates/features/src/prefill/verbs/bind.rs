@@ -1,133 +1,154 @@
 //! `default`, `bind`, `unbind` and `bindings`.
 
-use serde_json::{Value, json};
+use std::fmt;
 
-use super::Commands;
-use crate::library::binding::{Binding, Rule};
-use crate::library::flows::Library;
-use crate::library::{Ref, Selection};
-use crate::prefill::catalog::Catalog;
-use crate::prefill::choice::{Chosen, recorded};
-use crate::prefill::config::{self, Config};
-use crate::prefill::diagnostic::{Diagnostic, Result};
-use base::files::{Scope, append_object, list_property, objects_where, set_property};
-use base::ports::Choice;
+use base::Context;
+use base::error::{Error, Result};
+use base::files::{Workspace, append_object, list_property, objects_where, set_property};
 use base::report::Report;
-use base::text::{random_hex, reversible};
+use base::text::random_hex;
+use serde::Serialize;
+use serde_json::json;
 
-fn stored(id: &str, profile_id: &str, rule: &Rule) -> Value {
-    let model = Some(&rule.model).filter(|model| !model.is_any());
-    json!({ "id": id, "profileId": profile_id, "provider": rule.provider, "model": model })
+use super::change::changed;
+use crate::choosing::model_filter::ModelFilter;
+use crate::choosing::selection::Selection;
+use crate::prefill::config::{self, PrefillConfig, StoredBinding, duplicate_binding};
+use crate::prefill::precedence::ChosenExample;
+use crate::prefill::recorded;
+
+/// A sentence to append while the configuration decides nothing.
+fn note_on_recorded_choice(workspace: &Workspace) -> &'static str {
+    match recorded::load(workspace) {
+        Ok(Selection::Auto) => "",
+        _ => " A recorded choice comes first: pick Automatic, or run `/prefill auto`.",
+    }
 }
 
-impl Commands<'_> {
-    pub(super) fn show_default(&self) -> Result<Report> {
-        let default = Config::load(&self.context.workspace)?.default;
-        let text = match &default {
-            Some(id) => format!(
-                "The default is \"{id}\". `/prefill default --clear` removes it.{}",
-                self.hidden_by_choice()
-            ),
-            None => "There is no default.".to_owned(),
-        };
-        Ok(Report::new(text, json!({ "kind": "default", "defaultProfileId": default })))
-    }
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "default")]
+pub struct DefaultExample {
+    #[serde(rename = "defaultProfileId")]
+    id: Option<String>,
+    #[serde(skip)]
+    is_new: bool,
+    #[serde(skip)]
+    note: &'static str,
+}
 
-    pub(super) fn set_default(&self, id: Option<&str>) -> Result<Report> {
-        id.map(|id| Chosen::manually(&self.context.workspace, id)).transpose()?;
-        Config::edit(
-            &self.context.workspace,
-            |_| Ok(()),
-            |root| {
-                set_property(root, "defaultProfileId", json!(id));
-                Ok(())
-            },
-        )?;
-        let text = id.map_or("There is no default now.".to_owned(), |id| {
-            format!("The default is \"{id}\".{}", self.hidden_by_choice())
-        });
-        Ok(Report::new(text, json!({ "kind": "default", "defaultProfileId": id })))
-    }
+pub fn show_default(workspace: &Workspace) -> Result<DefaultExample> {
+    let id = PrefillConfig::load(workspace)?.default;
+    Ok(DefaultExample { id, is_new: false, note: note_on_recorded_choice(workspace) })
+}
 
-    pub(super) fn add_binding(&self, profile_id: &str, rule: Rule) -> Result<Report> {
-        let workspace = &self.context.workspace;
-        Chosen::manually(workspace, profile_id)?;
-        let binding = stored(&format!("b-{}", random_hex::<4>()), profile_id, &rule);
-        let is_new =
-            |config: &Config| match config.bindings.iter().find(|binding| binding.rules.contains(&rule)) {
-                Some(existing) => Err(config::duplicate(&rule).at(existing.at.clone())),
-                None => Ok(()),
-            };
-        let path = workspace.path(Scope::Global, &config::name());
-        Config::edit(workspace, is_new, |root| {
-            append_object(&list_property(root, "bindings", &path)?, binding.clone());
-            Ok(())
-        })?;
-        let mut text = format!("Added {rule} → {profile_id}.{}", self.hidden_by_choice());
-        if rule.provider.as_str().contains('/') {
-            text += " To name a model, put a space after the provider, not a slash.";
-        }
-        Ok(Report::new(text, json!({ "kind": "bound", "binding": binding })))
+pub fn set_default(context: &Context, id: Option<String>) -> Result<Report> {
+    let workspace = &context.workspace;
+    if let Some(id) = &id {
+        ChosenExample::by_user(workspace, id)?;
     }
+    PrefillConfig::edit(workspace, |_, root| {
+        set_property(root, "defaultProfileId", json!(id));
+        Ok(())
+    })?;
+    Ok(changed(context, &DefaultExample { id, is_new: true, note: note_on_recorded_choice(workspace) }))
+}
 
-    pub(super) fn remove_binding(&self, id: &str) -> Result<Report> {
-        let exists = |config: &Config| match config.bindings.iter().any(|binding| binding.id == id) {
-            true => Ok(()),
-            false => {
-                Err(Diagnostic::new("command", "invalid-id", format_args!("no binding has the id \"{id}\"")))
-            }
-        };
-        let path = self.context.workspace.path(Scope::Global, &config::name());
-        Config::edit(&self.context.workspace, exists, |root| {
-            objects_where(&list_property(root, "bindings", &path)?, |binding| binding["id"] == id)
-                .into_iter()
-                .for_each(|it| it.remove());
-            Ok(())
-        })?;
-        Ok(Report::new(
-            format_args!("Removed the binding {id}."),
-            json!({ "kind": "unbound", "bindingId": id }),
-        ))
-    }
-
-    pub(super) fn list_bindings(&self) -> Result<Report> {
-        let bindings = self.bindings()?;
-        let lines: Vec<_> = bindings.iter().map(|binding| format!("{}: {binding}", binding.id)).collect();
-        let json: Vec<_> = bindings.iter().map(|it| stored(&it.id, &it.target.id, &it.rules[0])).collect();
-        let text = if lines.is_empty() { "There are no bindings.".to_owned() } else { lines.join("\n") };
-        Ok(Report::new(text, json!({ "kind": "bindings", "bindings": json })))
-    }
-
-    fn hidden_by_choice(&self) -> &'static str {
-        match recorded(&self.context.workspace) {
-            Ok(Selection::Auto) => "",
-            _ => " A recorded choice comes first: pick Automatic, or run `/prefill auto`.",
+impl fmt::Display for DefaultExample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let note = self.note;
+        match &self.id {
+            Some(id) if self.is_new => write!(f, "The default is \"{id}\".{note}"),
+            Some(id) => write!(f, "The default is \"{id}\". `/prefill default --clear` removes it.{note}"),
+            None if self.is_new => write!(f, "There is no default now."),
+            None => write!(f, "There is no default."),
         }
     }
 }
 
-impl Library for Commands<'_> {
-    type Error = Box<Diagnostic>;
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "bound")]
+struct ExampleBound<'a> {
+    binding: StoredBinding,
+    #[serde(skip)]
+    id: &'a str,
+    #[serde(skip)]
+    filter: ModelFilter,
+    #[serde(skip)]
+    note: &'static str,
+}
 
-    fn choices(&self) -> Vec<(Choice, Ref)> {
-        let examples = Catalog::load(&self.context.workspace).unwrap_or_default().examples;
-        let choice = |it: &crate::prefill::catalog::Example| {
-            let choice =
-                Choice::new(format!("{}: {}", it.id, reversible(&it.name)), reversible(&it.description));
-            (choice.previewing(&super::show::transcript(it)), Ref::global(&it.id))
-        };
-        examples.iter().map(choice).collect()
+pub fn bind(context: &Context, id: &str, filter: ModelFilter) -> Result<Report> {
+    let workspace = &context.workspace;
+    ChosenExample::by_user(workspace, id)?;
+    let binding = StoredBinding::new(&format!("b-{}", random_hex::<4>()), id, &filter);
+    PrefillConfig::edit(workspace, |config, root| {
+        if let Some(existing) = config.bindings.iter().find(|other| other.filters.contains(&filter)) {
+            return Err(duplicate_binding(&filter, &existing.at).into());
+        }
+        append_object(&list_property(root, "bindings", &config::path(workspace))?, json!(binding));
+        Ok(())
+    })?;
+    Ok(changed(context, &ExampleBound { binding, id, filter, note: note_on_recorded_choice(workspace) }))
+}
+
+impl fmt::Display for ExampleBound<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Added {} → {}.{}", self.filter, self.id, self.note)?;
+        if self.filter.provider.as_str().contains('/') {
+            write!(f, " To name a model, put a space after the provider, not a slash.")?;
+        }
+        Ok(())
     }
+}
 
-    fn bindings(&self) -> Result<Vec<Binding>> {
-        Ok(Config::load(&self.context.workspace)?.bindings)
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "unbound", rename_all = "camelCase")]
+struct ExampleUnbound<'a> {
+    binding_id: &'a str,
+}
+
+pub fn unbind(context: &Context, binding_id: &str) -> Result<Report> {
+    PrefillConfig::edit(&context.workspace, |config, root| {
+        if !config.bindings.iter().any(|binding| binding.id == binding_id) {
+            return Err(Error::NotFound(format!("no binding has the id \"{binding_id}\"")));
+        }
+        let list = list_property(root, "bindings", &config::path(&context.workspace))?;
+        for binding in objects_where(&list, |binding| binding["id"] == binding_id) {
+            binding.remove();
+        }
+        Ok(())
+    })?;
+    Ok(changed(context, &ExampleUnbound { binding_id }))
+}
+
+impl fmt::Display for ExampleUnbound<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Removed the binding {}.", self.binding_id)
     }
+}
 
-    fn bind(&self, target: &Ref, rule: Rule) -> Result<Report> {
-        self.add_binding(&target.id, rule).map(|it| self.changed(it))
+#[derive(Default, Serialize)]
+#[serde(tag = "kind", rename = "bindings")]
+pub struct BindingList {
+    bindings: Vec<StoredBinding>,
+    #[serde(skip)]
+    lines: Vec<String>,
+}
+
+pub fn list(workspace: &Workspace) -> Result<BindingList> {
+    let mut list = BindingList::default();
+    for binding in PrefillConfig::load(workspace)?.bindings {
+        list.bindings.push(StoredBinding::new(&binding.id, &binding.target.id, &binding.filters[0]));
+        list.lines.push(format!("{}: {binding}", binding.id));
     }
+    Ok(list)
+}
 
-    fn unbind(&self, binding: &Binding) -> Result<Report> {
-        self.remove_binding(&binding.id).map(|it| self.changed(it))
+impl fmt::Display for BindingList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.lines.is_empty() {
+            return write!(f, "There are no bindings.");
+        }
+        write!(f, "{}", self.lines.join("\n"))
     }
 }

@@ -1,76 +1,122 @@
 //! `use`, `off` and `auto` for new conversations; `apply` and `remove` for the running one.
 
-use serde_json::json;
+use std::fmt;
 
-use super::Commands;
-use crate::library::{Ref, Selection};
-use crate::prefill::application::{self, Saved};
-use crate::prefill::catalog::combined_bytes;
-use crate::prefill::choice::{self, Chosen, Environment};
-use crate::prefill::diagnostic::{Diagnostic, Result, check_id};
+use base::Context;
+use base::command::Outcome;
+use base::error::{Error, Result};
 use base::ports::{Choice, Level};
 use base::report::Report;
+use serde::Serialize;
 
-/// Above this, choosing a profile mentions its size. It limits nothing.
+use super::change::changed;
+use crate::choosing::selection::{Ref, Selection};
+use crate::prefill::checks::check_typed_id;
+use crate::prefill::folder::{ExampleFolder, combined_bytes};
+use crate::prefill::precedence::ChosenExample;
+use crate::prefill::recorded;
+use crate::prefill::saved::{self, OnBranch};
+use crate::prefill::switches::{OffVariable, obstacle};
+
+/// Above this, choosing an example mentions its size. It limits nothing.
 const NOTABLE_BYTES: usize = 16 << 10;
 
-impl Commands<'_> {
-    pub(super) fn choose(&self, id: &str) -> Result<Report> {
-        check_id(id, "command")?;
-        Environment::of(self.context).check()?;
-        let bytes = combined_bytes(&Chosen::manually(&self.context.workspace, id)?.example.exchanges());
-        choice::record(&self.context.workspace, &Selection::Manual { profile: Ref::global(id) })?;
-        let is_large = bytes > NOTABLE_BYTES;
-        let mut text = format!(
-            "Recorded \"{id}\" for new conversations, ahead of any binding. `/prefill apply {id}` changes a running one."
-        );
-        if is_large {
-            text += &format!("\nIt has {bytes} bytes, over 16 KiB, and goes with every request.");
-        }
-        let json = json!({ "kind": "selected", "profileId": id, "combinedBytes": bytes, "exceedsOperationalLimit": is_large });
-        Ok(Report::new(text, json).at(if is_large { Level::Warning } else { Level::Info }))
-    }
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
+enum ExampleChange {
+    Selected {
+        #[serde(rename = "profileId")]
+        id: String,
+        combined_bytes: usize,
+        #[serde(rename = "exceedsOperationalLimit")]
+        is_large: bool,
+    },
+    Off,
+    Automatic,
+    Applied {
+        #[serde(rename = "profileId")]
+        id: String,
+        combined_bytes: usize,
+    },
+    Removed,
+}
 
-    pub(super) fn record(&self, selection: &Selection, kind: &str, text: &str) -> Result<Report> {
-        choice::record(&self.context.workspace, selection)
-            .map(|()| Report::new(text, json!({ "kind": kind })))
-    }
-
-    /// Says first what the cache miss will cost. In the TUI the user can still decline.
-    pub(super) async fn change_conversation(&self, id: Option<&str>) -> Result<Option<Report>> {
-        let (context, dialogs) = (self.context, self.context.dialogs());
-        if !context.in_session {
-            return Err(Diagnostic::new("command", "unknown-subcommand", "this works only inside Pi"));
-        }
-        let chosen = id.map(|id| Chosen::manually(&context.workspace, id)).transpose()?;
-        let changes_head = chosen.is_some() || matches!(application::saved(context), Ok(Saved::Applied(_)));
-        if changes_head
-            && self.suppression().is_none()
-            && let Some(cost) = context.cost_of_miss().await
-        {
-            if !dialogs.has_screen() {
-                context.dialogs().notify(Level::Warning, &cost);
-            } else {
-                let options = [("Go ahead", true), ("Cancel", false)]
-                    .map(|(label, go)| (Choice::new(label, "").previewing(&cost), go));
-                if dialogs.pick("Change this conversation's example?", &[], options).await != Some(true) {
-                    return Ok(None);
+impl fmt::Display for ExampleChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Selected { id, combined_bytes, is_large } => {
+                write!(f, "Recorded \"{id}\" for new conversations, ahead of any binding. ")?;
+                writeln!(f, "`/prefill apply {id}` changes a running one.")?;
+                if *is_large {
+                    write!(f, "It has {combined_bytes} bytes, over 16 KiB, and goes with every request.")?;
                 }
+                Ok(())
             }
+            Self::Off => write!(f, "Prefill is off for new conversations."),
+            Self::Automatic => write!(f, "Recorded the automatic selection: bindings, then the default."),
+            Self::Applied { id, .. } => write!(f, "This conversation now has the example \"{id}\"."),
+            Self::Removed => write!(f, "This conversation now has no example."),
         }
-        Ok(Some(match chosen {
-            Some(chosen) => {
-                let applied = application::apply(context, chosen).provenance;
-                let json = json!({ "kind": "applied", "profileId": applied.profile_id, "combinedBytes": applied.combined_bytes });
-                Report::new(
-                    format_args!("This conversation now has the example \"{}\".", applied.profile_id),
-                    json,
-                )
-            }
-            None => {
-                application::store(context, None);
-                Report::new("This conversation now has no example.", json!({ "kind": "removed" }))
-            }
-        }))
     }
+}
+
+pub fn choose(context: &Context, id: &str) -> Result<Report> {
+    check_typed_id(id)?;
+    OffVariable::of(context).check()?;
+    let combined_bytes = combined_bytes(&ExampleFolder::load(&context.workspace, id)?.exchanges());
+    recorded::save(&context.workspace, &Selection::Manual { profile: Ref::global(id) })?;
+
+    let is_large = combined_bytes > NOTABLE_BYTES;
+    let report = changed(context, &ExampleChange::Selected { id: id.to_owned(), combined_bytes, is_large });
+    Ok(if is_large { report.at(Level::Warning) } else { report })
+}
+
+pub fn turn_off(context: &Context) -> Result<Report> {
+    recorded::save(&context.workspace, &Selection::Off)?;
+    Ok(changed(context, &ExampleChange::Off))
+}
+
+pub fn make_automatic(context: &Context) -> Result<Report> {
+    recorded::save(&context.workspace, &Selection::Auto)?;
+    Ok(changed(context, &ExampleChange::Automatic))
+}
+
+pub async fn apply(context: &Context, id: &str) -> Outcome {
+    check_in_session(context)?;
+    let chosen = ChosenExample::by_user(&context.workspace, id)?;
+    if !accepts_cache_miss(context).await {
+        return Ok(None);
+    }
+    let combined_bytes = saved::save(context, chosen).provenance.combined_bytes;
+    Ok(Some(changed(context, &ExampleChange::Applied { id: id.to_owned(), combined_bytes })))
+}
+
+pub async fn remove(context: &Context) -> Outcome {
+    check_in_session(context)?;
+    let has_example = matches!(saved::on_branch(context), Ok(OnBranch::Example(_)));
+    if has_example && !accepts_cache_miss(context).await {
+        return Ok(None);
+    }
+    saved::remove(context);
+    Ok(Some(changed(context, &ExampleChange::Removed)))
+}
+
+fn check_in_session(context: &Context) -> Result<()> {
+    if context.in_session { Ok(()) } else { Err(Error::Unavailable("this works only inside Pi".into())) }
+}
+
+/// Says what the miss will cost, if there is one. On a screen the user can still decline.
+async fn accepts_cache_miss(context: &Context) -> bool {
+    if obstacle(context).is_some() {
+        return true;
+    }
+    let Some(cost) = context.cost_of_miss().await else { return true };
+    let dialogs = context.dialogs();
+    if !dialogs.has_screen() {
+        dialogs.notify(Level::Warning, &cost);
+        return true;
+    }
+    let row = |label| Choice::new(label, "").previewing(&cost);
+    let options = [(row("Go ahead"), true), (row("Cancel"), false)];
+    dialogs.pick("Change this conversation's example?", &[], options).await == Some(true)
 }

@@ -1,149 +1,170 @@
 //! The menu's Create and Edit.
 
-use serde_json::{Value, json};
+use std::fmt;
+use std::path::PathBuf;
 
-use super::Commands;
-use crate::library::flows::edit_file;
-use crate::prefill::FOLDER;
-use crate::prefill::catalog::{self, Example, MANIFEST, check_message, message_file};
-use crate::prefill::diagnostic::{Diagnostic, Result, check_id, check_label};
+use base::Context;
+use base::command::Outcome;
+use base::dialogs::Dialogs;
+use base::error::{Location, Problem, Result};
 use base::files::{Scope, set_property};
 use base::ports::Choice;
-use base::report::Report;
+use base::text::unix_line_ends;
+use jsonc_parser::cst::CstObject;
+use serde::Serialize;
+use serde_json::json;
 
-fn manifest(id: &str, name: &str, description: &str) -> Value {
-    json!({ "schemaVersion": 1, "id": id, "name": name, "description": description })
+use super::change::changed;
+use crate::choosing::editing::TextFile;
+use crate::prefill::checks::{check_id, check_label, check_message};
+use crate::prefill::folder::{ExampleFolder, ExampleLabels, message_file, root};
+use crate::prefill::names::{FOLDER, LABELS_FILE};
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum ExampleWritten<'a> {
+    Created { id: &'a str, path: PathBuf },
+    Saved { id: &'a str },
 }
 
-impl Commands<'_> {
-    /// Asks again until the answer is valid, so that one slip does not cost the earlier answers.
-    async fn ask(
-        &self,
-        title: &str,
-        multiline: bool,
-        initial: &str,
-        check: impl Fn(&str) -> Result<()>,
-    ) -> Option<String> {
-        let dialogs = self.context.dialogs();
-        let (mut heading, mut answer) = (title.to_owned(), initial.to_owned());
-        loop {
-            answer = if multiline {
-                dialogs.edit(&heading, &answer).await?
-            } else {
-                dialogs.input(&heading, "").await?
-            };
-            match check(&answer) {
-                Ok(()) => return Some(answer),
-                Err(fault) => heading = format!("{title}\n{}", fault.message),
+impl fmt::Display for ExampleWritten<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Created { id, path } => {
+                write!(f, "Created {}. Choose it with `/prefill use {id}`.", path.display())
             }
+            Self::Saved { id } => write!(f, "Saved \"{id}\". Conversations that have it keep their copy."),
         }
     }
+}
 
-    pub(in crate::prefill) async fn create(&self) -> Result<Option<Report>> {
-        let root = catalog::root(&self.context.workspace);
-        let is_free = |id: &str| match root.join(id).exists() {
-            true => Err(Diagnostic::new("command", "invalid-id", format_args!("\"{id}\" already exists"))),
-            false => Ok(()),
+enum AnswerField<'a> {
+    Line,
+    Editor { initial: &'a str },
+}
+
+/// Asks again until the answer is valid, so that one slip does not cost the earlier answers.
+async fn ask(
+    dialogs: Dialogs<'_>,
+    title: &str,
+    field: AnswerField<'_>,
+    check: impl Fn(&str) -> Result<(), Problem>,
+) -> Option<String> {
+    let mut heading = title.to_owned();
+    let mut refused = None;
+    loop {
+        let answer = match field {
+            AnswerField::Line => dialogs.input(&heading, "").await?,
+            AnswerField::Editor { initial } => {
+                dialogs.edit(&heading, refused.as_deref().unwrap_or(initial)).await?
+            }
         };
-        let answers = async {
-            let id = self
-                .ask("Id of the new profile", false, "", |id| {
-                    check_id(id, "command").and_then(|()| is_free(id))
-                })
-                .await?;
-            let name = self.ask("Name", false, "", |text| check_label("name", text, "manifest")).await?;
-            let description = self
-                .ask("Description", false, "", |text| check_label("description", text, "manifest"))
-                .await?;
-            let user = self.ask("The user's message", true, "", check_message).await?;
-            let assistant = self.ask("The assistant's reply", true, "", check_message).await?;
-            Some((
-                [
-                    (MANIFEST, format!("{:#}\n", manifest(&id, &name, &description))),
-                    ("user.md", user),
-                    ("assistant.md", assistant),
-                ],
-                id,
-            ))
-        };
-        let Some((files, id)) = answers.await else { return Ok(None) };
-        self.context.workspace.editor()?.create_folder(&format!("{FOLDER}/{id}"), &files)?;
-        Ok(Some(Report::new(
-            format_args!("Created {}. Choose it with `/prefill use {id}`.", root.join(&id).display()),
-            Value::Null,
-        )))
+        let Err(problem) = check(&answer) else { return Some(answer) };
+        heading = format!("{title}\n{}", problem.message);
+        refused = Some(answer);
     }
+}
 
-    pub(in crate::prefill) async fn edit(&self, id: &str) -> Result<Option<Report>> {
-        enum Part<'a> {
-            Label(&'static str, &'a str),
-            Message(String, &'a str),
+struct NewExample {
+    labels: ExampleLabels,
+    user: String,
+    assistant: String,
+}
+
+pub async fn create(context: &Context) -> Outcome {
+    let Some(NewExample { labels, user, assistant }) = ask_for_example(context).await else {
+        return Ok(None);
+    };
+    let id = &labels.id;
+    let files =
+        [(LABELS_FILE, format!("{:#}\n", json!(labels))), ("user.md", user), ("assistant.md", assistant)];
+    context.workspace.editor()?.create_folder(&format!("{FOLDER}/{id}"), &files)?;
+    Ok(Some(changed(context, &ExampleWritten::Created { id, path: root(&context.workspace).join(id) })))
+}
+
+async fn ask_for_example(context: &Context) -> Option<NewExample> {
+    let dialogs = context.dialogs();
+    let at = Location::file(root(&context.workspace));
+    let check_new_id = |id: &str| {
+        check_id(id, &at)?;
+        if at.path.join(id).exists() {
+            return Err(at.problem(format!("\"{id}\" already exists")));
         }
-        let (dialogs, workspace) = (self.context.dialogs(), &self.context.workspace);
-        let example = Example::load(workspace, id)?;
-        let labels = [("Name", "name", &example.name), ("Description", "description", &example.description)];
-        let mut parts =
-            Vec::from(labels.map(|(label, key, text)| (Choice::new(label, text), Part::Label(key, text))));
-        for (index, exchange) in example.verbatim.iter().enumerate() {
-            for (label, role, text) in [
-                ("User message", "user", &exchange.user),
-                ("Assistant message", "assistant", &exchange.assistant),
-            ] {
-                let file = message_file(role, index);
-                parts.push((
-                    Choice::new(label, &file).previewing(&base::text::unix_line_ends(text)),
-                    Part::Message(file, text),
-                ));
+        Ok(())
+    };
+    let label = |title, key| {
+        let at = &at;
+        ask(dialogs, title, AnswerField::Line, move |text| check_label(key, text, at))
+    };
+    let message =
+        |title| ask(dialogs, title, AnswerField::Editor { initial: "" }, |text| check_message(text, &at));
+
+    let id = ask(dialogs, "Id of the new profile", AnswerField::Line, check_new_id).await?;
+    let name = label("Name", "name").await?;
+    let description = label("Description", "description").await?;
+    let user = message("The user's message").await?;
+    let assistant = message("The assistant's reply").await?;
+    Some(NewExample { labels: ExampleLabels::new(&id, &name, &description), user, assistant })
+}
+
+enum ExamplePart<'a> {
+    Label { key: &'static str, text: &'a str },
+    Message { file: String, text: &'a str },
+}
+
+pub async fn edit(context: &Context, id: &str) -> Outcome {
+    let example = ExampleFolder::load(&context.workspace, id)?;
+    let is_saved = match context.dialogs().pick(&format!("Edit {id}"), &[], parts(&example)).await {
+        None => false,
+        Some(ExamplePart::Label { key, text }) => edit_label(context, &example.labels, key, text).await?,
+        Some(ExamplePart::Message { file, text }) => {
+            let name = format!("{FOLDER}/{id}/{file}");
+            TextFile { scope: Scope::Global, name: &name, text, check: check_message }.edit(context).await?
+        }
+    };
+    Ok(is_saved.then(|| changed(context, &ExampleWritten::Saved { id })))
+}
+
+fn parts(example: &ExampleFolder) -> Vec<(Choice, ExamplePart<'_>)> {
+    let label = |title, key, text| (Choice::new(title, text), ExamplePart::Label { key, text });
+    let message = |title, file, text| {
+        (Choice::new(title, &file).previewing(&unix_line_ends(text)), ExamplePart::Message { file, text })
+    };
+    let mut parts = vec![
+        label("Name", "name", example.labels.name.as_str()),
+        label("Description", "description", &example.labels.description),
+    ];
+    for (index, exchange) in example.verbatim.iter().enumerate() {
+        parts.push(message("User message", message_file("user", index), &exchange.user));
+        parts.push(message("Assistant message", message_file("assistant", index), &exchange.assistant));
+    }
+    parts
+}
+
+/// Returns whether the label changed.
+async fn edit_label(context: &Context, labels: &ExampleLabels, key: &str, before: &str) -> Result<bool> {
+    let name = format!("{FOLDER}/{}/{LABELS_FILE}", labels.id);
+    let at = Location::file(context.workspace.path(Scope::Global, &name));
+    let field = AnswerField::Editor { initial: before };
+    let answer =
+        ask(context.dialogs(), &format!("The {key}"), field, |text| check_label(key, text, &at)).await;
+    let Some(after) = answer.filter(|after| after != before) else { return Ok(false) };
+
+    let change = |root: &CstObject| {
+        let on_disk = root.to_serde_value().unwrap_or_default();
+        if on_disk.get(key).is_some_and(|label| label != before) {
+            let message =
+                format!("the {key} was changed by something else meanwhile, so \"{after}\" was not saved");
+            return Err(at.problem(message).into());
+        }
+        // The file is optional, so this edit may be what creates it.
+        for (field, value) in json!(labels).as_object().into_iter().flatten() {
+            if on_disk.get(field).is_none() {
+                set_property(root, field, value.clone());
             }
         }
-        let saved = match dialogs.pick(&format!("Edit {id}"), &[], parts).await {
-            None => false,
-            Some(Part::Message(file, text)) => {
-                let objection = |text: &str| check_message(text).err().map(|fault| fault.message);
-                edit_file(
-                    dialogs,
-                    workspace,
-                    (Scope::Global, &format!("{FOLDER}/{id}/{file}")),
-                    text,
-                    objection,
-                )
-                .await?
-            }
-            Some(Part::Label(key, text)) => match self
-                .ask(&format!("The {key}"), true, text, |text| check_label(key, text, "manifest"))
-                .await
-            {
-                Some(label) if label != text => self.relabel(&example, key, text, &label).map(|()| true)?,
-                _ => false,
-            },
-        };
-        Ok(saved.then(|| {
-            Report::new(
-                format_args!("Saved \"{id}\". Conversations that have it keep their copy."),
-                Value::Null,
-            )
-        }))
-    }
-
-    fn relabel(&self, example: &Example, key: &str, before: &str, after: &str) -> Result<()> {
-        let name = format!("{FOLDER}/{}/{MANIFEST}", example.id);
-        let change = |root: &jsonc_parser::cst::CstObject| {
-            let on_disk = root.to_serde_value().unwrap_or_default();
-            if on_disk.get(key).is_some_and(|label| label != before) {
-                return Err(base::error::Error::Invalid(format!(
-                    "the {key} was changed by something else meanwhile, so \"{after}\" was not saved"
-                )));
-            }
-            let Value::Object(fields) = manifest(&example.id, &example.name, &example.description) else {
-                return Ok(());
-            };
-            fields
-                .into_iter()
-                .filter(|(field, _)| on_disk.get(field).is_none())
-                .for_each(|(field, value)| set_property(root, &field, value));
-            set_property(root, key, json!(after));
-            Ok(())
-        };
-        Ok(self.context.workspace.editor()?.edit_json(Scope::Global, &name, |_| (), change)?)
-    }
+        set_property(root, key, json!(after));
+        Ok(true)
+    };
+    context.workspace.editor()?.edit_json(Scope::Global, &name, |_| (), change)
 }

@@ -1,20 +1,28 @@
 //! `bind` and `unbind`.
 
-use serde_json::json;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
-use super::{Commands, Probe};
-use crate::library::binding::{Binding, Pattern, Rule};
-use crate::library::flows::{Library, pick_rule};
-use crate::library::{Ref, Selection};
-use crate::profiles::config::{self, Configs};
+use base::command::Outcome;
 use base::error::{Error, Result};
-use base::files::{Scope, append_object, list_property, objects_where, set_property};
-use base::ports::{Choice, Level};
+use base::files::{Scope, append_object, json, list_property, objects_where, set_property};
+use base::ports::Level;
 use base::report::Report;
-use base::text::sha256;
+use base::text::{excerpt, sha256};
+use jsonc_parser::cst::CstArray;
+use serde::Serialize;
+use serde_json::{Number, Value, json};
+
+use super::invocation::Invocation;
+use crate::choosing::binding::Binding;
+use crate::choosing::dialogs::pick_models;
+use crate::choosing::model_filter::{ModelFilter, Pattern};
+use crate::choosing::selection::{Ref, Selection};
+use crate::profiles::folders::CONFIG_FILE;
 
 /// pi-prompt-profiles refuses longer ids.
 const LONGEST_ID: usize = 64;
+const DIGEST_LENGTH: usize = 8;
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Bind {
@@ -27,7 +35,7 @@ pub struct Bind {
     model: Option<Pattern>,
     /// The highest wins
     #[arg(long)]
-    priority: Option<serde_json::Number>,
+    priority: Option<Number>,
     /// A binding with this id is replaced
     #[arg(long)]
     id: Option<String>,
@@ -36,140 +44,163 @@ pub struct Bind {
     scope: Option<Scope>,
 }
 
+/// Serialises as the binding is written.
+#[derive(Serialize)]
+struct Bound {
+    id: String,
+    profile: Ref,
+    priority: Option<Number>,
+    #[serde(rename = "match")]
+    filters: [ModelFilter; 1],
+    #[serde(skip)]
+    path: PathBuf,
+    #[serde(skip)]
+    caveats: Vec<&'static str>,
+}
+
 impl Bind {
-    pub(super) async fn run(self, commands: &Commands<'_>) -> Result<Option<Report>> {
-        let target = commands.usable(commands.folders.lookup(&self.profile))?;
-        let dialogs = commands.context.dialogs();
-        let rule = match (self.provider.clone(), self.model.clone()) {
-            (None, None) if dialogs.are_available() => pick_rule(dialogs).await,
-            (None, None) => return Err(Error::Invalid("give --provider, --model or both".into())),
-            (provider, model) => {
-                Some(Rule { provider: provider.unwrap_or_default(), model: model.unwrap_or_default() })
+    pub async fn run(self, sp: &Invocation<'_>) -> Outcome {
+        let target = sp.folders.lookup(&self.profile);
+        sp.check_usable(&target)?;
+        let dialogs = sp.context.dialogs();
+        let filter = if self.provider.is_some() || self.model.is_some() {
+            ModelFilter {
+                provider: self.provider.clone().unwrap_or_default(),
+                model: self.model.clone().unwrap_or_default(),
             }
+        } else if dialogs.are_available() {
+            let Some(filter) = pick_models(dialogs).await else { return Ok(None) };
+            filter
+        } else {
+            return Err(Error::Invalid("give --provider, --model or both".into()));
         };
-        rule.map(|rule| self.write(commands, &target, rule).map(|it| commands.changed(it))).transpose()
+        self.write(sp, &target, filter).map(Some)
     }
 
-    fn write(self, commands: &Commands, target: &Ref, rule: Rule) -> Result<Report> {
+    pub fn write(self, sp: &Invocation, target: &Ref, filter: ModelFilter) -> Result<Report> {
         let scope = self.scope.unwrap_or(target.scope);
-        let id = match self.id.filter(|id| !id.is_empty()) {
-            Some(id) => id,
-            None => default_id(
-                target,
-                &rule,
-                &Configs::load(&mut commands.reader(), &commands.folders).of(scope).bindings,
-            ),
+        let id = match self.id {
+            Some(id) if !id.is_empty() => id,
+            _ => default_id(target, &filter, sp.configs().of(scope).map_or(&[], |config| &config.bindings)),
         };
-        let mut binding = json!({ "id": id, "profile": target, "priority": self.priority, "match": [rule] });
-        let path = commands.folders.path(scope, config::FILE);
-        commands.edit_config(scope, |root| {
-            let list = list_property(root, "bindings", &path)?;
-            let mut same_id = objects_where(&list, |binding| binding["id"] == id).into_iter();
-            let fields = binding
-                .as_object_mut()
-                .into_iter()
-                .flatten()
-                .map(|(key, value)| (key.clone(), value.clone()));
-            match same_id.next() {
-                Some(existing) => fields.for_each(|(key, value)| set_property(&existing, &key, value)),
-                None => append_object(&list, fields.filter(|(_, value)| !value.is_null()).collect()),
-            }
-            same_id.for_each(|duplicate| duplicate.remove());
+        let bound = Bound {
+            id,
+            profile: target.clone(),
+            priority: self.priority,
+            path: sp.folders.path(scope, CONFIG_FILE),
+            caveats: caveats(sp, &filter),
+            filters: [filter],
+        };
+        sp.edit_config(scope, |root| {
+            bound.put_into(&list_property(root, "bindings", &bound.path)?);
             Ok(())
         })?;
 
-        let mut text = format!("Bound {rule} to {target} as \"{id}\" in {}.", path.display());
-        let caveats = [
-            (
-                commands.resolve(Probe::default()).0.selection != Selection::Auto,
-                "Bindings apply only in auto mode: run /sp auto.",
-            ),
-            (
-                commands.context.model.as_ref().is_some_and(|model| !rule.matches(model)),
-                "The current model does not match it.",
-            ),
-            (
-                rule.provider.is_any() && rule.model.as_str().contains('/'),
-                "--model takes the id alone; a provider goes in --provider.",
-            ),
-        ];
-        caveats.iter().filter(|it| it.0).for_each(|(_, caveat)| text.extend(["\n", caveat]));
-        Ok(Report::new(text, binding).at(if caveats.iter().any(|it| it.0) {
-            Level::Warning
-        } else {
-            Level::Info
-        }))
+        let report = sp.changed(&bound);
+        Ok(if bound.caveats.is_empty() { report } else { report.at(Level::Warning) })
     }
 }
 
-/// Two rules can read alike as an id, as `qwen3:8b` and `qwen3-8b` do. The later one then gets a digest.
-fn default_id(target: &Ref, rule: &Rule, existing: &[Binding]) -> String {
-    let side =
-        |pattern: &Pattern| if pattern.is_any() { "any".to_owned() } else { pattern.as_str().to_owned() };
-    let full = format!("{}-{}-{}", target.id, side(&rule.provider), side(&rule.model));
-    let safe = full.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-");
-    let is_same =
-        |binding: &Binding| binding.target == *target && binding.rules == std::slice::from_ref(rule);
-    let is_taken = |id: &str| existing.iter().any(|binding| binding.id == id && !is_same(binding));
-    let with_digest =
-        |of: &str| format!("{}-{}", base::text::excerpt(&safe, LONGEST_ID - 9), &sha256(of)[..8]);
-    let plain = if safe.len() > LONGEST_ID { with_digest(&full) } else { safe.clone() };
-    if is_taken(&plain) { with_digest(&json!([target, rule]).to_string()) } else { plain }
-}
-
-impl Commands<'_> {
-    pub(super) fn remove_binding(&self, id: &str, only: Option<Scope>) -> Result<Report> {
-        let mut count = 0;
-        for scope in Scope::BOTH.into_iter().filter(|scope| only.is_none_or(|only| only == *scope)) {
-            let path = self.folders.path(scope, config::FILE);
-            if !path.exists() || (only.is_none() && self.ensure_writable(scope).is_err()) {
-                continue;
+impl Bound {
+    /// Takes the place of all that have its id.
+    fn put_into(&self, list: &CstArray) {
+        let Value::Object(mut fields) = json!(self) else { return };
+        let mut same_id = objects_where(list, |binding| binding["id"] == self.id).into_iter();
+        if let Some(existing) = same_id.next() {
+            for (key, value) in fields {
+                set_property(&existing, &key, value);
             }
-            // The error leaves a file without the binding untouched.
-            let removed = self.edit_config(scope, |root| {
-                let found =
-                    objects_where(&list_property(root, "bindings", &path)?, |binding| binding["id"] == id);
-                Some(found.into_iter().map(|it| it.remove()).count())
-                    .filter(|count| *count > 0)
-                    .ok_or(Error::Invalid(String::new()))
-            });
-            count += removed
-                .or_else(|error| if matches!(error, Error::Invalid(_)) { Ok(0) } else { Err(error) })?;
+        } else {
+            fields.retain(|_, value| !value.is_null());
+            append_object(list, Value::Object(fields));
         }
-        match count {
-            0 => Err(Error::Invalid(format!("no binding has the id \"{id}\""))),
-            _ => Ok(Report::new(
-                format_args!("Removed {count} binding(s) \"{id}\"."),
-                json!({ "id": id, "count": count }),
-            )),
+        for duplicate in same_id {
+            duplicate.remove();
         }
     }
 }
 
-impl Library for Commands<'_> {
-    type Error = Error;
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { id, profile, filters: [filter], path, .. } = self;
+        writeln!(f, "Bound {filter} to {profile} as \"{id}\" in {}.", path.display())?;
+        write!(f, "{}", self.caveats.join("\n"))
+    }
+}
 
-    fn choices(&self) -> Vec<(Choice, Ref)> {
-        let choice = |profile: crate::profiles::files::Profile| {
-            let choice = Choice::new(profile.reference.to_string(), profile.description.unwrap_or_default());
-            (choice.previewing(&profile.body), profile.reference)
+/// Why the new binding may not do what the user expects.
+fn caveats(sp: &Invocation, filter: &ModelFilter) -> Vec<&'static str> {
+    let mut caveats = Vec::new();
+    if sp.resolve(None).resolution.selection != Selection::Auto {
+        caveats.push("Bindings apply only in auto mode: run /sp auto.");
+    }
+    if sp.context.model.as_ref().is_some_and(|model| !filter.matches(model)) {
+        caveats.push("The current model does not match it.");
+    }
+    if filter.provider.is_any() && filter.model.as_str().contains('/') {
+        caveats.push("--model takes the id alone; a provider goes in --provider.");
+    }
+    caveats
+}
+
+/// Two filters can read alike as an id, as `qwen3:8b` and `qwen3-8b` do. The later one then gets a digest.
+fn default_id(target: &Ref, filter: &ModelFilter, existing: &[Binding]) -> String {
+    let full =
+        format!("{}-{}-{}", target.id, filter.provider.or_if_any("any"), filter.model.or_if_any("any"));
+    let safe = full.replace(|c: char| !c.is_alphanumeric() && !"._-".contains(c), "-");
+    let with_digest_of = |text: &str| {
+        format!("{}-{}", excerpt(&safe, LONGEST_ID - DIGEST_LENGTH - 1), &sha256(text)[..DIGEST_LENGTH])
+    };
+    let id = if safe.len() > LONGEST_ID { with_digest_of(&full) } else { safe.clone() };
+
+    let is_same = |other: &Binding| other.target == *target && other.filters == std::slice::from_ref(filter);
+    if existing.iter().any(|other| other.id == id && !is_same(other)) {
+        return with_digest_of(&json!([target, filter]).to_string());
+    }
+    id
+}
+
+#[derive(Serialize)]
+pub struct Unbound {
+    id: String,
+    count: usize,
+}
+
+/// From the file of `only`, or else from each that may be written.
+pub fn unbind(sp: &Invocation, id: &str, only: Option<Scope>) -> Result<Unbound> {
+    let mut count = 0;
+    for scope in Scope::BOTH {
+        let is_meant = match only {
+            Some(only) => only == scope,
+            None => sp.folders.check_trusted(scope).is_ok(),
         };
-        self.described(&mut self.reader()).into_iter().map(choice).collect()
+        let path = sp.folders.path(scope, CONFIG_FILE);
+        if !is_meant || !has_binding(&path, id)? {
+            continue;
+        }
+        sp.edit_config(scope, |root| {
+            for binding in objects_where(&list_property(root, "bindings", &path)?, |it| it["id"] == id) {
+                binding.remove();
+                count += 1;
+            }
+            Ok(())
+        })?;
     }
-
-    fn bindings(&self) -> Result<Vec<Binding>> {
-        let Configs { global, project, faults } = Configs::load(&mut self.reader(), &self.folders);
-        faults
-            .into_iter()
-            .next()
-            .map_or(Ok([project.bindings, global.bindings].concat()), |fault| Err(fault.into()))
+    if count == 0 {
+        return Err(Error::NotFound(format!("no binding has the id \"{id}\"")));
     }
+    Ok(Unbound { id: id.to_owned(), count })
+}
 
-    fn bind(&self, target: &Ref, rule: Rule) -> Result<Report> {
-        Bind::default().write(self, target, rule).map(|it| self.changed(it))
-    }
+/// Also counts a binding that would not load, so that it can be removed.
+fn has_binding(path: &Path, id: &str) -> Result<bool> {
+    let file: Value = json::load(path)?.unwrap_or_default();
+    let bindings = file["bindings"].as_array();
+    Ok(bindings.is_some_and(|bindings| bindings.iter().any(|binding| binding["id"] == id)))
+}
 
-    fn unbind(&self, binding: &Binding) -> Result<Report> {
-        self.remove_binding(&binding.id, Some(binding.scope)).map(|it| self.changed(it))
+impl fmt::Display for Unbound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Removed {} binding(s) \"{}\".", self.count, self.id)
     }
 }

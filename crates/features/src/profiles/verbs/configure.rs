@@ -1,67 +1,88 @@
 //! `default`, `set` and `unset`.
 
+use std::fmt;
+use std::path::PathBuf;
+
+use base::error::{Error, Result};
+use base::files::Scope;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Commands;
-use crate::library::Ref;
-use crate::profiles::config;
-use base::error::{Error, Result};
-use base::files::{Scope, set_property};
-use base::report::Report;
+use super::invocation::Invocation;
+use crate::choosing::selection::Ref;
+use crate::profiles::folders::CONFIG_FILE;
 
-pub const SETTINGS: [(&str, &[&str]); 4] = [
-    ("selection", &["auto", "off"]),
-    ("subagents", &["off", "bindings", "inherit"]),
-    ("position", &["top", "section"]),
-    ("inheritGlobalBindings", &["true", "false"]),
-];
+pub struct Settable {
+    pub key: &'static str,
+    pub values: &'static [&'static str],
+}
+
 const DEFAULT: &str = "defaultProfile";
+const INHERIT: &str = "inheritGlobalBindings";
+const SELECTION: &str = "selection";
+pub const SETTABLE: &[Settable] = &[
+    Settable { key: SELECTION, values: &["auto", "off"] },
+    Settable { key: "subagents", values: &["off", "bindings", "inherit"] },
+    Settable { key: "position", values: &["top", "section"] },
+    Settable { key: INHERIT, values: &["true", "false"] },
+];
 
-impl Commands<'_> {
-    pub(super) fn set_default(&self, typed: &str, scope: Option<Scope>) -> Result<Report> {
-        let reference = self.usable(match scope {
-            Some(Scope::Global) => Ref::parse(typed, Scope::Global),
-            Some(Scope::Project) | None => self.folders.lookup(typed),
-        })?;
-        self.write_setting(DEFAULT, json!(reference), scope.unwrap_or(reference.scope))
+#[derive(Serialize)]
+pub struct KeyWritten {
+    key: &'static str,
+    /// `null` when it was removed.
+    value: Value,
+    path: PathBuf,
+}
+
+pub fn set_default(sp: &Invocation, typed: &str, scope: Option<Scope>) -> Result<KeyWritten> {
+    let reference = if scope == Some(Scope::Global) {
+        Ref::parse(typed, Scope::Global)
+    } else {
+        sp.folders.lookup(typed)
+    };
+    sp.check_usable(&reference)?;
+    write(sp, DEFAULT, json!(reference), scope.unwrap_or(reference.scope))
+}
+
+pub fn set(sp: &Invocation, typed: &str, value: &str, scope: Option<Scope>) -> Result<KeyWritten> {
+    let scope = scope.unwrap_or(Scope::Global);
+    let Settable { key, values } = *settable(typed)?;
+    if !values.contains(&value) {
+        return Err(Error::Invalid(format!("{key} is one of: {}", values.join(", "))));
     }
+    let value = match key {
+        INHERIT if scope == Scope::Global => {
+            return Err(Error::Invalid(format!("{key} needs --scope project")));
+        }
+        INHERIT => json!(value == "true"),
+        SELECTION => json!({ "mode": value }),
+        _ => json!(value),
+    };
+    write(sp, key, value, scope)
+}
 
-    /// Removes the setting when there is no value.
-    pub(super) fn set(&self, typed: &str, value: Option<&str>, scope: Option<Scope>) -> Result<Report> {
-        let scope = scope.unwrap_or(Scope::Global);
-        let wanted = typed.to_lowercase().replace("selection.mode", "selection");
-        let mut known = SETTINGS.into_iter().chain(value.is_none().then_some((DEFAULT, &[][..])));
-        let Some((key, values)) = known.find(|(key, _)| key.to_lowercase() == wanted) else {
-            return Err(Error::Invalid(format!(
-                "\"{typed}\" is not one of: {}",
-                SETTINGS.map(|it| it.0).join(", ")
-            )));
-        };
-        let value = match (key, value) {
-            (_, None) => Value::Null,
-            (_, Some(value)) if !values.contains(&value) => {
-                return Err(Error::Invalid(format!("{key} is one of: {}", values.join(", "))));
-            }
-            ("inheritGlobalBindings", _) if scope == Scope::Global => {
-                return Err(Error::Invalid(format!("{key} needs --scope project")));
-            }
-            ("inheritGlobalBindings", Some(value)) => json!(value == "true"),
-            ("selection", Some(mode)) => json!({ "mode": mode }),
-            (_, Some(value)) => json!(value),
-        };
-        self.write_setting(key, value, scope)
-    }
+pub fn unset(sp: &Invocation, typed: &str, scope: Option<Scope>) -> Result<KeyWritten> {
+    let key = if typed.eq_ignore_ascii_case(DEFAULT) { DEFAULT } else { settable(typed)?.key };
+    write(sp, key, Value::Null, scope.unwrap_or(Scope::Global))
+}
 
-    fn write_setting(&self, key: &str, value: Value, scope: Scope) -> Result<Report> {
-        self.edit_config(scope, |root| {
-            set_property(root, key, value.clone());
-            Ok(())
-        })?;
-        let path = self.folders.path(scope, config::FILE);
-        let change = if value.is_null() { "unset".to_owned() } else { value.to_string() };
-        Ok(Report::new(
-            format_args!("{key} is {change} in {}.", path.display()),
-            json!({ "key": key, "value": value, "path": path }),
-        ))
+fn settable(typed: &str) -> Result<&'static Settable> {
+    let wanted = if typed.eq_ignore_ascii_case("selection.mode") { SELECTION } else { typed };
+    SETTABLE.iter().find(|setting| setting.key.eq_ignore_ascii_case(wanted)).ok_or_else(|| {
+        let keys: Vec<_> = SETTABLE.iter().map(|setting| setting.key).collect();
+        Error::Invalid(format!("\"{typed}\" is not one of: {}", keys.join(", ")))
+    })
+}
+
+fn write(sp: &Invocation, key: &'static str, value: Value, scope: Scope) -> Result<KeyWritten> {
+    sp.write_key(scope, key, &value)?;
+    Ok(KeyWritten { key, value, path: sp.folders.path(scope, CONFIG_FILE) })
+}
+
+impl fmt::Display for KeyWritten {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = if self.value.is_null() { "unset".to_owned() } else { self.value.to_string() };
+        write!(f, "{} is {value} in {}.", self.key, self.path.display())
     }
 }

@@ -2,114 +2,26 @@
 
 mod bind;
 mod configure;
+mod grammar;
+mod invocation;
+mod list;
+mod menu;
 mod select;
-mod show;
+mod settings;
+mod status;
 mod write;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use jsonc_parser::cst::CstObject;
-use serde_json::json;
-
-pub use configure::SETTINGS;
-
-use super::config::{self, Configs};
-use super::files::ProfileFolders;
-use super::menu;
-use super::resolve::chain;
-use super::state::State;
-use crate::library::{Ref, Selection};
 use base::command::{Outcome, Run};
-use base::error::{Error, Location, Result};
-use base::files::{Reader, Scope, Trust, json, set_property};
-use base::model::Model;
+use base::files::Scope;
 use base::report::Report;
 use base::{Context, Memory};
+use clap::{CommandFactory, Parser};
 
-#[derive(Debug, Subcommand)]
-pub enum Verb {
-    /// Open the menu
-    Interactive,
-    /// List the profiles
-    List {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Pin a profile for this session; from the shell, in config.json
-    Use {
-        profile: String,
-        /// The config.json that the shell command writes
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Let bindings and the default decide
-    Auto {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Apply no profile
-    Off {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Show what applies
-    Status(Probe),
-    /// Show what applies, and why nothing else does
-    Why(Probe),
-    /// Show the text that the model gets
-    Preview(Probe),
-    /// Bind a profile to a provider or model
-    Bind(bind::Bind),
-    /// Remove the bindings with this id
-    Unbind {
-        id: String,
-        /// Only from this file, instead of both
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Set the profile for when no binding matches
-    Default {
-        profile: String,
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Create a profile
-    New {
-        id: String,
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Edit a profile's text
-    Edit { profile: String },
-    /// Show config.json and the settings in effect
-    Config {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Set selection, subagents, position or inheritGlobalBindings
-    Set {
-        key: String,
-        value: String,
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Remove a setting, or defaultProfile
-    Unset {
-        key: String,
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Read the files again, which every prompt also does
-    Reload,
-    /// Check every profile, binding and default
-    Validate(Probe),
-}
-
-#[derive(Debug, Default, clap::Args)]
-pub struct Probe {
-    /// For this model instead of the current or default one
-    #[arg(long, value_name = "PROVIDER/ID")]
-    model: Option<Model>,
-}
+use super::folders::ProfileFolders;
+use super::state::State;
+use crate::choosing::selection::{Ref, Selection};
+use grammar::Verb;
+use invocation::Invocation;
 
 /// Choose, bind and edit system-prompt profiles
 #[derive(Parser)]
@@ -128,7 +40,7 @@ pub struct InShell {
 
 impl Run<Memory<State>> for Slash {
     async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
-        self.verb.unwrap_or(Verb::Interactive).run(memory, context).await
+        run(self.verb.unwrap_or(Verb::Interactive), memory, context).await
     }
 
     fn names_after(verb: &str, context: &Context) -> Vec<String> {
@@ -142,106 +54,37 @@ impl Run<Memory<State>> for Slash {
 
 impl Run<Memory<State>> for InShell {
     async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
-        self.verb.run(memory, context).await
+        run(self.verb, memory, context).await
     }
 }
 
-impl Verb {
-    async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
-        let commands = Commands { context, memory, folders: ProfileFolders::new(&context.workspace) };
-        let verb = match self {
-            Self::Interactive if context.dialogs().are_available() => menu::run(&commands).await,
-            verb => Some(verb),
-        };
-        let Some(verb) = verb else { return Ok(None) };
-        let changes = matches!(
-            verb,
-            Self::Use { .. }
-                | Self::Auto { .. }
-                | Self::Off { .. }
-                | Self::Unbind { .. }
-                | Self::Default { .. }
-                | Self::New { .. }
-                | Self::Edit { .. }
-                | Self::Set { .. }
-                | Self::Unset { .. }
-        );
-        let report = match verb {
-            Self::Interactive => Report::new(Slash::command().render_help(), json!(null)),
-            Self::List { scope } => commands.list(scope),
-            Self::Use { profile, scope } => commands.select(
-                Selection::Manual { profile: commands.usable(commands.folders.lookup(&profile))? },
-                scope,
-            )?,
-            Self::Auto { scope } => commands.select(Selection::Auto, scope)?,
-            Self::Off { scope } => commands.select(Selection::Off, scope)?,
-            Self::Status(probe) => commands.status(probe, false),
-            Self::Why(probe) => commands.status(probe, true),
-            Self::Preview(probe) => commands.preview(probe),
-            Self::Bind(bind) => return bind.run(&commands).await,
-            Self::Unbind { id, scope } => commands.remove_binding(&id, scope)?,
-            Self::Default { profile, scope } => commands.set_default(&profile, scope)?,
-            Self::New { id, scope } => commands.create(&id, scope)?,
-            Self::Edit { profile } => commands.edit(&profile).await?,
-            Self::Config { scope } => commands.config(scope.unwrap_or(Scope::Global)),
-            Self::Set { key, value, scope } => commands.set(&key, Some(&value), scope)?,
-            Self::Unset { key, scope } => commands.set(&key, None, scope)?,
-            Self::Reload => commands.validate(Probe::default()),
-            Self::Validate(probe) => commands.validate(probe),
-        };
-        Ok(Some(if changes { commands.changed(report) } else { report }))
+async fn run(mut verb: Verb, memory: &Memory<State>, context: &Context) -> Outcome {
+    let sp = &Invocation::new(context);
+    if matches!(verb, Verb::Interactive) && context.dialogs().are_available() {
+        let Some(chosen) = menu::choose_verb(sp).await else { return Ok(None) };
+        verb = chosen;
     }
-}
+    let presence = memory.read(State::presence);
+    let report = match verb {
+        Verb::Interactive => Report::new(Slash::command().render_help(), serde_json::Value::Null),
+        Verb::List { scope } => Report::of(&list::list(sp, scope)),
+        Verb::Status(probe) => Report::of(&status::status(sp, probe.model, presence)),
+        Verb::Why(probe) => Report::of(&status::why(sp, probe.model, presence)),
+        Verb::Preview(probe) => Report::of(&status::preview(sp, probe.model)),
+        Verb::Config { scope } => Report::of(&settings::show(sp, scope.unwrap_or(Scope::Global))),
+        Verb::Reload => list::validate(sp, None),
+        Verb::Validate(probe) => list::validate(sp, probe.model),
 
-pub(super) struct Commands<'a> {
-    pub context: &'a Context,
-    memory: &'a Memory<State>,
-    folders: ProfileFolders<'a>,
-}
-
-impl Commands<'_> {
-    fn reader(&self) -> Reader<'_> {
-        Reader::new(&self.context.workspace)
-    }
-
-    fn changed(&self, report: Report) -> Report {
-        let is_off = !self.context.settings().is_enabled(super::NAME);
-        crate::library::with_caveat(report, is_off.then_some("profiles are switched off in pi-brief.json"))
-    }
-
-    /// Refuses a profile that would not apply.
-    fn usable(&self, reference: Ref) -> Result<Ref> {
-        let mut reader = self.reader();
-        let configs = Configs::load(&mut reader, &self.folders);
-        chain(&mut reader, &self.folders, &configs, &reference, None)?;
-        Ok(reference)
-    }
-
-    fn ensure_writable(&self, scope: Scope) -> Result<()> {
-        match (scope, self.context.workspace.trust()) {
-            (Scope::Project, Trust::Refused) => {
-                Err(Location::file(self.folders.path(scope, "")).problem(base::files::REFUSED).into())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn edit_config<T>(&self, scope: Scope, change: impl FnOnce(&CstObject) -> Result<T>) -> Result<T> {
-        self.ensure_writable(scope)?;
-        let name = self.folders.name(scope, config::FILE);
-        self.context.workspace.editor()?.edit_json(
-            scope,
-            &name,
-            |reader| Configs::load(reader, &self.folders),
-            |root| {
-                let path = self.folders.path(scope, config::FILE);
-                config::check_version(&json::parse(&path, &root.to_string())?, |_| Location::file(&path))
-                    .map_err(Error::from)?;
-                if root.properties().is_empty() {
-                    set_property(root, "version", json!(1));
-                }
-                change(root)
-            },
-        )
-    }
+        Verb::Use { profile, scope } => sp.changed(&select::pin(sp, &profile, scope)?),
+        Verb::Auto { scope } => sp.changed(&select::select(sp, Selection::Auto, scope)?),
+        Verb::Off { scope } => sp.changed(&select::select(sp, Selection::Off, scope)?),
+        Verb::Bind(arguments) => return arguments.run(sp).await,
+        Verb::Unbind { id, scope } => sp.changed(&bind::unbind(sp, &id, scope)?),
+        Verb::Default { profile, scope } => sp.changed(&configure::set_default(sp, &profile, scope)?),
+        Verb::Set { key, value, scope } => sp.changed(&configure::set(sp, &key, &value, scope)?),
+        Verb::Unset { key, scope } => sp.changed(&configure::unset(sp, &key, scope)?),
+        Verb::New { id, scope } => sp.changed(&write::create(sp, &id, scope)?),
+        Verb::Edit { profile } => sp.changed(&write::edit(sp, &profile).await?),
+    };
+    Ok(Some(report))
 }

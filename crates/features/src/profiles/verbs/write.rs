@@ -1,53 +1,73 @@
 //! `new` and `edit`.
 
-use serde_json::json;
+use std::fmt;
+use std::path::PathBuf;
 
-use super::Commands;
-use crate::library::Ref;
-use crate::library::flows::edit_file;
-use crate::profiles::files::{ID_RULE, PLACEHOLDER, is_id, objection};
 use base::error::{Error, Location, Result};
 use base::files::Scope;
-use base::report::Report;
+use serde::Serialize;
 
-impl Commands<'_> {
-    pub(in crate::profiles) fn create(&self, typed: &str, scope: Option<Scope>) -> Result<Report> {
-        let reference =
-            Ref::parse(typed.strip_suffix(".md").unwrap_or(typed), scope.unwrap_or(Scope::Global));
-        if !is_id(&reference.id) {
-            return Err(Error::Invalid(format!("\"{}\" cannot be an id: {ID_RULE}", reference.id)));
-        }
-        self.ensure_writable(reference.scope)?;
-        let name = self
-            .folders
-            .find(&reference)
-            .unwrap_or_else(|| self.folders.name(reference.scope, &format!("profiles/{}.md", reference.id)));
-        self.context.workspace.editor()?.swap_text(reference.scope, &name, None, PLACEHOLDER)?;
-        let path = self.context.workspace.path(reference.scope, &name);
-        Ok(Report::new(
-            format_args!("Created {reference} in {}.", path.display()),
-            json!({ "ref": reference, "path": path }),
-        ))
+use super::invocation::Invocation;
+use crate::choosing::editing::TextFile;
+use crate::choosing::selection::Ref;
+use crate::profiles::folders::PROFILES;
+use crate::profiles::profile::{ID_RULE, PLACEHOLDER, check_size, is_id};
+
+#[derive(Serialize)]
+pub struct ProfileCreated {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    path: PathBuf,
+}
+
+pub fn create(sp: &Invocation, typed: &str, scope: Option<Scope>) -> Result<ProfileCreated> {
+    let reference = Ref::parse(typed.strip_suffix(".md").unwrap_or(typed), scope.unwrap_or(Scope::Global));
+    let Ref { scope, id } = &reference;
+    if !is_id(id) {
+        return Err(Error::Invalid(format!("\"{id}\" cannot be an id: {ID_RULE}")));
     }
+    sp.folders.check_trusted(*scope)?;
+    let file = sp.folders.find(&reference).unwrap_or_else(|| format!("{PROFILES}/{id}.md"));
+    sp.context.workspace.editor()?.swap_text(*scope, &sp.folders.name(*scope, &file), None, PLACEHOLDER)?;
+    Ok(ProfileCreated { path: sp.folders.path(*scope, &file), reference })
+}
 
-    pub(super) async fn edit(&self, typed: &str) -> Result<Report> {
-        let reference = self.folders.lookup(typed);
-        let name = self
-            .folders
-            .find(&reference)
-            .ok_or_else(|| Error::Invalid(format!("profile \"{reference}\" does not exist")))?;
-        let path = self.context.workspace.path(reference.scope, &name);
-        let source = self.reader().try_text(reference.scope, &name)?;
-        let source =
-            source.ok_or_else(|| Location::file(&path).problem("it is not trusted or not approved"))?;
-        let file = (reference.scope, name.as_str());
-        let saved =
-            edit_file(self.context.dialogs(), &self.context.workspace, file, &source.text, objection).await?;
-        let text = if saved {
-            format!("Saved {}.", path.display())
+impl fmt::Display for ProfileCreated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Created {} in {}.", self.reference, self.path.display())
+    }
+}
+
+#[derive(Serialize)]
+pub struct ProfileEdited {
+    #[serde(rename = "ref")]
+    reference: Ref,
+    path: PathBuf,
+    saved: bool,
+}
+
+pub async fn edit(sp: &Invocation<'_>, typed: &str) -> Result<ProfileEdited> {
+    let reference = sp.folders.lookup(typed);
+    let scope = reference.scope;
+    let Some(file) = sp.folders.find(&reference) else {
+        return Err(Error::NotFound(format!("profile \"{reference}\" does not exist")));
+    };
+    let path = sp.folders.path(scope, &file);
+    let Some(source) = sp.folders.text(&mut sp.context.reader(), scope, &file)? else {
+        return Err(Location::file(path).problem("it is not trusted or not approved").into());
+    };
+    let name = sp.folders.name(scope, &file);
+    let saved =
+        TextFile { scope, name: &name, text: &source.text, check: check_size }.edit(sp.context).await?;
+    Ok(ProfileEdited { reference, path, saved })
+}
+
+impl fmt::Display for ProfileEdited {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.saved {
+            write!(f, "Saved {}.", self.path.display())
         } else {
-            format!("{} is unchanged.", path.display())
-        };
-        Ok(Report::new(text, json!({ "ref": reference, "path": path, "saved": saved })))
+            write!(f, "{} is unchanged.", self.path.display())
+        }
     }
 }

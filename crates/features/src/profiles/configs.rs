@@ -1,0 +1,142 @@
+//! The `config.json` of every scope, and what a project's may do without approval.
+
+use std::path::PathBuf;
+
+use base::error::Problem;
+use base::files::{Reader, Scope, Source};
+use base::text::serde_name;
+
+use super::config::{Metadata, ProfileConfig, Scoped};
+use super::config_format;
+use super::folders::{CONFIG_FILE, ProfileFolders};
+use crate::choosing::selection::Ref;
+
+/// Each one overrides those before it. The first is the user's own.
+pub struct Configs(Vec<ConfigLayer>);
+
+pub struct ConfigLayer {
+    pub scope: Scope,
+    pub path: PathBuf,
+    /// Empty when the file is absent or void.
+    pub config: ProfileConfig,
+    /// Why the file is void.
+    pub fault: Option<Problem>,
+    /// It has settings that need approval, and has it.
+    pub is_approved: bool,
+}
+
+impl Configs {
+    pub fn load(reader: &mut Reader, folders: &ProfileFolders) -> Self {
+        let mut configs = Self(Vec::new());
+        for scope in Scope::BOTH {
+            let mut layer = ConfigLayer {
+                scope,
+                path: folders.path(scope, CONFIG_FILE),
+                config: ProfileConfig::default(),
+                fault: None,
+                is_approved: false,
+            };
+            layer.fault = layer.read(reader, folders, &configs).err();
+            configs.0.push(layer);
+        }
+        configs
+    }
+
+    pub fn layers(&self) -> &[ConfigLayer] {
+        &self.0
+    }
+
+    pub fn nearest_first(&self) -> impl Iterator<Item = &ConfigLayer> {
+        self.0.iter().rev()
+    }
+
+    pub fn of_project(&self) -> &[ConfigLayer] {
+        &self.0[1..]
+    }
+
+    /// Leaves what the user's own file would choose. What a project says of its own profiles stays true.
+    pub fn forget_project_choices(&mut self) {
+        for layer in &mut self.0[1..] {
+            let profiles = std::mem::take(&mut layer.config.profiles);
+            layer.config = ProfileConfig { profiles, ..ProfileConfig::default() };
+            layer.fault = None;
+        }
+    }
+
+    pub fn faults(&self) -> Vec<Problem> {
+        self.0.iter().filter_map(|layer| layer.fault.clone()).collect()
+    }
+
+    /// From the nearest file that has it.
+    pub fn setting<T>(&self, get: impl Fn(&ProfileConfig) -> Option<T>) -> Option<Scoped<T>> {
+        self.nearest_first().find_map(|layer| Some(Scoped { value: get(&layer.config)?, scope: layer.scope }))
+    }
+
+    pub fn setting_or_default<T: Default>(&self, get: impl Fn(&ProfileConfig) -> Option<T>) -> T {
+        self.setting(get).map(|setting| setting.value).unwrap_or_default()
+    }
+
+    pub fn of(&self, scope: Scope) -> Option<&ProfileConfig> {
+        self.nearest_first().find(|layer| layer.scope == scope).map(|layer| &layer.config)
+    }
+
+    pub fn metadata(&self, reference: &Ref) -> Option<&Metadata> {
+        self.of(reference.scope)?.profiles.get(&reference.id)
+    }
+}
+
+impl ConfigLayer {
+    fn read(
+        &mut self,
+        reader: &mut Reader,
+        folders: &ProfileFolders,
+        earlier: &Configs,
+    ) -> Result<(), Problem> {
+        let Some(source) = folders.text(reader, self.scope, CONFIG_FILE)? else { return Ok(()) };
+        self.config = config_format::parse(&source, reader)?;
+        if self.scope == Scope::Global {
+            // The user's own file has nothing to inherit.
+            self.config.inherit_global_bindings = None;
+        } else {
+            self.restrict(earlier, &source, reader);
+        }
+        Ok(())
+    }
+
+    /// A project may choose a profile, which is announced. What else it sets acts on the user's own.
+    fn restrict(&mut self, earlier: &Configs, source: &Source, reader: &mut Reader) {
+        let config = &mut self.config;
+        let has_default = config.default_profile.is_some()
+            || earlier.0.iter().any(|it| it.config.default_profile.is_some());
+        let hides_bindings = config.inherit_global_bindings == Some(false)
+            && earlier.0.iter().any(|it| !it.config.bindings.is_empty());
+        let leaves_nothing = hides_bindings && !has_default;
+
+        let mut acts = Vec::new();
+        if let Some(selection) = &config.selection
+            && selection.pinned().is_none()
+        {
+            acts.push(format!("sets selection: {}", selection.mode()));
+        }
+        if let Some(subagents) = config.subagents {
+            acts.push(format!("sets subagents: {}", serde_name(subagents)));
+        }
+        if let Some(position) = config.position {
+            acts.push(format!("sets position: {}", serde_name(position)));
+        }
+        if leaves_nothing {
+            acts.push("sets inheritGlobalBindings: false".to_owned());
+        }
+        if acts.is_empty() {
+            return;
+        }
+
+        self.is_approved = reader.permits(source, acts);
+        if !self.is_approved {
+            config.selection.take_if(|selection| selection.pinned().is_none());
+            config.subagents = None;
+            config.position = None;
+            config.inherit_global_bindings.take_if(|_| leaves_nothing);
+        }
+    }
+}
