@@ -1,5 +1,4 @@
 import { KeybindingsManager, TUI_KEYBINDINGS } from "@earendil-works/pi-tui";
-import { Native } from "../extension/native.ts";
 import { Picker } from "../extension/picker.ts";
 import { example, profiles, ROOT } from "../tests/kit/index.js";
 import {
@@ -61,7 +60,6 @@ export async function profilesResolve() {
 
 /** One key, filtered and drawn, outside Pi so that only the picker is timed. */
 export function profilesPicker() {
-  const { addon } = new Native();
   const look = {
     theme: { fg: (_, text) => `\x1b[2m${text}\x1b[0m`, bold: (text) => text },
     keys: new KeybindingsManager(TUI_KEYBINDINGS),
@@ -73,12 +71,7 @@ export function profilesPicker() {
       detail: `説明 ${TEXT.slice(index % 40, 120)}`,
       preview: TEXT.slice(0, 1500),
     }));
-    const picker = new Picker(
-      { title: "Choose", summary: [], choices },
-      new addon.Filter(JSON.stringify(choices)),
-      look,
-      () => {},
-    );
+    const picker = new Picker({ title: "Choose", summary: [], choices }, look, () => {});
     const keys = range(10, () => [..."rev 42", "\x1b[B", ...Array(6).fill("\x7f")]).flat();
     const samples = keys.map((key) => {
       const began = performance.now();

@@ -34,10 +34,8 @@ export class Answers {
         return ctx.ui.input(question.title, question.placeholder, { signal });
       case "editor":
         return ctx.ui.editor(question.title, question.text);
-      case "pick": {
-        const filter = new native.addon.Filter(JSON.stringify(question.choices));
-        return import("./picker.ts").then(({ pick }) => pick(ctx.ui, question, filter, signal));
-      }
+      case "pick":
+        return import("./picker.ts").then(({ pick }) => pick(ctx.ui, question, signal));
       case "read":
         return import("./pager.ts").then(({ read }) => read(ctx.ui, question, signal));
       case "turn":

@@ -17,7 +17,6 @@ import type {
 
 interface Addon {
   manifest(): string;
-  Filter: new (choices: string) => { rank(query: string): Uint32Array };
   Session: new (
     sessionInfo: string,
     wake: () => void,

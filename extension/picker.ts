@@ -1,37 +1,65 @@
-// The one picker: a filtered list that fits the terminal, with a preview of the highlighted entry.
+// The one picker: Pi's list and fuzzy filter, fitted to the terminal, with a preview of the highlighted entry.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { type Component, type Focusable, Input, truncateToWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import type { Menu } from "./protocol.js";
-import { type Look, PI_ROWS, showScreen } from "./screen.ts";
-
-interface Filter {
-  rank(query: string): Uint32Array;
-}
+import {
+  type Component,
+  type Focusable,
+  fuzzyFilter,
+  Input,
+  type SelectItem,
+  SelectList,
+  truncateToWidth,
+  wrapTextWithAnsi,
+} from "@earendil-works/pi-tui";
+import type { Choice, Menu } from "./protocol.js";
+import { keyName, type Look, PI_ROWS, showScreen } from "./screen.ts";
 
 const MOST_LIST_ROWS = 12;
 const MOST_PREVIEW_ROWS = 8;
+/** The title, the search field and the key hint. */
+const FIXED_ROWS = 3;
+const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
+
+interface Row extends SelectItem {
+  index: number;
+  choice: Choice;
+  lowerCaseText: string;
+}
+
+/** Best first. A detail is prose, in which scattered letters would match anything, so it has to contain the words. */
+function search(rows: Row[], query: string): Row[] {
+  const byLabel = fuzzyFilter(rows, query, (row) => row.choice.label);
+  if (byLabel.length === rows.length) return byLabel;
+  const found = new Set(byLabel);
+  const words = query.toLowerCase().split(/\s+/);
+  const byDetail = rows.filter((row) => !found.has(row) && words.every((word) => row.lowerCaseText.includes(word)));
+  return byLabel.concat(byDetail);
+}
 
 export class Picker implements Component, Focusable {
   readonly #input = new Input({ prompt: "Search: " });
-  #matches: Uint32Array;
-  #cursor = 0;
-  #page = 1;
   readonly #menu: Menu;
-  readonly #longestPreview: string;
-  readonly #filter: Filter;
   readonly #look: Look;
   readonly #done: (index?: number) => void;
+  readonly #rows: Row[];
+  #longestPreview = "";
+  #matches: Row[];
+  #listHeight = MOST_LIST_ROWS;
+  #list: SelectList;
 
-  constructor(menu: Menu, filter: Filter, look: Look, done: (index?: number) => void) {
+  constructor(menu: Menu, look: Look, done: (index?: number) => void) {
     this.#menu = menu;
-    this.#longestPreview = menu.choices.reduce(
-      (longest, { preview }) => (preview.length > longest.length ? preview : longest),
-      "",
-    );
-    this.#filter = filter;
     this.#look = look;
     this.#done = done;
-    this.#matches = filter.rank("");
+    // The list measures every label at each draw, so it gets none. `#drawRow` supplies the visible ones.
+    this.#rows = menu.choices.map((choice, index) => {
+      const lowerCaseText = `${choice.label} ${choice.detail}`.toLowerCase();
+      return { value: "", label: "", index, choice, lowerCaseText };
+    });
+    for (const { preview } of menu.choices) {
+      if (preview.length > this.#longestPreview.length) this.#longestPreview = preview;
+    }
+    this.#matches = this.#rows;
+    this.#list = this.#newList();
   }
 
   get focused(): boolean {
@@ -45,69 +73,87 @@ export class Picker implements Component, Focusable {
   invalidate(): void {}
 
   handleInput(data: string): void {
-    const is = (action: "up" | "down" | "pageUp" | "pageDown" | "confirm" | "cancel") =>
-      this.#look.keys.matches(data, `tui.select.${action}`);
-    const count = this.#matches.length;
-    if (is("cancel")) this.#done();
-    else if (is("confirm")) count > 0 && this.#done(this.#matches[this.#cursor]);
-    else if (is("up") || is("down")) this.#cursor = (this.#cursor + (is("up") ? count - 1 : 1)) % count || 0;
-    else if (is("pageUp")) this.#cursor = Math.max(0, this.#cursor - this.#page);
-    else if (is("pageDown")) this.#cursor = Math.max(0, Math.min(count - 1, this.#cursor + this.#page));
-    else {
-      const before = this.#input.getValue();
-      this.#input.handleInput(data);
-      if (this.#input.getValue() === before) return;
-      this.#matches = this.#filter.rank(this.#input.getValue());
-      this.#cursor = 0;
+    if (LIST_KEYS.some((action) => this.#look.keys.matches(data, `tui.select.${action}`))) {
+      this.#list.handleInput(data);
+      return;
     }
+    const before = this.#input.getValue();
+    this.#input.handleInput(data);
+    if (this.#input.getValue() === before) return;
+    this.#matches = search(this.#rows, this.#input.getValue());
+    this.#list = this.#newList();
   }
 
   render(width: number): string[] {
-    const { theme, keys, rows } = this.#look;
-    const { title, summary, choices } = this.#menu;
-    // The summary, list and preview share the rows. The height does not
-    // depend on the query, so the screen holds still while the user types.
-    let free = Math.max(4, rows() - PI_ROWS) - 3;
-    const take = (wanted: number) => {
-      const taken = Math.min(wanted, free);
+    const look = this.#look;
+    const { theme } = look;
+    const wrap = (text: string) => wrapTextWithAnsi(text, Math.max(1, width - 3));
+    const heights = this.#shareRows(this.#longestPreview ? wrap(this.#longestPreview).length + 1 : 0);
+    const selected = this.#list.getSelectedItem() as Row | null;
+    const position = selected ? this.#matches.indexOf(selected) : -1;
+    if (heights.list !== this.#listHeight) {
+      this.#listHeight = heights.list;
+      this.#list = this.#newList();
+      this.#list.setSelectedIndex(position);
+    }
+
+    const preview = exactly(heights.preview, wrap(selected?.choice.preview ?? ""));
+    const keys = `${keyName(look, "confirm")} select · ${keyName(look, "cancel")} back`;
+    const lines = [
+      theme.fg("accent", theme.bold(this.#menu.title)),
+      ...this.#menu.summary.slice(0, heights.summary).map((line) => theme.fg("muted", line)),
+      ...this.#input.render(width - 1),
+      // This cuts the list's own count, which the hint has.
+      ...exactly(heights.list, this.#list.render(width)),
+      ...preview.map((line) => theme.fg("border", "│ ") + theme.fg("muted", line)),
+      theme.fg("dim", `${position + 1}/${this.#matches.length} · ${keys}`),
+    ];
+    const border = heights.border ? [theme.fg("border", "─".repeat(width))] : [];
+    return [...border, ...lines.map((line) => truncateToWidth(` ${line}`, width, "…"))];
+  }
+
+  /** The heights do not depend on the query, so the screen holds still while the user types. */
+  #shareRows(previewRows: number) {
+    let free = Math.max(1, this.#look.rows() - PI_ROWS - FIXED_ROWS);
+    const take = (...limits: number[]) => {
+      const taken = Math.min(free, ...limits);
       free -= taken;
       return taken;
     };
-    const hasPreviews = this.#longestPreview !== "";
-    const notes = summary.slice(0, take(Math.min(summary.length, Math.floor(free * (hasPreviews ? 0.15 : 0.45)))));
-    const list = take(Math.min(choices.length, MOST_LIST_ROWS, Math.ceil(free * (hasPreviews ? 0.5 : 0.9))));
-    const border = take(free > 3 || (free > 0 && !hasPreviews) ? 1 : 0);
-    const wrap = (text = "") => wrapTextWithAnsi(text, Math.max(1, width - 3));
-    const preview = take(hasPreviews ? Math.min(MOST_PREVIEW_ROWS, wrap(this.#longestPreview).length + 1) : 0);
-    this.#page = list;
+    const hasPreviews = previewRows > 0;
+    const summary = take(this.#menu.summary.length, Math.floor(free * (hasPreviews ? 0.15 : 0.45)));
+    const list = take(this.#rows.length, MOST_LIST_ROWS, Math.ceil(free * (hasPreviews ? 0.5 : 0.9)));
+    const border = take(free > 3 || !hasPreviews ? 1 : 0);
+    const preview = take(previewRows, MOST_PREVIEW_ROWS);
+    return { summary, list, border, preview };
+  }
 
-    const first = Math.max(0, Math.min(this.#cursor - (list >> 1), this.#matches.length - list));
-    const row = (_: unknown, offset: number) => {
-      const choice = choices[this.#matches[first + offset] ?? -1];
-      if (!choice) return offset === 0 ? theme.fg("muted", "  No match") : "";
-      const label = first + offset === this.#cursor ? theme.fg("accent", `→ ${choice.label}`) : `  ${choice.label}`;
-      return label + (choice.detail && theme.fg("muted", ` — ${choice.detail}`));
-    };
-    const shown = wrap(choices[this.#matches[this.#cursor] ?? -1]?.preview);
-    const key = (action: "confirm" | "cancel") => keys.getKeys(`tui.select.${action}`)[0];
-    const position = `${Math.min(this.#cursor + 1, this.#matches.length)}/${this.#matches.length}`;
-    const lines = [
-      theme.fg("accent", theme.bold(title)),
-      ...notes.map((note) => theme.fg("muted", note)),
-      ...this.#input.render(width - 1),
-      ...Array.from({ length: list }, row),
-      ...Array.from(
-        { length: preview },
-        (_, index) => theme.fg("border", "│ ") + theme.fg("muted", shown[index] ?? ""),
-      ),
-      theme.fg("dim", `${position} · ${key("confirm")} select · ${key("cancel")} back`),
-    ];
-    return [
-      ...(border ? [theme.fg("border", "─".repeat(width))] : []),
-      ...lines.map((line) => truncateToWidth(` ${line}`, width, "…")),
-    ];
+  /** A list's items and height are fixed, so each search or new height makes another. */
+  #newList(): SelectList {
+    const { theme } = this.#look;
+    const accent = (text: string) => theme.fg("accent", text);
+    const muted = (text: string) => theme.fg("muted", text);
+    const noMatch = () => muted("  No match");
+    const list = new SelectList(
+      this.#matches,
+      this.#listHeight,
+      { selectedPrefix: accent, selectedText: accent, description: muted, scrollInfo: muted, noMatch },
+      { truncatePrimary: ({ item, maxWidth }) => this.#drawRow(item as Row, maxWidth) },
+    );
+    list.onSelect = (item) => this.#done((item as Row).index);
+    list.onCancel = () => this.#done();
+    return list;
+  }
+
+  /** The list's own column for details would cut long labels, and is hidden on a narrow terminal. */
+  #drawRow({ choice }: Row, width: number): string {
+    const detail = choice.detail && this.#look.theme.fg("muted", ` — ${choice.detail}`);
+    return truncateToWidth(choice.label + detail, width, "…");
   }
 }
 
-export const pick = (ui: ExtensionUIContext, menu: Menu, filter: Filter, ended: AbortSignal) =>
-  showScreen<number>(ui, ended, (look, done) => new Picker(menu, filter, look, done));
+/** Cuts or pads. */
+const exactly = (count: number, lines: string[]) => Array.from({ length: count }, (_, index) => lines[index] ?? "");
+
+export const pick = (ui: ExtensionUIContext, menu: Menu, ended: AbortSignal) =>
+  showScreen<number>(ui, ended, (look, done) => new Picker(menu, look, done));

@@ -10,6 +10,9 @@ export interface Look {
   rows(): number;
 }
 
+/** The first key of an action, for a hint. */
+export const keyName = ({ keys }: Look, action: "confirm" | "cancel") => keys.getKeys(`tui.select.${action}`)[0];
+
 /** Shows a component in place of the editor until it is done or the session ends. */
 export async function showScreen<T>(
   ui: ExtensionUIContext,

@@ -35,22 +35,6 @@ pub fn manifest() -> Result<String> {
 }
 
 #[napi]
-pub struct Filter(pi::Filter);
-
-#[napi]
-impl Filter {
-    #[napi(constructor, catch_unwind)]
-    pub fn new(choices: String) -> Result<Self> {
-        Ok(Self(pi::Filter::new(&from_json::<Vec<_>>(&choices)?)))
-    }
-
-    #[napi(catch_unwind)]
-    pub fn rank(&mut self, query: String) -> Uint32Array {
-        self.0.rank(&query).into()
-    }
-}
-
-#[napi]
 pub struct Session {
     session: Arc<pi::Session>,
     outbox: Arc<Outbox>,

@@ -4,7 +4,6 @@ mod assembly;
 mod delivery;
 mod driver;
 mod dry_run;
-mod filter;
 #[cfg(test)]
 mod generated;
 mod inspect;
@@ -23,7 +22,6 @@ mod suggester;
 mod tool_call;
 mod trust;
 
-pub use filter::Filter;
 pub use link::{Answer, Effect, Link, Question};
 pub use outbox::{Outbox, report_panics};
 pub use program::Program;
