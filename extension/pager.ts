@@ -17,6 +17,7 @@ function pager({ title, text }: Page, look: Look, done: () => void): Component {
   const height = () => Math.max(1, look.rows() - PI_ROWS - FIXED_ROWS);
   let top = 0;
   return {
+    capturesViewportInput: true,
     invalidate: () => body.invalidate(),
     handleInput(data) {
       if (keys.matches(data, "tui.select.cancel") || keys.matches(data, "tui.select.confirm")) done();

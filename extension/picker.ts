@@ -36,6 +36,8 @@ function search(rows: Row[], query: string): Row[] {
 }
 
 export class Picker implements Component, Focusable {
+  /** Otherwise Pi's fullscreen mode takes the page keys for its transcript. */
+  readonly capturesViewportInput = true;
   readonly #input = new Input({ prompt: "Search: " });
   readonly #menu: Menu;
   readonly #look: Look;

@@ -160,6 +160,28 @@ for (const [columns, rows] of [
   });
 }
 
+test("the picker ranks labels above details, and its keys move through the matches", async (t) => {
+  const described = (description) => `---\ndescription: ${description}\n---\nText.`;
+  const texts = { terse: described("for an audit"), "a-quiet-edit": "", audit: "", loud: described("a loud item") };
+  const box = await sandbox(t, { files: profiles("agent", texts, { defaultProfile: "terse" }) });
+  const tui = await Tui.start(box);
+  await tui.see(/SP: terse/);
+  await tui.enter("/sp");
+  await open(tui, "System prompt profiles");
+  await choose(tui, "choose", "Choose a profile");
+  await open(tui, "Choose a profile");
+  await tui.type("audit");
+  await tui.see(/→ global:audit\n +global:a-quiet-edit\n +global:terse.*1\/3/s);
+  await tui.press("Up");
+  await tui.see(/→ global:terse.*│ Text\..*3\/3/s);
+  await tui.type("z");
+  await tui.see(/No match.*0\/0/s);
+  await tui.press("Down", "Enter", "BSpace", "PageDown");
+  await tui.see(/→ global:terse.*3\/3/s);
+  await tui.press("Up", "Enter");
+  await tui.see(/SP: a-quiet-edit \[manual\]/);
+});
+
 test("completion offers verbs, then profiles", async (t) => {
   const box = await sandbox(t, { files: profiles("agent", { "two words": "x" }, { defaultProfile: "two words" }) });
   const tui = await Tui.start(box);
