@@ -76,7 +76,7 @@ impl Pattern {
 /// An unknown key is an error, since ignoring a misspelt one would widen the rule.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "an object with a provider or a model")]
 pub struct ModelFilter {
     pub provider: Pattern,
     pub model: Pattern,
