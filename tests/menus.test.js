@@ -193,3 +193,17 @@ test("completion offers verbs, then profiles", async (t) => {
   await tui.press("Tab");
   await tui.see(/\/sp use "global:two words"/);
 });
+
+test("a long report scrolls by line and by page", async (t) => {
+  const rules = Object.fromEntries(many((id) => [`agent/rules/${id}.md`, "A rule."]));
+  const tui = await Tui.start(await sandbox(t, { files: rules }));
+  await tui.see(/pi-brief.ts|claude/);
+  await tui.enter("/brief rules");
+  await tui.see(/^ 17\/\d+ · ↑↓ scroll/m);
+  await tui.press("Down");
+  await tui.see(/^ 18\/\d+ · /m);
+  await tui.press("PageDown");
+  await tui.see(/^ (3\d)\/\d+ · /m);
+  await tui.press("Escape");
+  await tui.gone(/↑↓ scroll/);
+});
