@@ -267,6 +267,8 @@ test("a project's profiles are found from a subfolder of its repository, under t
   const files = { ...profiles(".pi", { own: "@own" }, { defaultProfile: "own" }), ".git/HEAD": "" };
   const { box, next } = await begin(t, undefined, { files });
   assert.deepEqual(await next(), ["@own"]);
+  box.write({ "work/.pi/pi-brief.json": {} });
+  assert.deepEqual(await next(await box.pi()), ["@own"]);
   assert.deepEqual(await next(await box.pi({ args: ["--no-approve"] })), []);
 });
 

@@ -12,32 +12,29 @@ pub const FOLDER: &str = "system-prompts";
 pub const CONFIG_FILE: &str = "config.json";
 pub const PROFILES: &str = "profiles";
 
+/// As the reader and the editor know a file.
+pub fn file_name(file: &str) -> String {
+    format!("{FOLDER}/{file}")
+}
+
 /// A `file` is a path below `system-prompts/`.
 pub struct ProfileFolders<'a> {
     workspace: &'a Workspace,
-    project_folder: String,
 }
 
 impl<'a> ProfileFolders<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, project_folder: FOLDER.to_owned() }
+        Self { workspace }
     }
 
-    /// As the reader and the editor know the file.
-    pub fn name(&self, scope: Scope, file: &str) -> String {
-        match scope {
-            Scope::Global => format!("{FOLDER}/{file}"),
-            Scope::Project => format!("{}/{file}", self.project_folder),
-        }
-    }
-
+    /// In the nearest layer that has the file, or else where a new one goes.
     pub fn path(&self, scope: Scope, file: &str) -> PathBuf {
-        self.workspace.path(scope, &self.name(scope, file))
+        self.workspace.find(scope, &file_name(file))
     }
 
     /// `None` when the file is absent, or not to be believed.
     pub fn text(&self, reader: &mut Reader, scope: Scope, file: &str) -> Result<Option<Source>, Problem> {
-        reader.try_text(scope, &self.name(scope, file))
+        reader.try_text(scope, &file_name(file))
     }
 
     pub fn check_trusted(&self, scope: Scope) -> Result<(), Problem> {
@@ -88,7 +85,7 @@ impl<'a> ProfileFolders<'a> {
     pub fn references(&self, reader: &mut Reader) -> Vec<Ref> {
         let mut references = Vec::new();
         for scope in Scope::BOTH {
-            for file in reader.walk(scope, &self.name(scope, PROFILES)) {
+            for file in reader.walk(scope, &file_name(PROFILES)) {
                 let Some((id, extension)) = file.rsplit_once('.') else { continue };
                 if !extension.eq_ignore_ascii_case("md") {
                     continue;

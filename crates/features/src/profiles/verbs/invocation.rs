@@ -79,7 +79,8 @@ impl<'a> Invocation<'a> {
             }
             change(root)
         };
-        let name = self.folders.name(scope, CONFIG_FILE);
+        // By its whole path, since a new file in a nearer `.pi` would hide the one in effect.
+        let name = path.to_string_lossy();
         let editor = self.context.workspace.editor()?;
         editor.edit_json(scope, &name, |reader| Configs::load(reader, &self.folders), checked_change)
     }

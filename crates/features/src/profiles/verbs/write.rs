@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::invocation::Invocation;
 use crate::choosing::editing::TextFile;
 use crate::choosing::selection::Ref;
-use crate::profiles::folders::PROFILES;
+use crate::profiles::folders::{PROFILES, file_name};
 use crate::profiles::profile::{ID_RULE, PLACEHOLDER, check_size, is_id};
 
 #[derive(Serialize)]
@@ -28,7 +28,7 @@ pub fn create(sp: &Invocation, typed: &str, scope: Option<Scope>) -> Result<Prof
     }
     sp.folders.check_trusted(*scope)?;
     let file = sp.folders.find(&reference).unwrap_or_else(|| format!("{PROFILES}/{id}.md"));
-    sp.context.workspace.editor()?.swap_text(*scope, &sp.folders.name(*scope, &file), None, PLACEHOLDER)?;
+    sp.context.workspace.editor()?.swap_text(*scope, &file_name(&file), None, PLACEHOLDER)?;
     Ok(ProfileCreated { path: sp.folders.path(*scope, &file), reference })
 }
 
@@ -56,7 +56,7 @@ pub async fn edit(sp: &Invocation<'_>, typed: &str) -> Result<ProfileEdited> {
     let Some(source) = sp.folders.text(&mut sp.context.reader(), scope, &file)? else {
         return Err(Location::file(path).problem("it is not trusted or not approved").into());
     };
-    let name = sp.folders.name(scope, &file);
+    let name = file_name(&file);
     let saved =
         TextFile { scope, name: &name, text: &source.text, check: check_size }.edit(sp.context).await?;
     Ok(ProfileEdited { reference, path, saved })
