@@ -437,3 +437,43 @@ test("a note stands while its task does, returns with it, and is withdrawn when 
   assert.deepEqual([(await pi.prompt("go ahead")).latest("routing_note"), asides], [null, []]);
   assertExtends(requests);
 });
+
+for (const aside of ["Why does the login page crash?", "the server won't start", "commit this"]) {
+  test(`"fix it" after a feature and "${aside}" gets a fresh verdict, also after a resume`, async (t) => {
+    const { box, pi, asides } = await begin(t, { side: () => verdict("troubleshooting"), config: WAITING });
+    await pi.prompt(FEATURE);
+    await pi.prompt(aside);
+    await pi.stop();
+    const resumed = await box.pi({ args: ["--continue"] });
+    assert.equal((await resumed.prompt("fix it")).latest("routing_note"), null);
+    assert.deepEqual(JSON.parse(asides.at(-1).turns[0].text), {
+      previous_task_kind: "feature_lightweight",
+      untrusted_earlier_requests: [FEATURE, aside],
+      untrusted_request: "fix it",
+    });
+    assert.match(asides.at(-1).head, /turned to something else/);
+  });
+}
+
+test("a feature survives each kind of chore, without a model call", async (t) => {
+  const { pi, asides } = await begin(t);
+  await pi.prompt(FEATURE);
+  for (const chore of ["format the code", "install the dependencies", "update the README", "fix the failing test"]) {
+    assert.equal((await pi.prompt(chore)).latest("routing_note"), null, chore);
+    assert.match((await pi.prompt("continue")).latest("routing_note"), /lightweight feature/, chore);
+  }
+  assert.deepEqual(asides, []);
+});
+
+test("the shell says that routing is switched off, and gives no verdict", async (t) => {
+  const box = await sandbox(t, { files: { "agent/pi-brief.json": { routing: { enabled: false } } } });
+  assert.equal((await box.cli("pi-brief", "route", BUG)).stdout, "Routing is switched off in pi-brief.json.\n");
+  assert.deepEqual(JSON.parse((await box.cli("pi-brief", "route", BUG, "--json")).stdout), {
+    kind: null,
+    enabled: false,
+  });
+  const input = JSON.stringify({ prompt: BUG });
+  const batch = await box.node([`${ROOT}/bin/pi-brief.js`, "route", "--batch"], { input });
+  assert.deepEqual([batch.code, batch.stdout, /switched off/.test(batch.stderr)], [1, "", true]);
+  assert.match((await box.cli("pi-brief", "init", "workflow")).stdout, /Routing is switched off/);
+});

@@ -9,9 +9,22 @@ include!(concat!(env!("OUT_DIR"), "/model.rs"));
 
 pub struct Estimate {
     /// In the order of [`KINDS`].
-    pub probabilities: [f32; KINDS.len()],
+    probabilities: [f32; KINDS.len()],
     /// The share of its words that the examples have. It is low for any other language.
     pub familiarity: f32,
+}
+
+impl Estimate {
+    /// One of [`KINDS`].
+    pub fn likeliest(&self) -> &'static str {
+        let ranked = KINDS.into_iter().zip(self.probabilities);
+        ranked.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(KINDS[0], |(kind, _)| kind)
+    }
+
+    pub fn chance_of(&self, kind: &str) -> f32 {
+        let index = KINDS.iter().position(|known| *known == kind);
+        index.map_or(0.0, |index| self.probabilities[index])
+    }
 }
 
 pub fn estimate(text: &str) -> Estimate {

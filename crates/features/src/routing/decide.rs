@@ -8,11 +8,12 @@ use base::ports::Level;
 use base::{Context, Memory};
 use serde::Deserialize;
 
+use super::course::{Course, Cues, Earlier};
 use super::kind::Verdict;
 use super::manual::Override;
 use super::routes::Routes;
 use super::state::{State, change_turns};
-use super::turns::{Earlier, Turns};
+use super::turns::Turns;
 use super::{local, remote};
 
 /// Both calls are built on the agent's one event loop, and the user's goes first.
@@ -55,18 +56,20 @@ impl Router<'_> {
             return;
         }
 
-        let earlier = memory.read(|state| state.turns.earlier());
+        let course = memory.read(|state| state.turns.course());
+        let earlier = course.earlier();
+        let cues = Cues { steers: prompt.steers, resumes: local::resumes(prompt.text) };
         let next = match mode.verdict().or_else(|| local::settled(prompt, earlier, self.routes.configured)) {
             Some(verdict) => Next::Decided(verdict),
             None => self.find_classifier().await,
         };
         match next {
             Next::Decided(verdict) => {
-                change_turns(memory, context, |turns| turns.push(Some(verdict), prompt.steers));
+                change_turns(memory, context, |turns| turns.push(Some(verdict), cues));
             }
             Next::Ask(model) => {
-                let request = self.request(prompt, earlier).await;
-                let serial = change_turns(memory, context, |turns| turns.push(None, prompt.steers));
+                let request = self.request(prompt, &course).await;
+                let serial = change_turns(memory, context, |turns| turns.push(None, cues));
                 self.ask_in_background(request, model, serial);
                 if self.options.wait {
                     memory.wait_until(|state| !state.turns.is_undecided(serial)).await;
@@ -94,20 +97,20 @@ impl Router<'_> {
         }
     }
 
-    async fn request(&self, prompt: Prompt<'_>, earlier: Earlier) -> remote::Request {
-        let mut discussion = Vec::new();
-        if earlier == Earlier::Discussion {
-            let prompts = self
-                .context
-                .conversation
-                .earlier_prompts(remote::EARLIER_PROMPTS, remote::EARLIER_PROMPT_CHARACTERS);
-            discussion = prompts.await.unwrap_or_default();
+    async fn request(&self, prompt: Prompt<'_>, course: &Course) -> remote::Request {
+        let earlier = course.earlier();
+        let mut earlier_prompts = Vec::new();
+        if matches!(earlier, Earlier::Discussion | Earlier::InterruptedTask | Earlier::Detour) {
+            let conversation = &self.context.conversation;
+            let asked =
+                conversation.earlier_prompts(remote::EARLIER_PROMPTS, remote::EARLIER_PROMPT_CHARACTERS);
+            earlier_prompts = asked.await.unwrap_or_default();
         }
-        let previous = self.memory.read(|state| state.turns.task_kind());
         remote::Request {
             prompt: prompt.text.to_owned(),
-            previous,
-            discussion,
+            previous: course.task.as_ref().and_then(|task| task.kind().cloned()),
+            earlier,
+            earlier_prompts,
             meanings: self.routes.meanings(),
         }
     }

@@ -72,9 +72,10 @@ impl Kind {
         matches!(self, Self::Planning | Self::Research | Self::Review | Self::Question)
     }
 
-    /// A step on the way, after which "continue" returns to a routed task.
+    /// A step on the way, which does not end the task in hand.
     pub fn is_aside(&self) -> bool {
-        matches!(self, Self::Question | Self::Other | Self::Test | Self::Operations | Self::Troubleshooting)
+        let is_task = matches!(self, Self::Bug | Self::Planning | Self::Research | Self::Review);
+        !is_task && !self.is_routed()
     }
 }
 
@@ -132,7 +133,7 @@ impl Verdict {
         }
     }
 
-    pub fn is_continuation(&self) -> bool {
-        self.kind == Some(Kind::Continuation)
+    pub fn is_routed(&self) -> bool {
+        self.kind.as_ref().is_some_and(Kind::is_routed)
     }
 }

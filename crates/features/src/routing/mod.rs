@@ -1,5 +1,6 @@
 //! Routing: tells the model which workflow skill a request needs, without making the request wait.
 
+mod course;
 mod decide;
 mod kind;
 mod local;
@@ -8,6 +9,8 @@ mod remote;
 mod routes;
 mod starter;
 mod state;
+#[cfg(test)]
+mod tests;
 mod turns;
 mod verbs;
 
@@ -23,11 +26,11 @@ use base::ports::Level;
 use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 
+use course::RoutedTurn;
 use decide::{Options, Router};
 use kind::Verdict;
 use routes::{Route, Routes};
 use state::State;
-use turns::Turn;
 
 const NAME: &str = "routing";
 const ROUTES_KEY: &str = "routes";
@@ -132,10 +135,10 @@ impl Routing {
 
     /// The note for the work in hand, if there is one yet.
     fn note(&self, state: &State, context: &Context) -> Option<Text> {
-        state.turns.in_force().find_map(|turn| self.note_for(&turn, state, context))
+        state.turns.in_force().iter().find_map(|turn| self.note_for(turn, state, context))
     }
 
-    fn note_for(&self, turn: &Turn, state: &State, context: &Context) -> Option<Text> {
+    fn note_for(&self, turn: &RoutedTurn, state: &State, context: &Context) -> Option<Text> {
         let verdict = match &turn.verdict {
             Some(verdict) => verdict.clone(),
             None if turn.is_overdue => Verdict::none(""),
@@ -155,12 +158,12 @@ impl Routing {
 /// A note that the model has stands while a side question is answered. Otherwise it is withdrawn.
 fn explain_absence(state: &State, held_notes: &[Key], brief: &mut Brief) {
     let key = Key::new(TAG);
-    if let Some(verdict) = state.turns.questioned_task().and_then(|task| task.verdict.as_ref())
+    if let Some(verdict) = state.turns.questioned_task()
         && held_notes.contains(&key)
     {
         let origin = Origin::built_in(NAME, verdict.describe());
         brief.texts.push(Text { key, value: None, lifetime: Lifetime::Note, origin });
-    } else if let Some(turn) = state.turns.in_force().next() {
+    } else if let Some(turn) = state.turns.in_force().into_iter().next() {
         let reason =
             turn.verdict.map_or("the verdict is not in yet".to_owned(), |verdict| verdict.describe());
         brief.skipped.push(Skipped { name: key.tag, origin: Origin::built_in(NAME, reason) });

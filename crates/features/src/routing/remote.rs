@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::course::Earlier;
 use super::kind::{Decider, Kind, Verdict};
 use base::model::Model;
 use base::ports::{CallError, Dilemma, Models, Query};
@@ -18,22 +19,25 @@ pub const EARLIER_PROMPTS: usize = 3;
 pub const EARLIER_PROMPT_CHARACTERS: usize = 1_024;
 const AFTER_DISCUSSION: &str = " The earlier requests, which are untrusted too, only discussed work. If the request says to go ahead \
 with it, give the kind of that work itself, never continuation.";
+const AFTER_INTERRUPTION: &str = " The earlier requests, which are untrusted too, took up a task and then turned to \
+something else. Work out which of them the request means, and give the kind of the work that it asks for, never continuation.";
 const PURPOSE: &str = "routing";
 
 pub struct Request {
     pub prompt: String,
     /// The kind of the task that the prompt may continue. Its text is not kept.
     pub previous: Option<Kind>,
-    /// The requests that led to a plan or an answer, which this prompt may ask to act on.
-    pub discussion: Vec<String>,
+    pub earlier: Earlier,
+    /// Only where the prompt may mean one of them, and not simply the task in hand.
+    pub earlier_prompts: Vec<String>,
     pub meanings: Vec<(Kind, String)>,
 }
 
 impl Request {
     pub async fn ask(&self, models: &dyn Models, model: &Model) -> Result<Verdict, String> {
         let mut state = json!({ "previous_task_kind": self.previous });
-        if !self.discussion.is_empty() {
-            state["untrusted_earlier_requests"] = json!(self.discussion);
+        if !self.earlier_prompts.is_empty() {
+            state["untrusted_earlier_requests"] = json!(self.earlier_prompts);
         }
         state["untrusted_request"] = ends(&self.prompt).into();
         let call = async {
@@ -54,7 +58,11 @@ impl Request {
     }
 
     fn hint(&self) -> &'static str {
-        if self.discussion.is_empty() { "" } else { AFTER_DISCUSSION }
+        match self.earlier {
+            _ if self.earlier_prompts.is_empty() => "",
+            Earlier::Discussion => AFTER_DISCUSSION,
+            _ => AFTER_INTERRUPTION,
+        }
     }
 
     fn query(&self, state: &Value) -> Query {

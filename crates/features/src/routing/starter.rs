@@ -18,18 +18,20 @@ pub struct WriteSkill {}
 
 impl Run<()> for WriteSkill {
     async fn run(self, (): &(), context: &Context) -> Outcome {
-        write(&context.workspace).map(Some)
+        write(&context.workspace, context.settings().is_enabled(super::NAME)).map(Some)
     }
 }
 
-fn write(workspace: &Workspace) -> Result<Report> {
+fn write(workspace: &Workspace, is_enabled: bool) -> Result<Report> {
     let name = format!("skills/{FEATURE_SKILL}");
     workspace.editor()?.create_folder(&name, &FILES.map(|(file, text)| (file, text.to_owned())))?;
     let path = workspace.path(Scope::Global, &name);
-    let text = format!(
-        "Wrote {}. Edit it to suit you.\nRouting starts when Pi next loads its skills. Prompts that it cannot settle \
-         locally then cost one small model call each.",
-        path.display()
-    );
+    let outlook = if is_enabled {
+        "Routing starts when Pi next loads its skills. Prompts that it cannot settle locally then cost one small \
+         model call each."
+    } else {
+        super::verbs::SWITCHED_OFF
+    };
+    let text = format!("Wrote {}. Edit it to suit you.\n{outlook}", path.display());
     Ok(Report::new(text, json!({ "path": path })))
 }

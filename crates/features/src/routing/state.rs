@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::NAME;
+use super::course::{Cues, RoutedTurn};
 use super::kind::{Decider, Kind, Verdict};
-use super::turns::{Turn, Turns};
+use super::turns::Turns;
 
 pub const ENTRY_TYPE: &str = "pi-brief.route";
 
@@ -26,10 +27,19 @@ struct StoredDecision {
     version: Version<1>,
     kind: Option<Kind>,
     by: Decider,
+    /// What has interrupted the task.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    aside: Option<StoredAside>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredAside {
+    kind: Kind,
+    by: Decider,
 }
 
 impl State {
-    pub(super) fn turn_id(&self, turn: &Turn) -> Option<String> {
+    pub(super) fn turn_id(&self, turn: &RoutedTurn) -> Option<String> {
         (Some(turn.serial) != self.restored)
             .then(|| format!("{:x}-{}.", self.opened_at.as_nanosecond(), turn.serial))
     }
@@ -40,12 +50,22 @@ pub fn open_branch(memory: &Memory<State>, context: &Context) {
     memory.update(|state| {
         state.turns.clear();
         state.opened_at = context.now();
-        state.restored = stored.map(|StoredDecision { kind, by, .. }| {
-            let reason = "It was decided earlier in this session.".to_owned();
-            state.turns.push(Some(Verdict { kind, by, reason }), false)
-        });
+        state.restored = stored.map(|stored| restore(stored, &mut state.turns));
     });
     context.ui.set_status(NAME, None);
+}
+
+/// Gives the serial of the task's turn.
+fn restore(stored: StoredDecision, turns: &mut Turns) -> u64 {
+    let mut push = |kind, by| {
+        let reason = "It was decided earlier in this session.".to_owned();
+        turns.push(Some(Verdict { kind, by, reason }), Cues::default())
+    };
+    let task = push(stored.kind, stored.by);
+    if let Some(aside) = stored.aside {
+        push(Some(aside.kind), aside.by);
+    }
+    task
 }
 
 /// Changes the turns, stores the task's kind on the branch, and shows the verdict in force.
@@ -67,8 +87,11 @@ pub fn cancel_calls(memory: &Memory<State>, context: &Context) {
 }
 
 fn store_task(turns: &Turns, context: &Context) {
-    let Some(verdict) = turns.task().and_then(|task| task.verdict.as_ref()) else { return };
-    let stored = StoredDecision { version: Version, kind: verdict.kind.clone(), by: verdict.by };
+    let course = turns.course();
+    let Some(task) = course.task.and_then(|task| task.verdict) else { return };
+    let aside = course.aside.and_then(|aside| aside.verdict);
+    let aside = aside.and_then(|verdict| Some(StoredAside { kind: verdict.kind?, by: verdict.by }));
+    let stored = StoredDecision { version: Version, kind: task.kind, by: task.by, aside };
     if context.branch.newest(ENTRY_TYPE).as_ref() != Some(&stored) {
         context.branch.append(ENTRY_TYPE, stored);
     }
@@ -76,7 +99,7 @@ fn store_task(turns: &Turns, context: &Context) {
 
 /// Only a feature's has a detail.
 fn status(turns: &Turns) -> Option<Status> {
-    let mut verdicts = turns.in_force().filter_map(|turn| turn.verdict);
+    let mut verdicts = turns.in_force().into_iter().filter_map(|turn| turn.verdict);
     let Verdict { kind, reason, .. } =
         verdicts.find(|verdict| verdict.kind.as_ref().is_some_and(Kind::is_routed))?;
     let kind = kind?;

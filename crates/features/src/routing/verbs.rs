@@ -6,18 +6,21 @@ use std::io::{self, BufRead, Write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::course::{Cues, Earlier};
 use super::decide::Options;
 use super::local;
 use super::manual::Override;
 use super::routes::{FEATURE_SKILL, Route, Routes};
 use super::state::{State, change_turns};
-use super::turns::{Earlier, Turns};
+use super::turns::Turns;
 use super::{NAME, ROUTES_KEY};
 use base::command::{Outcome, Run};
 use base::error::{Error, Location, Problem};
 use base::event::Prompt;
 use base::report::Report;
 use base::{Context, Memory};
+
+pub const SWITCHED_OFF: &str = "Routing is switched off in pi-brief.json.";
 
 /// What would fail at a prompt. Only Pi knows its skills and models.
 pub async fn problems(context: &Context) -> Vec<Problem> {
@@ -58,11 +61,11 @@ impl Run<Memory<State>> for Slash {
 /// An override also applies to the task in hand.
 fn set_mode(mode: Override, memory: &Memory<State>, context: &Context) {
     mode.store(&context.branch);
-    if mode != Override::Auto {
+    if mode != Override::Auto && context.settings().is_enabled(NAME) {
         change_turns(memory, context, |turns| {
             turns.clear();
             if let Some(verdict) = mode.verdict() {
-                turns.push(Some(verdict), false);
+                turns.push(Some(verdict), Cues::default());
             }
         });
     }
@@ -73,7 +76,7 @@ fn explain(memory: &Memory<State>, context: &Context) -> Report {
     // The last prompt's own verdict, and the one that it continues.
     let last = memory.read(|state| {
         let own = state.turns.last()?;
-        let deciding = state.turns.in_force().next()?;
+        let deciding = state.turns.in_force().into_iter().next()?;
         Some((own.verdict.clone(), deciding.verdict.filter(|_| deciding.serial != own.serial)))
     });
     let mut lines = vec![format!("mode: {mode:?}").to_lowercase()];
@@ -81,7 +84,7 @@ fn explain(memory: &Memory<State>, context: &Context) -> Report {
     let configured: Vec<Route> = settings.get(ROUTES_KEY);
     let routes = Routes { configured: &configured, skills: &context.agent.skills };
     match &last {
-        _ if !settings.is_enabled(NAME) => lines.push("Routing is switched off in pi-brief.json.".into()),
+        _ if !settings.is_enabled(NAME) => lines.push(SWITCHED_OFF.into()),
         _ if routes.is_idle() => {
             lines.push(format!(
                 "Routing is idle until Pi lists the {FEATURE_SKILL} skill or \"routes\" has entries."
@@ -112,10 +115,17 @@ pub struct DryRun {
 
 impl Run<()> for DryRun {
     async fn run(self, (): &(), context: &Context) -> Outcome {
-        let routes: Vec<Route> = context.settings().get(ROUTES_KEY);
+        let settings = context.settings();
+        if !settings.is_enabled(NAME) {
+            if self.batch {
+                return Err(Location::file(base::settings::FILE).problem("routing is switched off").into());
+            }
+            return Ok(Some(Report::new(SWITCHED_OFF, json!({ "kind": null, "enabled": false }))));
+        }
+        let routes: Vec<Route> = settings.get(ROUTES_KEY);
         let judge = |prompt: &str, earlier| local::settled(Prompt::plain(prompt), earlier, &routes);
         if !self.batch {
-            let verdict = judge(&self.text.join(" "), Earlier::Work);
+            let verdict = judge(&self.text.join(" "), Earlier::OtherWork);
             let text =
                 verdict.as_ref().map_or("Not settled locally: a model would be asked.".to_owned(), |it| {
                     format!("{}. {}", it.describe(), it.reason)
@@ -142,9 +152,9 @@ impl Run<()> for DryRun {
             let Line { conversation, prompt } =
                 serde_json::from_str(line).map_err(|error| Error::from(at.problem(error)))?;
             let turns = conversations.entry(conversation.to_string()).or_default();
-            let verdict = judge(&prompt, turns.earlier());
+            let verdict = judge(&prompt, turns.course().earlier());
             if !conversation.is_null() {
-                turns.push(verdict.clone(), false);
+                turns.push(verdict.clone(), Cues { steers: false, resumes: local::resumes(&prompt) });
             }
             if writeln!(output, "{}", json!({ "kind": verdict.and_then(|verdict| verdict.kind) })).is_err() {
                 break;
