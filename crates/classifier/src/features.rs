@@ -2,6 +2,9 @@
 
 /// Only the start of a long prompt is read as a whole; the rest is seen sentence by sentence.
 const MOST_WORDS: usize = 60;
+const OPENING_WORDS: usize = 3;
+/// These do not count as a prompt's opening.
+const FILLERS: [&str; 9] = ["please", "ok", "okay", "now", "so", "also", "then", "and", "just"];
 
 /// Lower case, with apostrophes dropped so that `dont` and `don't` are one word.
 pub fn words(text: &str) -> Vec<String> {
@@ -22,17 +25,27 @@ pub fn word_feature(word: &str) -> u32 {
     hash(&["word", word])
 }
 
+fn length_class(words: usize) -> &'static str {
+    match words {
+        0 => "0",
+        1 => "1",
+        2..=3 => "2-3",
+        4..=7 => "4-7",
+        8..=15 => "8-15",
+        _ => "16+",
+    }
+}
+
 pub fn features(text: &str, words: &[String]) -> Vec<u32> {
-    let length = ["0", "1", "2-3", "4-7", "8-15", "16+"][(words.len() * 2).max(1).ilog2().min(5) as usize];
-    let mut features = vec![hash(&["length", length])];
+    let mut features = vec![hash(&["length", length_class(words.len())])];
     if text.trim_end().ends_with('?') {
         features.push(hash(&["question mark"]));
     }
-    let is_filler = |word: &&String| {
-        ["please", "ok", "okay", "now", "so", "also", "then", "and", "just"].contains(&word.as_str())
-    };
-    let opening: Vec<&str> = words.iter().skip_while(is_filler).take(3).map(String::as_str).collect();
-    features.extend((1..=opening.len()).map(|count| hash(&[&["opens"], &opening[..count]].concat())));
+    let mut opening = vec!["opens"];
+    for word in words.iter().skip_while(|word| FILLERS.contains(&word.as_str())).take(OPENING_WORDS) {
+        opening.push(word);
+        features.push(hash(&opening));
+    }
     let words = &words[..words.len().min(MOST_WORDS)];
     for word in words {
         features.push(word_feature(word));

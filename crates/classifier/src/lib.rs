@@ -30,9 +30,12 @@ impl Estimate {
 pub fn estimate(text: &str) -> Estimate {
     let words = words(text);
     let features = features(text, &words);
-    let (mut scores, scale) = ([0.0; KINDS.len()], scale(&features) * STEP);
+    let scale = scale(&features) * STEP;
+    let mut scores = [0.0; KINDS.len()];
     for row in features.iter().filter_map(|feature| HASHES.binary_search(feature).ok()) {
-        scores.iter_mut().zip(WEIGHTS[row]).for_each(|(score, weight)| *score += f32::from(weight) * scale);
+        for (score, weight) in scores.iter_mut().zip(WEIGHTS[row]) {
+            *score += f32::from(weight) * scale;
+        }
     }
     let known = words.iter().filter(|word| HASHES.binary_search(&word_feature(word)).is_ok()).count();
     Estimate { probabilities: softmax(scores), familiarity: known as f32 / words.len().max(1) as f32 }

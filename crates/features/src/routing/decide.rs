@@ -6,29 +6,18 @@ use base::event::Prompt;
 use base::model::Model;
 use base::ports::Level;
 use base::{Context, Memory};
-use serde::Deserialize;
 
-use super::course::{Course, Cues, Earlier};
+use super::course::{Course, Earlier};
 use super::kind::Verdict;
 use super::manual::Override;
 use super::routes::Routes;
+use super::settings::Options;
 use super::state::{State, change_turns};
 use super::turns::Turns;
 use super::{local, remote};
 
 /// Both calls are built on the agent's one event loop, and the user's goes first.
 const HEAD_START: Duration = Duration::from_millis(10);
-
-/// `routing` in `pi-brief.json`.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
-#[serde(default)]
-pub struct Options {
-    /// The classifier, as `provider/id`. By default the session's model, unless that is local.
-    pub model: Option<String>,
-    /// Hold each request back until its verdict is in.
-    wait: bool,
-}
 
 pub struct Router<'a> {
     pub options: &'a Options,
@@ -48,8 +37,8 @@ impl Router<'_> {
     /// Returns at once, unless the user asked to wait.
     pub async fn route(&self, prompt: Prompt<'_>) {
         let Self { memory, context, .. } = *self;
-        let mode = Override::of(&context.branch);
-        if mode == Override::Off || self.routes.is_idle() || context.agent.is_subagent {
+        let manual = Override::of(&context.branch);
+        if manual == Override::Off || self.routes.is_idle() || context.agent.is_subagent {
             if memory.read(|state| state.turns.last().is_some()) {
                 change_turns(memory, context, Turns::clear);
             }
@@ -57,9 +46,10 @@ impl Router<'_> {
         }
 
         let course = memory.read(|state| state.turns.course());
-        let earlier = course.earlier();
-        let cues = Cues { steers: prompt.steers, resumes: local::resumes(prompt.text) };
-        let next = match mode.verdict().or_else(|| local::settled(prompt, earlier, self.routes.configured)) {
+        let cues = local::cues(prompt);
+        let known =
+            manual.verdict().or_else(|| local::settled(prompt, course.earlier(), self.routes.configured));
+        let next = match known {
             Some(verdict) => Next::Decided(verdict),
             None => self.find_classifier().await,
         };

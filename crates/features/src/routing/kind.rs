@@ -27,32 +27,6 @@ pub enum Kind {
     Route(String),
 }
 
-/// As the model that classifies is told them.
-pub const MEANINGS: [(Kind, &str); 15] = [
-    (
-        Kind::FeatureLightweight,
-        "a new or extended capability that users see: one slice of work, with no migration, rollout or real risk",
-    ),
-    (
-        Kind::FeatureComplex,
-        "a new or extended capability with several slices, effects across components or interfaces, a migration or \
-         rollout, security or reliability risk, or a gain from separate owners for code and tests",
-    ),
-    (Kind::Bug, "restore behaviour that was expected"),
-    (Kind::Refactor, "change internals only"),
-    (Kind::Maintenance, "dependencies, build, configuration or clean-up"),
-    (Kind::Documentation, "prose only"),
-    (Kind::Test, "tests only"),
-    (Kind::Planning, "design or specify, without implementing"),
-    (Kind::Research, "investigate or compare, without implementing"),
-    (Kind::Review, "judge code or plans, without implementing"),
-    (Kind::Question, "explain or advise, without implementing"),
-    (Kind::Troubleshooting, "a fault of the environment or system"),
-    (Kind::Operations, "commit, release, deploy, package, migrate or run"),
-    (Kind::Continuation, "only resumes, approves, clarifies or corrects the last task"),
-    (Kind::Other, "none of these"),
-];
-
 impl Kind {
     pub fn named(name: &str) -> Self {
         serde_json::from_value(name.into()).unwrap_or(Self::Other)
@@ -135,5 +109,12 @@ impl Verdict {
 
     pub fn is_routed(&self) -> bool {
         self.kind.as_ref().is_some_and(Kind::is_routed)
+    }
+}
+
+/// With its reason, so only for the user.
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}. {}", self.describe(), self.reason)
     }
 }

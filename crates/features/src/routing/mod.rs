@@ -1,40 +1,38 @@
 //! Routing: tells the model which workflow skill a request needs, without making the request wait.
 
+mod check;
 mod course;
 mod decide;
 mod kind;
 mod local;
 mod manual;
+mod note;
 mod remote;
 mod routes;
-mod starter;
+mod settings;
 mod state;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod turns;
 mod verbs;
 
 use std::time::Duration;
 
 use base::action::Action;
-use base::brief::{Brief, Key, Lifetime, Need, Origin, Skipped, Text, Value};
+use base::brief::{Brief, Need, Text};
 use base::command::{Command, Offered};
 use base::event::Event;
 use base::feature::{Declaration, Feature, Original, Sign};
 use base::files::Reader;
-use base::ports::Level;
 use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 
-use course::RoutedTurn;
-use decide::{Options, Router};
-use kind::Verdict;
+use decide::Router;
 use routes::{Route, Routes};
+use settings::{NAME, Options, ROUTES_KEY};
 use state::State;
 
-const NAME: &str = "routing";
-const ROUTES_KEY: &str = "routes";
-const TAG: &str = "routing_note";
 /// How long a changing call waits for a verdict.
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -61,11 +59,11 @@ impl Feature for Routing {
             commands: vec![
                 Command::new::<verbs::Slash, _>("route", &[Offered::AsSlash], memory),
                 Command::new::<verbs::DryRun, _>("route", &[Offered::InShell], &()),
-                Command::new::<starter::WriteSkill, _>("workflow", &[Offered::Under("init")], &()),
+                Command::new::<verbs::WriteSkill, _>("workflow", &[Offered::Under("init")], &()),
             ],
             entries: &[state::ENTRY_TYPE, manual::ENTRY_TYPE],
             original: Some(Original { package: "pi-extension-feature-system-prompt", sign: Sign::Installed }),
-            check: |context| Box::pin(verbs::problems(context)),
+            check: |context| Box::pin(check::problems(context)),
             ..Declaration::new(NAME)
         }
     }
@@ -99,9 +97,9 @@ impl Feature for Routing {
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
         let mut brief = Brief { expects_texts: !self.routes(context).is_idle(), ..Brief::default() };
         if let Need::Request { held_notes } = need {
-            memory.read(|state| match self.note(state, context) {
+            memory.read(|state| match note::due(state, self.routes(context), &context.notices) {
                 Some(note) => brief.texts.push(note),
-                None => explain_absence(state, held_notes, &mut brief),
+                None => note::explain_absence(state, held_notes, &mut brief),
             });
         }
         Some(brief)
@@ -124,48 +122,12 @@ impl Feature for Routing {
         if !action.may_be_held {
             return Vec::new();
         }
-        memory.read(|state| self.note(state, context)).into_iter().collect()
+        memory.read(|state| note::due(state, self.routes(context), &context.notices)).into_iter().collect()
     }
 }
 
 impl Routing {
     fn routes<'a>(&'a self, context: &'a Context) -> Routes<'a> {
         Routes { configured: &self.configured, skills: &context.agent.skills }
-    }
-
-    /// The note for the work in hand, if there is one yet.
-    fn note(&self, state: &State, context: &Context) -> Option<Text> {
-        state.turns.in_force().iter().find_map(|turn| self.note_for(turn, state, context))
-    }
-
-    fn note_for(&self, turn: &RoutedTurn, state: &State, context: &Context) -> Option<Text> {
-        let verdict = match &turn.verdict {
-            Some(verdict) => verdict.clone(),
-            None if turn.is_overdue => Verdict::none(""),
-            None => return None,
-        };
-        let (note, fault) = self.routes(context).note(verdict.kind.as_ref())?;
-        context.notices.condition(Level::Error, "skill", fault);
-        Some(Text {
-            key: Key::new(TAG),
-            value: Some(Value::for_turn(format!("  <{TAG}>{note}</{TAG}>"), state.turn_id(turn).as_deref())),
-            lifetime: Lifetime::Note,
-            origin: Origin::built_in(NAME, verdict.describe()),
-        })
-    }
-}
-
-/// A note that the model has stands while a side question is answered. Otherwise it is withdrawn.
-fn explain_absence(state: &State, held_notes: &[Key], brief: &mut Brief) {
-    let key = Key::new(TAG);
-    if let Some(verdict) = state.turns.questioned_task()
-        && held_notes.contains(&key)
-    {
-        let origin = Origin::built_in(NAME, verdict.describe());
-        brief.texts.push(Text { key, value: None, lifetime: Lifetime::Note, origin });
-    } else if let Some(turn) = state.turns.in_force().into_iter().next() {
-        let reason =
-            turn.verdict.map_or("the verdict is not in yet".to_owned(), |verdict| verdict.describe());
-        brief.skipped.push(Skipped { name: key.tag, origin: Origin::built_in(NAME, reason) });
     }
 }

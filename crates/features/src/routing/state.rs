@@ -6,9 +6,9 @@ use base::{Context, Memory};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::NAME;
 use super::course::{Cues, RoutedTurn};
 use super::kind::{Decider, Kind, Verdict};
+use super::settings::NAME;
 use super::turns::Turns;
 
 pub const ENTRY_TYPE: &str = "pi-brief.route";
@@ -40,8 +40,10 @@ struct StoredAside {
 
 impl State {
     pub(super) fn turn_id(&self, turn: &RoutedTurn) -> Option<String> {
-        (Some(turn.serial) != self.restored)
-            .then(|| format!("{:x}-{}.", self.opened_at.as_nanosecond(), turn.serial))
+        if Some(turn.serial) == self.restored {
+            return None;
+        }
+        Some(format!("{:x}-{}.", self.opened_at.as_nanosecond(), turn.serial))
     }
 }
 
@@ -97,17 +99,22 @@ fn store_task(turns: &Turns, context: &Context) {
     }
 }
 
-/// Only a feature's has a detail.
+/// Only a feature's status has one.
+#[derive(Serialize)]
+struct StatusDetail {
+    kind: Kind,
+    reason: String,
+}
+
 fn status(turns: &Turns) -> Option<Status> {
     let mut verdicts = turns.in_force().into_iter().filter_map(|turn| turn.verdict);
-    let Verdict { kind, reason, .. } =
-        verdicts.find(|verdict| verdict.kind.as_ref().is_some_and(Kind::is_routed))?;
-    let kind = kind?;
+    let verdict = verdicts.find(Verdict::is_routed)?;
+    let kind = verdict.kind?;
     let text = match &kind {
         Kind::FeatureComplex => "complex-feature".to_owned(),
         Kind::FeatureLightweight => "lightweight-feature".to_owned(),
         route => route.to_string(),
     };
-    let detail = kind.is_feature().then(|| json!({ "kind": kind, "reason": reason }));
+    let detail = kind.is_feature().then(|| json!(StatusDetail { kind, reason: verdict.reason }));
     Some(Status { text, is_notable: true, detail })
 }

@@ -12,7 +12,7 @@ mod wording;
 
 use base::event::Prompt;
 
-use super::course::Earlier;
+use super::course::{Cues, Earlier};
 use super::kind::{Decider, Kind, Verdict};
 use super::routes::Route;
 use wording::Wording;
@@ -51,7 +51,7 @@ pub fn settled(prompt: Prompt, earlier: Earlier, routes: &[Route]) -> Option<Ver
     Some(verdict)
 }
 
-/// Whether the prompt only says to go back to the task.
-pub fn resumes(prompt: &str) -> bool {
-    prompt.len() <= MOST_BYTES && follow_up::resumes(&Wording::of(prompt))
+pub fn cues(prompt: Prompt) -> Cues {
+    let resumes = prompt.text.len() <= MOST_BYTES && follow_up::resumes(&Wording::of(prompt.text));
+    Cues { steers: prompt.steers, resumes }
 }

@@ -8,7 +8,7 @@ fn kind(prompt: &str) -> Option<Kind> {
 
 #[test]
 fn every_trained_kind_is_a_built_in_one() {
-    let built_in = crate::routing::kind::MEANINGS.map(|(kind, _)| kind.to_string());
+    let built_in = crate::routing::texts::built_in_meanings().map(|meaning| meaning.kind.to_string());
     assert_eq!(KINDS[..], [&built_in[..], &["unclear".to_owned()]].concat());
 }
 

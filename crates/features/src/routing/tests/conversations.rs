@@ -1,6 +1,8 @@
 //! Whole conversations, with a model that always gives the right answer.
 
-use super::*;
+use base::event::Event;
+
+use super::kit::{BUG, FEATURE, WAITING, model_answers, note, open};
 
 const PLAN: &str = "create a plan for the export before changing anything";
 

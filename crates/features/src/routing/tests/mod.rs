@@ -1,32 +1,5 @@
 //! Routing as the engine drives it, against a fake context.
 
 mod conversations;
-
-use base::Skill;
-use base::brief::Text;
-use base::event::Event;
-use base::testing::Harness;
-
-use super::Routing;
-
-const FEATURE: &str = "Add a button to export the chart as an image";
-const BUG: &str = "Fix the crash when the list is empty";
-const SKILL_FILE: &str = "agent/skills/feature-development-workflow/SKILL.md";
-const WAITING: &str = r#"{ "routing": { "model": "acme/small", "wait": true } }"#;
-
-async fn open(settings: &str) -> Harness<Routing> {
-    let mut routing = Harness::open(&[("agent/pi-brief.json", settings), (SKILL_FILE, "Steps.")]).await;
-    let path = routing.scratch.root.path().join(SKILL_FILE);
-    routing.context.agent.skills.push(Skill { name: "feature-development-workflow".into(), path });
-    routing
-}
-
-/// Sets the reply to the next call, if there is one.
-fn model_answers(routing: &Harness<Routing>, kind: &str) {
-    let reply = format!(r#"{{"kind": "{kind}", "reason": "Because."}}"#);
-    *routing.scratch.host.replies.lock() = [reply].into();
-}
-
-fn note(texts: &[Text]) -> Option<String> {
-    Some(texts.first()?.value.as_ref()?.markup.clone())
-}
+mod kit;
+mod notes;

@@ -1,0 +1,136 @@
+use base::action::Action;
+use base::brief::Key;
+use base::event::Event;
+use base::testing::Harness;
+
+use super::kit::{BUG, FEATURE, SKILL_FILE, WAITING, model_answers, note, open};
+use crate::routing::Routing;
+
+/// In a language that the local stage leaves to a model.
+const UNSURE: &str = "Kümmere dich um die Abrechnung";
+const NOT_WAITING: &str = r#"{ "routing": { "model": "acme/small" } }"#;
+
+fn change() -> Action {
+    Action { may_be_held: true, ..Action::default() }
+}
+
+fn calls(routing: &Harness<Routing>) -> usize {
+    routing.scratch.host.queries.lock().len()
+}
+
+async fn note_after(routing: &mut Harness<Routing>, prompt: &str) -> String {
+    note(&routing.prompt(prompt).await.texts).unwrap_or_default()
+}
+
+async fn report(routing: &Harness<Routing>, command: &str) -> String {
+    routing.command(command).await.unwrap().unwrap().text
+}
+
+#[tokio::test]
+async fn a_local_verdict_needs_no_call() {
+    let mut routing = open(WAITING).await;
+    assert!(note_after(&mut routing, FEATURE).await.contains(SKILL_FILE));
+    assert_eq!(note_after(&mut routing, BUG).await, "");
+    assert_eq!(calls(&routing), 0);
+}
+
+#[tokio::test]
+async fn a_model_gives_the_verdict_but_its_reason_stays_out_of_the_note() {
+    let mut routing = open(WAITING).await;
+    model_answers(&routing, "feature_lightweight");
+    let note = note_after(&mut routing, UNSURE).await;
+    assert!(note.contains("lightweight feature") && !note.contains("Because"), "{note}");
+    assert_eq!(
+        report(&routing, "route").await,
+        "mode: auto\nlast prompt: feature_lightweight, decided by a model. Because."
+    );
+}
+
+#[tokio::test]
+async fn an_unknown_kind_gives_the_fallback_and_one_notice() {
+    let mut routing = open(WAITING).await;
+    for _ in 0..2 {
+        model_answers(&routing, "epic");
+        assert!(note_after(&mut routing, UNSURE).await.contains("It was not classified"));
+    }
+    assert_eq!(routing.notices().len(), 1);
+}
+
+#[tokio::test]
+async fn a_change_waits_for_the_verdict_and_a_read_does_not_get_the_note() {
+    let mut routing = open(NOT_WAITING).await;
+    model_answers(&routing, "feature_lightweight");
+    assert_eq!(note_after(&mut routing, UNSURE).await, "");
+    assert!(note(&routing.act(&change()).await).unwrap().contains("lightweight feature"));
+    assert!(routing.act(&Action::default()).await.is_empty());
+}
+
+#[tokio::test]
+async fn an_abort_cancels_the_call() {
+    let mut routing = open(NOT_WAITING).await;
+    routing.prompt(UNSURE).await;
+    routing.send(Event::Aborted).await;
+    routing.context.background.idle().await;
+    assert_eq!(calls(&routing), 0);
+    assert!(note(&routing.act(&change()).await).unwrap().contains("It was not classified"));
+}
+
+#[tokio::test]
+async fn a_refusal_stands_during_a_question_and_is_withdrawn_for_its_fix() {
+    let held = [Key::new("routing_note")];
+    let mut routing = open(WAITING).await;
+    routing.scratch.write(SKILL_FILE, " \n");
+    assert!(note_after(&mut routing, FEATURE).await.contains("Do not implement"));
+    assert!(routing.notices().concat().contains("SKILL.md is empty"));
+
+    routing.prompt("Why does the login page crash?").await;
+    let texts = routing.brief(&held).await.texts;
+    assert_eq!((&texts[0].key, &texts[0].value), (&held[0], &None));
+
+    model_answers(&routing, "bug");
+    routing.prompt("fix it").await;
+    assert!(routing.brief(&held).await.texts.is_empty());
+}
+
+#[tokio::test]
+async fn a_model_that_takes_a_fix_for_a_continuation_does_not_bring_the_note_back() {
+    let mut routing = open(WAITING).await;
+    routing.prompt(FEATURE).await;
+    routing.prompt("commit this").await;
+    model_answers(&routing, "continuation");
+    assert!(note_after(&mut routing, "fix it").await.contains("It was not classified"));
+}
+
+#[tokio::test]
+async fn a_task_outlasts_any_number_of_replies() {
+    let mut routing = open(WAITING).await;
+    routing.prompt(FEATURE).await;
+    for _ in 0..70 {
+        assert!(note_after(&mut routing, "ok").await.contains("lightweight feature"));
+    }
+}
+
+#[tokio::test]
+async fn a_manual_route_holds_until_auto() {
+    let mut routing = open(WAITING).await;
+    report(&routing, "route feature").await;
+    assert!(note_after(&mut routing, BUG).await.contains("lightweight feature"));
+    for command in ["route none", "route off"] {
+        report(&routing, command).await;
+        assert!(routing.act(&change()).await.is_empty(), "{command}");
+        assert_eq!(note_after(&mut routing, FEATURE).await, "", "{command}");
+    }
+    report(&routing, "route auto").await;
+    assert!(note_after(&mut routing, FEATURE).await.contains("lightweight feature"));
+    assert_eq!(calls(&routing), 0);
+}
+
+#[tokio::test]
+async fn an_override_shows_no_status_while_routing_is_switched_off() {
+    let routing = open(r#"{ "routing": { "enabled": false } }"#).await;
+    assert_eq!(
+        report(&routing, "route feature").await,
+        "mode: feature\nRouting is switched off in pi-brief.json."
+    );
+    assert_eq!(routing.scratch.host.statuses.lock()["routing"], None);
+}
