@@ -72,6 +72,8 @@ pub struct Declaration {
     pub flags: &'static [Flag],
     /// The types of the entries that it stores on the branch.
     pub entries: &'static [&'static str],
+    /// What a new one of those entries changes, which explains the cache miss after it.
+    pub entries_change: Option<HeadPart>,
     /// The sections of the system prompt that it writes.
     pub sections: &'static [&'static str],
     pub original: Option<Original>,
@@ -96,6 +98,7 @@ impl Declaration {
             commands: Vec::new(),
             flags: &[],
             entries: &[],
+            entries_change: None,
             sections: &[],
             original: None,
             starter: None,
@@ -105,6 +108,13 @@ impl Declaration {
             is_slow_to_load: false,
         }
     }
+}
+
+/// What stands before the conversation in each request.
+#[derive(Debug, Clone, Copy)]
+pub enum HeadPart {
+    SystemPrompt,
+    Example,
 }
 
 /// A flag on the agent's command line.

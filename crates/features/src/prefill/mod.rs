@@ -21,7 +21,7 @@ mod verbs;
 use base::brief::{Brief, Example, Need, Origin, Skipped};
 use base::command::{Command, Offered};
 use base::event::Event;
-use base::feature::{Declaration, Feature, Original, Sign};
+use base::feature::{Declaration, Feature, HeadPart, Original, Sign};
 use base::files::Reader;
 use base::ports::{Level, ready};
 use base::settings::{Settings, SettingsKey};
@@ -45,7 +45,6 @@ pub struct Prefill {
 
 impl Prefill {
     pub const NAME: &str = NAME;
-    pub const ENTRY_TYPES: [&str; 2] = saved::ENTRY_TYPES;
 }
 
 impl Feature for Prefill {
@@ -60,6 +59,7 @@ impl Feature for Prefill {
             ],
             flags: &switches::FLAGS,
             entries: &saved::ENTRY_TYPES,
+            entries_change: Some(HeadPart::Example),
             original: Some(Original { package: "pi-assistant-prefill", sign: Sign::Command(NAME) }),
             sections: &[texts::NOTE_SECTION],
             text_name: Some(TEXT_NAME),

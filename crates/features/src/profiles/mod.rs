@@ -20,7 +20,7 @@ mod verbs;
 use base::brief::LeadingText;
 use base::command::{Command, Offered};
 use base::event::Event;
-use base::feature::{Declaration, Feature, Original, Sign, StarterFile};
+use base::feature::{Declaration, Feature, HeadPart, Original, Sign, StarterFile};
 use base::files::{Reader, Scope};
 use base::ports::{Level, ready};
 use base::settings::Settings;
@@ -38,7 +38,6 @@ pub struct Profiles;
 
 impl Profiles {
     pub const NAME: &str = NAME;
-    pub const ENTRY_TYPE: &str = ENTRY_TYPE;
 }
 
 impl Feature for Profiles {
@@ -52,6 +51,7 @@ impl Feature for Profiles {
             ],
             flags: &flags::FLAGS,
             entries: &[ENTRY_TYPE],
+            entries_change: Some(HeadPart::SystemPrompt),
             original: Some(Original { package: "pi-prompt-profiles", sign: Sign::Command(COMMAND) }),
             starter: Some(StarterFile {
                 name: "system-prompts/config.json",

@@ -1,175 +1,77 @@
-//! `/brief cache`: each request's use of the cache, and the cause of each miss.
+//! `/brief cache`.
 
-use std::collections::VecDeque;
-use std::fmt::Write;
-use std::sync::Arc;
+use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
 
-use super::cause::{Change, Explanation};
-use super::chart::{bar, short};
-use super::miss::{CACHE_LIFE_MS, Expectation, Miss};
-use crate::driver::Driver;
-use crate::link::{Link, Question};
-use crate::side_call::Usage;
-use base::model::Model;
-use base::report::Report;
-use engine::trace::Trace;
-use parking_lot::Mutex;
+use super::cache_log::CacheUse;
+use super::chart::{bar, short, total};
 
-const MOST_REQUESTS: usize = 500;
+/// Older requests are shown only if something went wrong.
 const MOST_ROWS: usize = 40;
-const BAR_WIDTH: f64 = 36.0;
+const BAR_WIDTH: usize = 36;
 
-/// The fields of Pi's `AssistantMessage` that matter here.
-#[derive(Debug, Deserialize)]
-#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
-pub struct Replied {
-    provider: String,
-    model: String,
-    /// When the request began.
-    timestamp: i64,
-    #[cfg_attr(feature = "describe", ts(type = "unknown"))]
-    #[serde(deserialize_with = "base::files::lenient::or_default")]
-    usage: Usage,
+#[derive(Serialize)]
+#[serde(tag = "view", rename = "cache", rename_all = "camelCase")]
+pub struct CacheReport {
+    hit_rate: f64,
+    lost_dollars: f64,
+    requests: Vec<CacheUse>,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Request {
-    number: usize,
-    read: f64,
-    written: f64,
-    uncached: f64,
-    miss: Option<Miss>,
-    lost_continuation: bool,
-    #[serde(flatten)]
-    explanation: Option<Explanation>,
-}
-
-impl Request {
-    fn tokens(&self) -> f64 {
-        self.read + self.written + self.uncached
+impl CacheReport {
+    pub fn new(requests: Vec<CacheUse>) -> Self {
+        let read = total(requests.iter().map(|request| request.read));
+        let all = total(requests.iter().map(CacheUse::tokens));
+        let misses = requests.iter().filter_map(|request| request.miss);
+        Self { hit_rate: read / all.max(1.0), lost_dollars: total(misses.map(|miss| miss.dollars)), requests }
     }
 }
 
-#[derive(Default)]
-pub struct CacheLog {
-    requests: VecDeque<Request>,
-    expectation: Expectation,
-    /// The last request's model, time and trace.
-    last: Option<(String, i64, Arc<Trace>)>,
-    /// What has rewritten the conversation since.
-    pub rewritten_by: Option<&'static str>,
-}
+impl fmt::Display for CacheReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = self.requests.len();
+        let percent = self.hit_rate * 100.0;
+        let lost = self.lost_dollars;
+        writeln!(
+            f,
+            "{count} request(s) since opening: {percent:.0}% read from the cache, ${lost:.3} lost\n"
+        )?;
+        writeln!(f, "{:<42}█ read ▒ write ░ neither", "tokens as the provider reported them")?;
 
-impl CacheLog {
-    /// The prompt's size as the provider reported it.
-    pub fn last_tokens(&self) -> Option<f64> {
-        self.requests.back().map(Request::tokens)
-    }
-
-    /// Payloads are compared in full only after a miss.
-    pub async fn record(
-        cache: &Mutex<Self>,
-        driver: &Driver,
-        link: &dyn Link,
-        reply: Replied,
-        model: Option<&Model>,
-    ) {
-        if reply.usage.prompt_tokens() == 0.0 {
-            return;
-        }
-        let (name, trace) =
-            (format!("{}/{}", reply.provider, reply.model), driver.last_trace().unwrap_or_default());
-        let (miss, last, rewritten_by) = {
-            let mut log = cache.lock();
-            let last = log.last.replace((name.clone(), reply.timestamp, Arc::clone(&trace)));
-            (log.expectation.observe(&reply.usage), last, log.rewritten_by.take())
-        };
-        let continues = model.is_some_and(Model::continues_threads);
-        let question =
-            Question::ComparePayloads { in_full: miss.is_some(), needed: miss.is_some() || continues };
-        let change: Option<Change> = link.answer(question).await;
-        let lost_continuation = continues && change.is_some();
-        let explanation = last.filter(|_| miss.is_some() || lost_continuation).map(|(last_name, last_at, last_trace)| {
-            let idle = reply.timestamp - last_at;
-            match (rewritten_by, change) {
-                _ if last_name != name => Explanation::plain(format!("the model changed from {last_name} to {name}")),
-                (Some(event), _) => Explanation::plain(event),
-                (_, Some(change)) => change.explain([&last_trace, &trace], &driver.own_sections()),
-                _ if idle > CACHE_LIFE_MS => Explanation::plain(format!("the cache expired after {} idle minutes", idle / 60_000)),
-                _ => Explanation::plain("unknown: pi-brief saw no change, so a later extension, the thinking level or the provider"),
+        let largest = self.requests.iter().map(CacheUse::tokens).fold(1.0, f64::max);
+        let first_recent = count.saturating_sub(MOST_ROWS);
+        for (index, request) in self.requests.iter().enumerate() {
+            if index >= first_recent || request.explanation.is_some() {
+                write_row(f, request, largest)?;
+                write_explanation(f, request)?;
             }
-        });
-        let mut log = cache.lock();
-        let (number, Usage { input, cache_read, cache_write, .. }) =
-            (log.requests.back().map_or(1, |last| last.number + 1), reply.usage);
-        if log.requests.len() == MOST_REQUESTS {
-            log.requests.pop_front();
         }
-        log.requests.push_back(Request {
-            number,
-            read: cache_read,
-            written: cache_write,
-            uncached: input,
-            miss,
-            lost_continuation,
-            explanation,
-        });
+        Ok(())
     }
 }
 
-pub fn cache(log: &CacheLog) -> Report {
-    let mut requests: Vec<Request> = log.requests.iter().cloned().collect();
-    let (largest, all) = (
-        requests.iter().map(Request::tokens).fold(1.0, f64::max),
-        requests.iter().map(Request::tokens).sum::<f64>(),
-    );
-    let lost = requests.iter().filter_map(|request| request.miss).fold(0.0, |sum, miss| sum + miss.dollars);
-    let hit_rate = requests.iter().fold(0.0, |sum, request| sum + request.read) / all.max(1.0);
-    let mut text = format!(
-        "{} request(s) since opening: {:.0}% read from the cache, ${lost:.3} lost\n\n{:<42}█ read ▒ write ░ neither",
-        requests.len(),
-        hit_rate * 100.0,
-        "tokens as the provider reported them"
-    );
-    let recent = requests.len().saturating_sub(MOST_ROWS);
-    for (_, request) in requests
-        .iter()
-        .enumerate()
-        .filter(|(index, request)| *index >= recent || request.explanation.is_some())
-    {
-        let Request { number, read, written, uncached, miss, lost_continuation, explanation } = request;
-        let chart = bar(
-            &[('█', *read), ('▒', *written), ('░', *uncached)],
-            (request.tokens() / largest * BAR_WIDTH).ceil() as usize,
-        );
-        let _ = write!(
-            text,
-            "\n{number:>4} {chart:<36} {:>6} {:>7} {:>9}",
-            short(*read),
-            short(*written),
-            short(*uncached)
-        );
-        if let Some(Explanation { cause, diff, .. }) = explanation {
-            let cost = miss.map(|miss| format!("missed {} tokens, ${:.3}", short(miss.tokens), miss.dollars));
-            let effects: Vec<_> = cost
-                .into_iter()
-                .chain(lost_continuation.then(|| "lost the thread continuation".to_owned()))
-                .collect();
-            let _ = write!(text, "\n     {}:\n     {cause}", effects.join(", and "));
-            text.extend(diff.iter().map(|[before, after]| format!("\n       - {before}\n       + {after}")));
-        }
+fn write_row(f: &mut fmt::Formatter<'_>, request: &CacheUse, largest: f64) -> fmt::Result {
+    let &CacheUse { number, read, written, uncached, .. } = request;
+    let width = (request.tokens() / largest * BAR_WIDTH as f64).ceil() as usize;
+    let chart = bar(&[('█', read), ('▒', written), ('░', uncached)], width);
+    let [read, written, uncached] = [read, written, uncached].map(short);
+    writeln!(f, "{number:>4} {chart:<BAR_WIDTH$} {read:>6} {written:>7} {uncached:>9}")
+}
+
+fn write_explanation(f: &mut fmt::Formatter<'_>, request: &CacheUse) -> fmt::Result {
+    let Some(explanation) = &request.explanation else { return Ok(()) };
+    let mut effects = Vec::new();
+    if let Some(miss) = request.miss {
+        effects.push(format!("missed {} tokens, ${:.3}", short(miss.tokens), miss.dollars));
     }
-    requests
-        .iter_mut()
-        .filter_map(|request| request.explanation.as_mut())
-        .filter(|it| it.is_private)
-        .for_each(|it| it.diff = None);
-    Report::new(
-        text,
-        json!({ "view": "cache", "hitRate": hit_rate, "lostDollars": lost, "requests": requests }),
-    )
+    if request.lost_continuation {
+        effects.push("lost the thread continuation".to_owned());
+    }
+    writeln!(f, "     {}:\n     {}", effects.join(", and "), explanation.cause)?;
+    if let Some(diff) = &explanation.diff {
+        let [before, after] = &diff.lines;
+        writeln!(f, "       - {before}\n       + {after}")?;
+    }
+    Ok(())
 }

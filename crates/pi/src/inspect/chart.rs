@@ -2,16 +2,25 @@
 
 /// Divides `width` cells among the amounts, with at least one for each that is not zero.
 pub fn bar(parts: &[(char, f64)], width: usize) -> String {
-    let total: f64 = parts.iter().map(|(_, amount)| amount).sum();
-    let present = || parts.iter().filter(|(_, amount)| *amount > 0.0);
-    let spare = width.saturating_sub(present().count()) as f64;
-    let (mut drawn, mut sum) = (0, 0.0);
-    let mut segment = |&(glyph, amount): &(char, f64)| {
+    let present: Vec<_> = parts.iter().filter(|(_, amount)| *amount > 0.0).collect();
+    let whole = total(parts.iter().map(|(_, amount)| *amount));
+    let spare = width.saturating_sub(present.len()) as f64;
+    let mut bar = String::new();
+    let mut sum = 0.0;
+    let mut spent = 0;
+    for &(glyph, amount) in present {
+        // Rounding the running sum keeps the errors from adding up.
         sum += amount;
-        let end = (sum / total * spare).round() as usize;
-        std::iter::repeat_n(glyph, 1 + end - std::mem::replace(&mut drawn, end))
-    };
-    present().flat_map(&mut segment).collect()
+        let end = (sum / whole * spare).round() as usize;
+        bar.extend(std::iter::repeat_n(glyph, 1 + end - spent));
+        spent = end;
+    }
+    bar
+}
+
+/// Unlike `sum`, it gives 0 for no amounts, and not -0.
+pub fn total(amounts: impl Iterator<Item = f64>) -> f64 {
+    amounts.fold(0.0, |sum, amount| sum + amount)
 }
 
 /// A token count in a few characters.

@@ -1,50 +1,90 @@
 //! `check`: everything that is wrong in any file.
 
-use serde_json::json;
+use std::fmt;
+use std::path::PathBuf;
 
 use base::Context;
 use base::error::Problem;
-use base::feature::Declaration;
-use base::files::{Scope, json};
+use base::files::{Scope, Workspace, json};
 use base::ports::Level;
-use base::report::Report;
+use engine::Engine;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::inspector::Inspector;
-use crate::other_extensions::OtherExtensions;
 use crate::pi_settings::names_package;
 
-pub async fn check(inspector: &Inspector, context: &Context) -> Report {
-    let workspace = &context.workspace;
-    let engine = &inspector.driver.engine;
-    let problems = engine.check(context).await;
-    let listed = Scope::BOTH
-        .map(|scope| json::load::<serde_json::Value>(&workspace.path(scope, "settings.json")).ok().flatten());
-    let mut sources = Vec::new();
-    for settings in listed.iter().flatten() {
-        let entries =
-            ["packages", "extensions"].into_iter().filter_map(|key| settings[key].as_array()).flatten();
-        sources.extend(entries.filter_map(|entry| entry.as_str().or(entry["source"].as_str())));
-    }
-    let loaded_original = |declaration: &Declaration| {
-        let package = declaration.original?.package;
-        let is_listed = sources.iter().any(|source| names_package(source, package));
-        (is_listed || engine.is_left_to_original(declaration.name)).then_some(package)
-    };
-    let originals: Vec<_> = engine.declarations().iter().filter_map(loaded_original).collect();
-    let cli = inspector
-        .other_extensions
-        .as_ref()
-        .map(OtherExtensions::own_cli)
-        .or_else(|| std::env::current_exe().ok())
-        .unwrap_or_default();
+#[derive(Serialize)]
+#[serde(tag = "view", rename = "check")]
+pub struct CheckReport {
+    errors: usize,
+    problems: Vec<Problem>,
+    /// The packages that pi-brief replaces, and that are installed too.
+    originals: Vec<&'static str>,
+    cli: PathBuf,
+}
 
-    let errors = problems.iter().filter(|problem| !problem.is_warning).count();
-    let mut lines: Vec<_> = problems.iter().map(Problem::with_level).collect();
-    lines.extend(originals.iter().map(|original| {
-        format!("warning: {original} is installed too, and keeps its job until you remove it")
-    }));
-    lines.insert(0, format!("{errors} error(s), {} warning(s)", problems.len() - errors + originals.len()));
-    lines.push(format!("CLI: {}", cli.display()));
-    let json = json!({ "view": "check", "errors": errors, "problems": problems, "originals": originals, "cli": cli });
-    Report::new(lines.join("\n"), json).at(if errors > 0 { Level::Error } else { Level::Info })
+impl CheckReport {
+    pub async fn new(inspector: &Inspector, context: &Context) -> Self {
+        let engine = &inspector.driver.engine;
+        let problems = engine.check(context).await;
+        let cli = match &inspector.other_extensions {
+            Some(others) => others.own_cli(),
+            None => std::env::current_exe().unwrap_or_default(),
+        };
+        Self {
+            errors: problems.iter().filter(|problem| !problem.is_warning).count(),
+            problems,
+            originals: installed_originals(engine, &context.workspace),
+            cli,
+        }
+    }
+
+    pub fn level(&self) -> Level {
+        if self.errors > 0 { Level::Error } else { Level::Info }
+    }
+}
+
+fn installed_originals(engine: &Engine, workspace: &Workspace) -> Vec<&'static str> {
+    let sources = listed_sources(workspace);
+    let mut installed = Vec::new();
+    for declaration in engine.declarations().iter() {
+        let Some(original) = declaration.original else { continue };
+        let is_listed = sources.iter().any(|source| names_package(source, original.package));
+        if is_listed || engine.is_left_to_original(declaration.name) {
+            installed.push(original.package);
+        }
+    }
+    installed
+}
+
+/// The packages and extensions in Pi's settings.
+fn listed_sources(workspace: &Workspace) -> Vec<String> {
+    let mut sources = Vec::new();
+    for scope in Scope::BOTH {
+        let Ok(Some(settings)) = json::load::<Value>(&workspace.path(scope, "settings.json")) else {
+            continue;
+        };
+        for key in ["packages", "extensions"] {
+            for entry in settings[key].as_array().into_iter().flatten() {
+                let source = entry.as_str().or(entry["source"].as_str());
+                sources.extend(source.map(str::to_owned));
+            }
+        }
+    }
+    sources
+}
+
+impl fmt::Display for CheckReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let warnings = self.problems.len() - self.errors + self.originals.len();
+        writeln!(f, "{} error(s), {warnings} warning(s)", self.errors)?;
+        for problem in &self.problems {
+            writeln!(f, "{}", problem.with_level())?;
+        }
+        for original in &self.originals {
+            writeln!(f, "warning: {original} is installed too, and keeps its job until you remove it")?;
+        }
+        write!(f, "CLI: {}", self.cli.display())
+    }
 }

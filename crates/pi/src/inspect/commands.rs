@@ -10,8 +10,13 @@ use base::ports::Entry;
 use base::report::Report;
 use clap::Parser;
 
+use super::audit::audit;
+use super::cache::CacheReport;
+use super::check::CheckReport;
 use super::inspector::Inspector;
-use super::{audit, cache, check, overview, timings};
+use super::overview::Overview;
+use super::screen;
+use super::timings::TimingsReport;
 use crate::link::Mode;
 
 /// Holds each view in RPC and JSON mode.
@@ -59,7 +64,7 @@ impl Inspector {
             Command::new::<Cache, _>("cache", &[UNDER_BRIEF], self),
             Command::new::<Timings, _>("timings", &[UNDER_BRIEF], self),
             Command::new::<Check, _>("check", &[UNDER_BRIEF, Offered::InShell], self),
-            Command::new::<Audit, _>("audit", &[Offered::InShell], &()),
+            Command::new::<Audit, _>("audit", &[Offered::InShell], self),
         ]
     }
 }
@@ -80,37 +85,47 @@ pub async fn show(report: Report, mode: Mode, context: &Context) {
 
 impl Run<Arc<Inspector>> for Brief {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
-        Ok(overview::overview(inspector, context).await)
+        let mut overview = Overview::of_session(inspector, context).await;
+        if context.dialogs().has_screen() {
+            screen::browse(&overview, context.dialogs()).await;
+            return Ok(None);
+        }
+        overview.withhold_private_texts();
+        Ok(Some(Report::of(&overview)))
     }
 }
 
 impl Run<Arc<Inspector>> for Show {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
         let context = Context { model: self.model.or(context.model.clone()), ..context.clone() };
-        Ok(Some(overview::preview(inspector, self.prompt.as_deref(), &context).await))
+        let overview = Overview::of_new_request(inspector, self.prompt.as_deref(), &context).await;
+        Ok(Some(Report::of(&overview)))
     }
 }
 
 impl Run<Arc<Inspector>> for Cache {
     async fn run(self, inspector: &Arc<Inspector>, _: &Context) -> Outcome {
-        Ok(Some(cache::cache(&inspector.cache.lock())))
+        let requests = inspector.cache.lock().requests();
+        Ok(Some(Report::of(&CacheReport::new(requests))))
     }
 }
 
 impl Run<Arc<Inspector>> for Timings {
     async fn run(self, inspector: &Arc<Inspector>, _: &Context) -> Outcome {
-        Ok(Some(timings::timings(inspector.driver.last_timings())))
+        Ok(Some(Report::of(&TimingsReport::new(inspector.driver.last_timings()))))
     }
 }
 
 impl Run<Arc<Inspector>> for Check {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
-        Ok(Some(check::check(inspector, context).await))
+        let check = CheckReport::new(inspector, context).await;
+        Ok(Some(Report::of(&check).at(check.level())))
     }
 }
 
-impl Run<()> for Audit {
-    async fn run(self, (): &(), context: &Context) -> Outcome {
-        Ok(Some(Report::of(&audit::audit(self.path, &context.workspace, &*context.ui)?)))
+impl Run<Arc<Inspector>> for Audit {
+    async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
+        let report = audit(self.path, inspector.driver.engine.declarations(), context)?;
+        Ok(Some(Report::of(&report)))
     }
 }

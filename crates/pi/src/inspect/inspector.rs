@@ -3,7 +3,7 @@ use std::sync::Arc;
 use base::Context;
 use parking_lot::Mutex;
 
-use super::cache::{CacheLog, Replied};
+use super::cache_log::{CacheLog, Replied};
 use crate::driver::Driver;
 use crate::link::Link;
 use crate::other_extensions::OtherExtensions;

@@ -27,14 +27,18 @@ pub struct Miss {
 impl Expectation {
     /// Takes in the next request.
     pub fn observe(&mut self, usage: &Usage) -> Option<Miss> {
-        let (paid, prompt_tokens) = (usage.input + usage.cache_write, usage.prompt_tokens());
-        let tokens = self.prompt_tokens.min(prompt_tokens) - usage.cache_read;
-        let has_cached = self.has_cached || usage.cache_read + usage.cache_write > 0.0;
-        let read_price =
-            (usage.cache_read > 0.0).then(|| usage.cost.cache_read / usage.cache_read).or(self.read_price);
-        *self = Self { prompt_tokens, has_cached, read_price };
-        let paid_price = (usage.cost.input + usage.cost.cache_write) / paid;
-        let dollars = tokens * (paid_price - read_price.unwrap_or(paid_price * USUAL_READ_DISCOUNT)).max(0.0);
-        (has_cached && tokens > NOISE_TOKENS).then_some(Miss { tokens, dollars })
+        let tokens = self.prompt_tokens.min(usage.prompt_tokens()) - usage.cache_read;
+        self.prompt_tokens = usage.prompt_tokens();
+        self.has_cached |= usage.cache_read + usage.cache_write > 0.0;
+        if usage.cache_read > 0.0 {
+            self.read_price = Some(usage.cost.cache_read / usage.cache_read);
+        }
+        let is_miss = self.has_cached && tokens > NOISE_TOKENS;
+        if !is_miss {
+            return None;
+        }
+        let paid_price = (usage.cost.input + usage.cost.cache_write) / (usage.input + usage.cache_write);
+        let read_price = self.read_price.unwrap_or(paid_price * USUAL_READ_DISCOUNT);
+        Some(Miss { tokens, dollars: tokens * (paid_price - read_price).max(0.0) })
     }
 }

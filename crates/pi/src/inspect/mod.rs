@@ -2,6 +2,7 @@
 
 mod audit;
 mod cache;
+mod cache_log;
 mod cause;
 mod chart;
 mod check;
@@ -10,9 +11,11 @@ mod inspector;
 mod miss;
 mod overview;
 mod parts;
+mod screen;
+mod sections;
 mod timings;
 
-pub use cache::Replied;
+pub use cache_log::Replied;
 #[cfg(test)]
 pub use cause::Change;
 pub use commands::show;

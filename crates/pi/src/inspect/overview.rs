@@ -1,6 +1,14 @@
 //! `/brief` and `pi-brief show`: what the model got, or would get.
 
-use serde_json::{Value, json};
+use std::cmp::Reverse;
+use std::fmt;
+
+use base::Context;
+use base::brief::{Origin, Presence, Skipped};
+use base::report::Table;
+use base::text::{estimate_tokens, serde_name};
+use engine::trace::{Place, Placed, Trace};
+use serde::Serialize;
 
 use super::chart::{bar, short};
 use super::inspector::Inspector;
@@ -8,13 +16,6 @@ use super::parts::{Author, Part, PayloadParts};
 use crate::delivery::find_in_payload;
 use crate::dry_run::dry_run;
 use crate::link::Question;
-use base::Context;
-use base::brief::Presence;
-use base::ports::Choice;
-use base::report::{Report, Table};
-use engine::trace::{Place, Placed, Trace};
-
-use base::text::estimate_tokens;
 
 const BAR_WIDTH: usize = 72;
 const GLYPHS: [(Author, char); 5] = [
@@ -25,189 +26,185 @@ const GLYPHS: [(Author, char); 5] = [
     (Author::Conversation, '░'),
 ];
 
-struct Overview<'a> {
-    trace: &'a Trace,
-    /// `None` for a request that has not been made.
-    presences: Option<Vec<Presence>>,
-    parts: Vec<Part>,
+#[derive(Default, Serialize)]
+#[serde(tag = "view", rename = "overview", rename_all = "camelCase")]
+pub struct Overview {
+    /// False for a request that has not been made.
+    sent: bool,
     reported_tokens: Option<f64>,
     may_change_later: bool,
+    parts: Vec<Part>,
+    pub texts: Vec<TextRow>,
+    pub skipped: Vec<Skipped>,
+    #[serde(skip)]
+    is_refused: bool,
+    /// The texts follow the table in full.
+    #[serde(skip)]
+    prints_texts: bool,
 }
 
-/// `None` in the TUI, where it is a screen.
-pub async fn overview(inspector: &Inspector, context: &Context) -> Option<Report> {
-    let Inspector { driver, link, .. } = inspector;
-    let sent = driver.last_trace();
-    let trace = match &sent {
-        Some(trace) => trace.clone(),
-        None => dry_run(driver, link, None, context).await,
-    };
-    let mut overview = Overview {
-        trace: &trace,
-        presences: None,
-        parts: Vec::new(),
-        reported_tokens: None,
-        may_change_later: false,
-    };
-    if sent.is_some() {
-        overview.presences = Some(if trace.is_refused {
-            vec![Presence::NotAccepted; trace.placed.len()]
-        } else {
-            find_in_payload(&trace.placed.iter().collect::<Vec<_>>(), &**link).await
-        });
-        overview.parts = link
-            .answer::<PayloadParts>(Question::PayloadParts)
-            .await
-            .map(|parts| parts.divide(&trace, &driver.own_sections()))
-            .unwrap_or_default();
-        (overview.reported_tokens, overview.may_change_later) = (
-            inspector.cache.lock().last_tokens(),
-            inspector.other_extensions.as_ref().is_some_and(|others| others.may_come_later()),
-        );
-    }
-    if !context.dialogs().has_screen() {
-        return Some(overview.report(false));
-    }
-    let dialogs = context.dialogs();
-    loop {
-        let (title, text) = dialogs.pick(&overview.title(), &overview.summary(), overview.rows()).await?;
-        dialogs.read(&title, &text).await;
-    }
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextRow {
+    pub name: String,
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub place: Place,
+    /// `None` where it is withheld.
+    pub text: Option<String>,
+    pub status: String,
+    pub estimated_tokens: usize,
 }
 
-pub async fn preview(inspector: &Inspector, prompt: Option<&str>, context: &Context) -> Report {
-    let trace = dry_run(&inspector.driver, &inspector.link, prompt, context).await;
-    Overview {
-        trace: &trace,
-        presences: None,
-        parts: Vec::new(),
-        reported_tokens: None,
-        may_change_later: false,
-    }
-    .report(true)
-}
-
-impl Overview<'_> {
-    fn title(&self) -> String {
-        match (&self.presences, self.reported_tokens) {
-            (None, _) => "What a new request would be given (~ marks estimated tokens)".to_owned(),
-            _ if self.trace.is_refused => "Last request, which failed (~ marks estimated tokens)".to_owned(),
-            (_, Some(tokens)) => {
-                format!("Last request: {} tokens as reported (~ marks estimates)", short(tokens))
-            }
-            (_, None) => "Last request (~ marks estimated tokens)".to_owned(),
+impl TextRow {
+    fn new(placed: &Placed, presence: Option<&Presence>) -> Self {
+        let status = match presence {
+            Some(presence) => serde_name(presence),
+            None if placed.was_sent_earlier => "sent earlier".to_owned(),
+            None => "would be sent".to_owned(),
+        };
+        Self {
+            name: placed.name.clone(),
+            origin: placed.origin.clone(),
+            place: placed.place,
+            text: Some(placed.text.clone()),
+            status,
+            estimated_tokens: estimate_tokens(&placed.text),
         }
     }
 
-    fn summary(&self) -> Vec<String> {
-        let of = |author| self.parts.iter().filter(move |part| part.author == author);
-        let tokens = |author| of(author).map(|part| part.estimated_tokens).sum::<usize>() as f64;
-        let legend = |(author, glyph): (Author, char)| {
-            let mut parts: Vec<_> = of(author).collect();
-            parts.sort_by_key(|part| std::cmp::Reverse(part.estimated_tokens));
-            let names: Vec<_> = parts
-                .iter()
-                .map(|part| format!("{} {}", part.name, short(part.estimated_tokens as f64)))
-                .collect();
-            let detail = if matches!(author, Author::Tools | Author::Conversation) {
-                String::new()
-            } else {
-                format!(": {}", names.join(", "))
-            };
-            format!("{glyph} {author} ~{}{detail}", short(tokens(author)))
+    fn cells(&self) -> [String; 6] {
+        [
+            self.name.clone(),
+            self.origin.feature.to_owned(),
+            self.status.clone(),
+            format!("~{}", self.estimated_tokens),
+            self.place.to_string(),
+            format!("{} ({})", self.origin.reason, self.origin.source),
+        ]
+    }
+}
+
+impl Overview {
+    /// Of the last request, or of the next if there has been none.
+    pub async fn of_session(inspector: &Inspector, context: &Context) -> Self {
+        let Inspector { driver, link, .. } = inspector;
+        let Some(trace) = driver.last_trace() else {
+            let planned = dry_run(driver, link, None, context).await;
+            return Self::of_trace(&planned, &[]);
         };
-        let chart = (!self.parts.is_empty())
-            .then(|| bar(&GLYPHS.map(|(author, glyph)| (glyph, tokens(author))), BAR_WIDTH));
-        let caveat = self
-            .may_change_later
-            .then(|| "An extension loaded after pi-brief could still change the payload.".to_owned());
-        chart
-            .into_iter()
-            .chain(GLYPHS.into_iter().filter(|(author, _)| tokens(*author) > 0.0).map(legend))
-            .chain(caveat)
-            .collect()
+        let presences = if trace.is_refused {
+            vec![Presence::NotAccepted; trace.placed.len()]
+        } else {
+            find_in_payload(&trace.placed.iter().collect::<Vec<_>>(), &**link).await
+        };
+        let parts = match link.answer::<PayloadParts>(Question::PayloadParts).await {
+            Some(payload) => payload.divide(&trace, &driver.own_sections()),
+            None => Vec::new(),
+        };
+        Self {
+            sent: true,
+            reported_tokens: inspector.cache.lock().last_tokens(),
+            may_change_later: inspector
+                .other_extensions
+                .as_ref()
+                .is_some_and(|others| others.may_come_later()),
+            parts,
+            ..Self::of_trace(&trace, &presences)
+        }
     }
 
-    fn texts(&self) -> impl Iterator<Item = (&Placed, String)> {
-        let status =
-            |index: usize, placed: &Placed| match self.presences.as_ref().and_then(|all| all.get(index)) {
-                Some(presence) => base::text::serde_name(presence),
-                None if placed.was_sent_earlier => "sent earlier".to_owned(),
-                None => "would be sent".to_owned(),
-            };
-        self.trace.placed.iter().enumerate().map(move |(index, placed)| (placed, status(index, placed)))
+    pub async fn of_new_request(inspector: &Inspector, prompt: Option<&str>, context: &Context) -> Self {
+        let trace = dry_run(&inspector.driver, &inspector.link, prompt, context).await;
+        Self { prints_texts: true, ..Self::of_trace(&trace, &[]) }
     }
 
-    /// Each with the title and the text that Enter opens.
-    fn rows(&self) -> Vec<(Choice, (String, String))> {
-        let row = |name: &str, feature, status: &str, tokens: String| {
-            format!("{:<18} {feature:<8} {status:<13} {tokens:>5}", base::text::excerpt(name, 18))
-        };
-        let file = |source: &str| source.rsplit(['/', '\\']).next().unwrap_or("").to_owned();
-        let sent = self.texts().map(|(Placed { name, origin, place, text, .. }, status)| {
-            let label =
-                row(name, origin.feature, &status, format!("~{}", short(estimate_tokens(text) as f64)));
-            let about = format!(
-                "{}, {status}, {place}\nfrom: {}\nwhy: {}\n\n{text}",
-                origin.feature, origin.source, origin.reason
-            );
-            (
-                Choice::new(label, format!("{place}; {}; {}", file(&origin.source), origin.reason)),
-                (name.clone(), about),
-            )
-        });
-        let skipped = self.trace.skipped.iter().map(|it| {
-            let choice =
-                Choice::new(row(&it.name, it.origin.feature, "left out", String::new()), &it.origin.reason);
-            (choice, (it.name.clone(), format!("{}\nleft out: {}", it.origin.source, it.origin.reason)))
-        });
-        sent.chain(skipped).collect()
+    fn of_trace(trace: &Trace, presences: &[Presence]) -> Self {
+        let row = |(index, placed)| TextRow::new(placed, presences.get(index));
+        Self {
+            texts: trace.placed.iter().enumerate().map(row).collect(),
+            skipped: trace.skipped.clone(),
+            is_refused: trace.is_refused,
+            ..Self::default()
+        }
     }
 
-    /// Without `with_values` the JSON is fit for a session entry, which must not hold a trailing fact's value.
-    fn report(&self, with_values: bool) -> Report {
-        let cells = |(Placed { name, origin, place, text, .. }, status): (&Placed, String)| {
-            [
-                name.clone(),
-                origin.feature.to_owned(),
-                status,
-                format!("~{}", estimate_tokens(text)),
-                place.to_string(),
-                format!("{} ({})", origin.reason, origin.source),
-            ]
-        };
-        let mut lines: Vec<_> = std::iter::once(self.title()).chain(self.summary()).collect();
-        lines.push(format!(
-            "\n{}",
-            Table::new(["TEXT", "FEATURE", "STATUS", "TOKENS", "PLACE", "WHY"], self.texts().map(cells))
-        ));
-        lines.extend(
-            self.trace.skipped.iter().map(|it| format!("{} was left out: {}", it.name, it.origin.reason)),
-        );
-        lines.extend(
-            self.trace
-                .placed
-                .iter()
-                .filter(|_| with_values)
-                .map(|placed| format!("\n── {}\n{}", placed.name, placed.text)),
-        );
-        let describe = |(placed, status): (&Placed, String)| {
-            let mut json = json!(placed);
-            (json["status"], json["estimatedTokens"]) = (status.into(), estimate_tokens(&placed.text).into());
-            if !with_values && placed.origin.is_private && placed.place != Place::SystemPrompt {
-                json["text"] = Value::Null;
+    /// Makes it fit for a session entry.
+    pub fn withhold_private_texts(&mut self) {
+        for row in &mut self.texts {
+            if row.origin.is_private && row.place != Place::SystemPrompt {
+                row.text = None;
             }
-            json
-        };
-        let json = json!({
-            "view": "overview",
-            "sent": self.presences.is_some(),
-            "reportedTokens": self.reported_tokens,
-            "mayChangeLater": self.may_change_later,
-            "parts": self.parts,
-            "texts": self.texts().map(describe).collect::<Vec<_>>(),
-            "skipped": self.trace.skipped,
-        });
-        Report::new(lines.join("\n"), json)
+        }
+    }
+
+    pub fn title(&self) -> String {
+        if !self.sent {
+            "What a new request would be given (~ marks estimated tokens)".to_owned()
+        } else if self.is_refused {
+            "Last request, which failed (~ marks estimated tokens)".to_owned()
+        } else if let Some(tokens) = self.reported_tokens {
+            format!("Last request: {} tokens as reported (~ marks estimates)", short(tokens))
+        } else {
+            "Last request (~ marks estimated tokens)".to_owned()
+        }
+    }
+
+    /// A bar of who wrote how much, and its legend.
+    pub fn summary(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if !self.parts.is_empty() {
+            let shares = GLYPHS.map(|(author, glyph)| (glyph, self.tokens_of(author)));
+            lines.push(bar(&shares, BAR_WIDTH));
+        }
+        for (author, glyph) in GLYPHS {
+            let tokens = self.tokens_of(author);
+            if tokens > 0.0 {
+                lines.push(format!("{glyph} {author} ~{}{}", short(tokens), self.breakdown(author)));
+            }
+        }
+        if self.may_change_later {
+            lines.push("An extension loaded after pi-brief could still change the payload.".to_owned());
+        }
+        lines
+    }
+
+    fn parts_of(&self, author: Author) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(move |part| part.author == author)
+    }
+
+    fn tokens_of(&self, author: Author) -> f64 {
+        self.parts_of(author).map(|part| part.estimated_tokens).sum::<usize>() as f64
+    }
+
+    fn breakdown(&self, author: Author) -> String {
+        if matches!(author, Author::Tools | Author::Conversation) {
+            return String::new();
+        }
+        let mut parts: Vec<_> = self.parts_of(author).collect();
+        parts.sort_by_key(|part| Reverse(part.estimated_tokens));
+        let describe = |part: &Part| format!("{} {}", part.name, short(part.estimated_tokens as f64));
+        let names: Vec<_> = parts.into_iter().map(describe).collect();
+        format!(": {}", names.join(", "))
+    }
+}
+
+impl fmt::Display for Overview {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.title())?;
+        for line in self.summary() {
+            writeln!(f, "{line}")?;
+        }
+        let heading = ["TEXT", "FEATURE", "STATUS", "TOKENS", "PLACE", "WHY"];
+        writeln!(f, "\n{}", Table::new(heading, self.texts.iter().map(TextRow::cells)))?;
+        for skipped in &self.skipped {
+            writeln!(f, "{} was left out: {}", skipped.name, skipped.origin.reason)?;
+        }
+        if self.prints_texts {
+            for row in &self.texts {
+                writeln!(f, "\n── {}\n{}", row.name, row.text.as_deref().unwrap_or_default())?;
+            }
+        }
+        Ok(())
     }
 }
