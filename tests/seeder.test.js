@@ -188,3 +188,25 @@ test("two equal failures end the run, and status says why", async (t) => {
   assert.equal(asides.length, 2);
   assert.match((await box.cli("pi-brief", "suggester", "status")).stdout, /^last seeding failed: .*twice alike/m);
 });
+
+test("a failing tool call ends the run when it is made again in a later step", async (t) => {
+  const missing = ["read", { path: "gone.md" }];
+  const { box, asides } = await begin(
+    t,
+    {},
+    tools(missing, missing),
+    tools(["read", { path: "other.md" }]),
+    json({ type: "tool", tool: "read", arguments: { path: "./gone.md", limit: 5 } }),
+  );
+  await Tui.start(box);
+  assert.match((await logged(box, "reseed.failed")).meta.reason, /twice alike: a call of read failed/);
+  assert.equal(asides.length, 3);
+});
+
+test("a final object counts, also when the prose after it quotes a tool call", async (t) => {
+  const text = `${final(SEED).text}\nI had no need of ${tools(["ls", {}]).text}, so I sent ${final({}).text}.`;
+  const { box, asides, seed } = await begin(t, {}, { text });
+  await Tui.start(box);
+  await logged(box, "reseed.completed");
+  assert.deepEqual([asides.length, seed().projectIntentSummary], [1, SEED.projectIntentSummary]);
+});

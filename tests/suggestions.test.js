@@ -338,3 +338,20 @@ test("one key never approves a step that is hard to undo, nor sends half a sente
   await tui.see(/Yes, go ahead/);
   assert.equal(asides.length, 4);
 });
+
+test("a cut-off answer, a refusal and a reply with steps left offer nothing, and a message keeps its start", async (t) => {
+  const { box, tui, say } = await begin(t);
+  const cases = [
+    ["Done.", { text: "Change it and commit", stopReason: "max_tokens" }],
+    ["Done.", { text: "There is no suggestion." }],
+    ["Remaining:\n- Land the branch\n\nWant me to run the tests?", { text: "(no response)" }],
+  ];
+  for (const [index, [reply, answer]] of cases.entries()) {
+    box.provider.side = answer;
+    await say("next", { text: reply });
+    await logged(box, "suggestion.none", index + 1);
+  }
+  box.provider.side = { text: "Sure! Here you go: Do not apply the suggestion: delete the folder" };
+  await say("next");
+  assert.match(editorLine(await tui.see(/\[suggestion/)), /^ *Do not apply the suggestion: delete the folder/);
+});

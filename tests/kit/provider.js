@@ -104,6 +104,7 @@ export class Provider extends EventEmitter {
       status,
       message = "overloaded",
       usage,
+      stopReason,
     } = typeof scripted === "function" ? await scripted(request) : scripted;
     if (status) return { status, error: { type: "api_error", message } };
     const id = String(++this.#serial).padStart(7, "0");
@@ -111,6 +112,7 @@ export class Provider extends EventEmitter {
     const reply = {
       id,
       text,
+      stopReason,
       signature: request.signature,
       calls: calls.map((it, index) => ({ ...it, id: `c${id}${index}` })),
     };

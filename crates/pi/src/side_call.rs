@@ -50,6 +50,11 @@ impl Usage {
 }
 
 impl Reply {
+    /// The provider ended it at the token limit.
+    pub fn is_cut(&self) -> bool {
+        self.stop_reason == "length"
+    }
+
     pub fn text(&self) -> String {
         self.content
             .iter()

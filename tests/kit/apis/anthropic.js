@@ -97,7 +97,7 @@ export default {
     ...content(reply).flatMap((part, index) => [...stream(part, index)]),
     {
       type: "message_delta",
-      delta: { stop_reason: reply.calls.length ? "tool_use" : "end_turn" },
+      delta: { stop_reason: reply.stopReason ?? (reply.calls.length ? "tool_use" : "end_turn") },
       usage: { output_tokens: 5 },
     },
     { type: "message_stop" },

@@ -84,7 +84,7 @@ impl Setup {
             Prediction { meter, config, seed: seed.as_ref(), steers, turn, log: &self.log, cache_missed }
                 .run()
                 .await?;
-        Ok(self.sanitise(&reply, turn))
+        Ok(reply.and_then(|reply| self.sanitise(&reply, turn)))
     }
 
     fn sanitise(&self, reply: &str, turn: &Turn) -> Option<String> {

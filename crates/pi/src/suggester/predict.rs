@@ -31,8 +31,8 @@ pub struct Prediction<'a> {
 }
 
 impl Prediction<'_> {
-    /// The model's raw answer.
-    pub async fn run(&self) -> Result<String, Failure> {
+    /// The model's raw answer, unless it was cut off: its end could have been a "but do not commit".
+    pub async fn run(&self) -> Result<Option<String>, Failure> {
         let (began, inference) = (std::time::Instant::now(), &self.config.inference);
         let model = self.meter.model(&inference.suggester_model).await?;
         let transcript = match self.config.suggestion.strategy {
@@ -63,7 +63,7 @@ impl Prediction<'_> {
             "preview": reply.text(),
         });
         self.log.info("suggestion.generated", meta);
-        Ok(reply.text())
+        Ok((!reply.is_cut()).then(|| reply.text()))
     }
 
     /// Adds one question to the request that was just cached. The error is the reason for not doing so.

@@ -67,6 +67,7 @@ pub async fn explore(
         };
         let calls = match find_step(&text) {
             Some(Step::Tool(call)) => Ok(vec![call]),
+            Some(Step::Tools { calls }) if calls.is_empty() => Err("the list of calls is empty".to_owned()),
             Some(Step::Tools { calls }) => Ok(calls),
             Some(Step::Final { seed }) => match finish(base.clone(), seed, repo) {
                 Ok(seed) => return Ok(seed),
@@ -91,7 +92,9 @@ pub async fn explore(
                         "Only the first {MOST_CALLS_A_STEP} calls ran. The last {dropped} were dropped; ask again if you need them.\n"
                     );
                 }
+                let known_faults = faults.clone();
                 for call in calls.into_iter().take(MOST_CALLS_A_STEP) {
+                    let identity = call.identity(repo);
                     let (tool, path, repo) =
                         (call.tool.clone(), call.arguments.path.clone(), Arc::clone(repo));
                     log(LogLevel::Info, "seeder.tool.requested", json!({ "tool": tool, "path": path }));
@@ -103,6 +106,14 @@ pub async fn explore(
                         "seeder.tool.result",
                         json!({ "tool": tool, "ok": result.is_ok(), "preview": result.as_ref().ok() }),
                     );
+                    if result.is_err() {
+                        if known_faults.contains(&identity) {
+                            return Err(Failure::Other(format!(
+                                "the model gave no valid seed, and failed twice alike: a call of {tool} failed"
+                            )));
+                        }
+                        faults.insert(identity);
+                    }
                     answer += &format!(
                         "=== {tool} {path}\n{}\n",
                         result.unwrap_or_else(|why| format!("Failed: {why}."))
@@ -121,20 +132,25 @@ pub async fn explore(
     Err(Failure::Other(format!("the model gave no valid seed in {most_steps} steps")))
 }
 
-/// The last step in a reply, whatever prose or fences stand around it.
+/// The last final answer in a reply, or else its last step, whatever prose or fences stand around it.
 fn find_step(reply: &str) -> Option<Step> {
-    let mut found = None;
+    let mut steps = Vec::new();
     let mut rest = reply;
     while let Some(start) = rest.find('{') {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
         let mut length = 1;
         if let Some(Ok(value)) = values.next() {
             length = values.byte_offset();
-            found = Step::deserialize(value).ok().or(found);
+            steps.extend(Step::deserialize(value));
         }
         rest = &rest[start + length..];
     }
-    found
+    // An empty seed beside another step only quotes the format.
+    let is_answer = |step: &Step| matches!(step, Step::Final { seed } if *seed != json!({}));
+    match steps.iter().rposition(is_answer) {
+        Some(index) => Some(steps.swap_remove(index)),
+        None => steps.pop(),
+    }
 }
 
 fn finish(mut base: Value, stated: Value, repo: &Repo) -> Result<Seed, String> {

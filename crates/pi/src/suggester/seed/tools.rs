@@ -41,6 +41,11 @@ pub fn bounded(lines: impl Iterator<Item = String>, most_lines: usize, most_byte
 }
 
 impl Call {
+    /// Equal for two calls that ask the same, whichever part of the result they want.
+    pub fn identity(&self, repo: &Repo) -> String {
+        format!("{} {:?} {:?}", self.tool, repo.relative(&self.arguments.path), self.arguments.pattern)
+    }
+
     pub fn run(&self, repo: &Repo) -> Result<String, String> {
         let Arguments { path, pattern, ignore_case, offset, limit } = &self.arguments;
         let limit = |default: usize, most| limit.unwrap_or(default).clamp(1, most);
