@@ -47,7 +47,8 @@ export class Answers {
       case "comparePayloads": {
         const before = this.#compared;
         this.#compared = payload;
-        return question.needed && before && payload ? firstChange(before, payload, layout, question.inFull) : null;
+        if (!question.needed || !before || !payload) return null;
+        return firstChange(before, payload, layout, question.inFull);
       }
       case "models": {
         const { modelRegistry: registry } = ctx;
@@ -91,7 +92,8 @@ export class Answers {
   }
 
   async #sideCall(call: SideCall, ended: AbortSignal): Promise<unknown> {
-    const [{ pi, ctx }, own] = [this.#host, new AbortController()];
+    const { pi, ctx } = this.#host;
+    const own = new AbortController();
     this.#calls.set(call.id, own);
     const signal = AbortSignal.any([ended, own.signal]);
     const reply = await sideCall(ctx.modelRegistry, call, signal, (text) => this.#conversation(text));
@@ -106,11 +108,10 @@ export class Answers {
     const { pi, ctx } = this.#host;
     const reply = ctx.sessionManager.getBranch().findLast((it) => it.type === "message");
     const asked = { role: "user", content: [{ type: "text", text: question }], timestamp: 0 } satisfies Message;
-    const messages = convertToLlm([...(this.#requests.last?.messages ?? []), ...(reply ? [reply.message] : []), asked]);
+    const sent = this.#requests.last?.messages ?? [];
+    const messages = convertToLlm(reply ? [...sent, reply.message, asked] : [...sent, asked]);
     const level = pi.getThinkingLevel();
-    return [
-      { messages },
-      { sessionId: ctx.sessionManager.getSessionId(), reasoning: level === "off" ? undefined : level },
-    ];
+    const options = { sessionId: ctx.sessionManager.getSessionId(), reasoning: level === "off" ? undefined : level };
+    return [{ messages }, options];
   }
 }

@@ -26,51 +26,56 @@ export class Ghost {
   constructor(ctx: ExtensionContext, isLate: () => boolean, onTyping: () => void) {
     this.#isLate = isLate;
     this.#ctx = ctx;
+    const noticeTyping = () => {
+      if (this.#view?.isBusy && ctx.ui.getEditorText() !== "") onTyping();
+    };
     ctx.ui.onTerminalInput((data) => {
-      const { text, isGhost, isBusy } = this.#view ?? {};
       // After the editor has had the key, since terminals also send things that nobody typed.
-      if (isBusy) queueMicrotask(() => this.#view?.isBusy && ctx.ui.getEditorText() !== "" && onTyping());
-      if (isGhost || !text || !matchesKey(data, "f2") || isKeyRelease(data)) return undefined;
-      if (text.startsWith(ctx.ui.getEditorText())) ctx.ui.setEditorText(text);
-      else ctx.ui.notify("Clear the editor to take the suggestion.", "warning");
-      this.#tui?.requestRender();
-      return { consume: true };
+      if (this.#view?.isBusy) queueMicrotask(noticeTyping);
+      return this.#acceptFromPanel(data) ? { consume: true } : undefined;
     });
   }
 
   show(view: View): void {
     const { ui } = this.#ctx;
-    if (view.text !== this.#view?.text)
-      [this.wasSeen, this.#isDismissed] = [Boolean(view.text) && !view.isGhost, false];
+    if (view.text !== this.#view?.text) {
+      // The panel shows it at once, the editor only when it is drawn empty.
+      this.wasSeen = Boolean(view.text) && !view.isGhost;
+      this.#isDismissed = false;
+    }
     this.#view = view;
     if (view.isGhost && !this.#tui) this.#wrapEditor();
-    ui.setWidget(
-      "suggester-panel",
-      view.panel.length > 0 ? view.panel.map((line) => ui.theme.fg("dim", line)) : undefined,
-      { placement: "belowEditor" },
-    );
+    const panel = view.panel.map((line) => ui.theme.fg("dim", line));
+    ui.setWidget("suggester-panel", panel.length > 0 ? panel : undefined, { placement: "belowEditor" });
     this.#tui?.requestRender();
   }
 
   #wrapEditor(): void {
-    const { ui, sessionManager } = this.#ctx;
+    const { ui } = this.#ctx;
     const theirs = ui.getEditorComponent();
     ui.setEditorComponent((tui, theme, keys) => {
       this.#tui = tui;
       const editor: EditorComponent =
         theirs?.(tui, theme, keys) ?? new CustomEditor(tui, theme, keys, { embedWorkingStatus: true });
-      const [render, handleInput] = [editor.render.bind(editor), editor.handleInput.bind(editor)];
+      const render = editor.render.bind(editor);
+      const handleInput = editor.handleInput.bind(editor);
       editor.render = (width) => this.#draw(render(width), width, this.#rest(editor));
-      editor.handleInput = (data) => this.#takes(editor, data) || handleInput(data);
+      editor.handleInput = (data) => {
+        if (!this.#acceptInEditor(editor, data)) handleInput(data);
+      };
       // Pi fills the history only when a session opens, which has passed when the user runs `/suggester on`.
-      for (const entry of this.#isLate() ? sessionManager.getBranch() : []) {
-        const content = entry.type === "message" && entry.message.role === "user" ? entry.message.content : [];
-        editor.addToHistory?.(
-          typeof content === "string" ? content : content.map((it) => ("text" in it ? it.text : "")).join(""),
-        );
-      }
+      if (this.#isLate()) this.#fillHistory(editor);
       return editor;
     });
+  }
+
+  #fillHistory(editor: EditorComponent): void {
+    for (const entry of this.#ctx.sessionManager.getBranch()) {
+      if (entry.type !== "message" || entry.message.role !== "user") continue;
+      const { content } = entry.message;
+      const text = typeof content === "string" ? content : content.map((it) => ("text" in it ? it.text : "")).join("");
+      editor.addToHistory?.(text);
+    }
   }
 
   /** The part of the suggestion to show after the cursor. */
@@ -78,13 +83,27 @@ export class Ghost {
     const { text, isGhost, completesPrefix } = this.#view ?? {};
     const typed = editor.getText();
     if (typed !== "") this.#isDismissed = false;
-    if (!text || !isGhost || this.#isDismissed || !this.#ctx.isIdle() || this.#ctx.hasPendingMessages()) return "";
+    if (!text || !isGhost || this.#isDismissed) return "";
+    if (!this.#ctx.isIdle() || this.#ctx.hasPendingMessages()) return "";
     if (typed === "") return text;
     const isAtEnd = (editor as CustomEditor).getCursor?.().col === typed.length;
-    return completesPrefix && isAtEnd && text.startsWith(typed) && !text.includes("\n") ? text.slice(typed.length) : "";
+    const isPrefix = text.startsWith(typed) && !text.includes("\n");
+    return completesPrefix && isAtEnd && isPrefix ? text.slice(typed.length) : "";
   }
 
-  #takes(editor: EditorComponent, data: string): boolean {
+  /** Says whether the key was used up. */
+  #acceptFromPanel(data: string): boolean {
+    const { text, isGhost } = this.#view ?? {};
+    if (isGhost || !text || !matchesKey(data, "f2") || isKeyRelease(data)) return false;
+    const { ui } = this.#ctx;
+    if (text.startsWith(ui.getEditorText())) ui.setEditorText(text);
+    else ui.notify("Clear the editor to take the suggestion.", "warning");
+    this.#tui?.requestRender();
+    return true;
+  }
+
+  /** Says whether the key was used up. */
+  #acceptInEditor(editor: EditorComponent, data: string): boolean {
     const isEmpty = editor.getText() === "";
     // After a prefix, a space is a space.
     const accepts = this.#view?.acceptKeys.some((key) => matchesKey(data, key) && (isEmpty || key !== "space"));

@@ -288,7 +288,7 @@ cachedTokens: number, };
 
 export type Transport = "argv" | "stdin" | "env";
 
-export type Turn = {
+export type TurnExcerpt = {
 /**
  * The entry of the model's last message.
  */

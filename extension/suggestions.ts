@@ -55,6 +55,7 @@ export class Suggestions {
   }
 
   #after(earlier: Promise<unknown>, step: () => Promise<unknown>): Promise<unknown> {
-    return earlier.then(() => this.#host.core.isClosed || step()).catch((error) => this.#host.fault(error));
+    const stepUnlessClosed = () => (this.#host.core.isClosed ? undefined : step());
+    return earlier.then(stepUnlessClosed).catch((error) => this.#host.fault(error));
   }
 }

@@ -66,6 +66,8 @@ test("settings are checked before they are written, and unknown keys survive", a
     "thinking seeder huge",
     "model suggester no/such",
     "reseed",
+    "config whatever",
+    "variant whatever",
   ]) {
     await pi.command(`/suggester ${line}`);
     assert.equal(pi.events.findLast((event) => event.method === "notify").notifyType, "error", line);

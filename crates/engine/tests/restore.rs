@@ -1,11 +1,11 @@
 //! Saving the engine and restoring it in a new one, between any two events, changes nothing.
 #![allow(clippy::unwrap_used, reason = "a test")]
 
-use base::{Context, Skill};
 use base::action::Action;
 use base::brief::{Key, Lifetime, Need};
 use base::event::{Event, Prompt};
 use base::testing::{Scratch, seeded};
+use base::{Context, Skill};
 use pi_brief_engine::commands::Commands;
 use pi_brief_engine::{Engine, Opening, features};
 use proptest::prelude::*;
@@ -36,7 +36,7 @@ const FILES: &[(&str, &str)] = &[
     ("agent/prefills/a/assistant.md", "answer"),
     ("work/web/AGENTS.md", "Use tabs."),
     ("work/n", "0"),
-("agent/SKILL.md", "Spell well."),
+    ("agent/SKILL.md", "Spell well."),
 ];
 
 #[derive(Debug, Clone)]
@@ -76,7 +76,10 @@ struct Session {
 
 fn context(scratch: &Scratch, engine: &Engine) -> Context {
     let mut context = Context { settings_keys: engine.settings_keys(), ..scratch.context() };
-    context.agent.skills.push(Skill { name: "docs".into(), path: context.workspace.agent_dir.join("SKILL.md") });
+    context
+        .agent
+        .skills
+        .push(Skill { name: "docs".into(), path: context.workspace.agent_dir.join("SKILL.md") });
     context
 }
 

@@ -39,7 +39,7 @@ fn the_checked_in_typings_are_current() {
     all.visit::<KnownModel>();
     all.visit::<inspect::Change>();
     all.visit::<inspect::PayloadParts>();
-    all.visit::<suggester::Turn>();
+    all.visit::<suggester::TurnExcerpt>();
     all.visit::<protocol::Call>();
     all.visit::<protocol::SessionInfo>();
     all.visit::<protocol::Manifest>();

@@ -11,6 +11,7 @@ mod link;
 mod originals;
 mod other_extensions;
 mod outbox;
+mod pi_messages;
 mod pi_settings;
 mod ports;
 mod program;
@@ -21,6 +22,7 @@ mod status;
 mod suggester;
 mod tool_call;
 mod trust;
+mod usage;
 
 pub use link::{Answer, Effect, Link, Question};
 pub use outbox::{Outbox, report_panics};

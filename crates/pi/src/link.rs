@@ -80,7 +80,7 @@ pub enum Question {
     FindModel { name: String },
     /// Answered with Pi's reply, whose cost the host records.
     SideCall(SideCall),
-    /// Answered with the last `Turn`, or nothing while the conversation ends otherwise.
+    /// Answered with the last `TurnExcerpt`, or nothing while the conversation ends otherwise.
     Turn(Limits),
     /// Answered with the session's usage entries, on all branches, and its custom entries of this type.
     Spending { legacy_type: &'static str },

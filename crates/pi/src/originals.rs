@@ -84,7 +84,7 @@ impl fmt::Display for PrefillFailure {
 /// An unknown verb means `status`.
 async fn run_suggester(commands: &Commands, text: &str, context: &Context) -> Outcome {
     match commands.run_slash(suggester::NAME, text, context).await {
-        Err(error) if is_unknown_verb(&error) => {
+        Err(error) if suggester::is_unknown_verb(text) => {
             context.dialogs().notify(Level::Warning, &error.to_string());
             commands.run_slash(suggester::NAME, "status", context).await
         }

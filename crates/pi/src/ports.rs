@@ -16,7 +16,8 @@ use serde_json::json;
 
 use crate::delivery::{self, BranchSnapshot};
 use crate::link::{Ask, Effect, Link, Mode, Question};
-use crate::side_call::{self, user_message};
+use crate::pi_messages::user_message;
+use crate::side_call;
 use crate::status::StatusLine;
 
 pub struct Ports {

@@ -5,48 +5,26 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde::Deserialize;
 use serde_json::Value;
 
+use base::model::Model;
 use base::ports::CallError;
+use base::text::excerpt;
 
 use crate::link::{Ask, Effect, Link, Question, SideCall};
-use base::model::Model;
+use crate::usage::Usage;
+
+const LONGEST_ERROR_BYTES: usize = 300;
 
 /// The fields of Pi's `AssistantMessage` and `ClassifierResult` that matter here.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reply {
-    pub content: Vec<Value>,
+    content: Vec<Value>,
     pub answers: Value,
     pub usage: Usage,
     error_message: Option<String>,
     stop_reason: String,
     /// Pi would retry this error.
     is_transient: bool,
-}
-
-/// Pi's `Usage`.
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Usage {
-    pub input: f64,
-    pub output: f64,
-    pub cache_read: f64,
-    pub cache_write: f64,
-    pub cost: Cost,
-}
-
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Cost {
-    pub input: f64,
-    pub cache_read: f64,
-    pub cache_write: f64,
-    pub total: f64,
-}
-
-impl Usage {
-    pub fn prompt_tokens(&self) -> f64 {
-        self.input + self.cache_read + self.cache_write
-    }
 }
 
 impl Reply {
@@ -97,21 +75,7 @@ pub async fn call(
     }
     let message = reply.error_message.unwrap_or(reply.stop_reason);
     Err(CallError {
-        message: base::text::excerpt(&message, 300).to_owned(),
+        message: excerpt(&message, LONGEST_ERROR_BYTES).to_owned(),
         is_transient: reply.is_transient,
     })
-}
-
-pub fn user_message(text: &str) -> Value {
-    serde_json::json!({ "role": "user", "content": [{ "type": "text", "text": text }], "timestamp": 0 })
-}
-
-/// A plain text reply, as if from no model in particular.
-pub fn assistant_message(text: &str) -> Value {
-    let zero = serde_json::json!({ "input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "total": 0 });
-    let mut message = user_message(text);
-    let usage = serde_json::json!({ "input": 0, "output": 0, "cacheRead": 0, "cacheWrite": 0, "totalTokens": 0, "cost": zero });
-    let fields = serde_json::json!({ "role": "assistant", "api": "example", "provider": "example", "model": "example", "stopReason": "stop", "usage": usage });
-    base::files::json::overlay(&mut message, fields);
-    message
 }

@@ -4,7 +4,7 @@ use base::brief::{Example, LEADING_SECTION, LeadingText};
 use serde::Serialize;
 
 use super::head::SystemPrompt;
-use crate::side_call::{assistant_message, user_message};
+use crate::pi_messages::{assistant_message, user_message};
 
 /// How to rearrange the start of a request.
 #[derive(Debug, Default, Serialize)]

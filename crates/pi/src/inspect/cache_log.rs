@@ -12,7 +12,7 @@ use super::cause::{Change, Explanation};
 use super::miss::{CACHE_LIFE_MS, Expectation, Miss};
 use crate::driver::Driver;
 use crate::link::{Link, Question};
-use crate::side_call::Usage;
+use crate::usage::Usage;
 
 const MOST_REQUESTS: usize = 500;
 

@@ -1,6 +1,6 @@
 //! When a request counts as a cache miss, and what it cost. Both `/brief cache` and `audit` ask here.
 
-use crate::side_call::Usage;
+use crate::usage::Usage;
 
 /// Providers cache in steps, so a shortfall this small is no miss. Pi draws the same line.
 const NOISE_TOKENS: f64 = 1_024.0;

@@ -5,13 +5,15 @@ use std::num::NonZeroUsize as Count;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::layout::{FileName, Layout};
+use super::paths::Paths;
 use super::variants::Variants;
 use crate::link::AcceptKey;
 use base::files::json::overlay;
 use base::files::layers::{self, Layers, Policy};
-use base::files::{Reader, Scope};
+use base::files::{Reader, lenient};
 
+pub const FILE: &str = "config.json";
+const VARIANT_GROUPS: [&str; 3] = ["suggestion", "inference", "steering"];
 pub const SESSION_DEFAULT: &str = "session-default";
 /// Every key changes what the user's own suggester does.
 const POLICY: Policy = Policy { own_keys: &["$schema", "schemaVersion"], lists: &[] };
@@ -149,7 +151,10 @@ pub enum Thinking {
 impl Thinking {
     /// Pi's `reasoning` option, which is left out for no thinking.
     pub fn level(self) -> Option<Self> {
-        (![Self::SessionDefault, Self::Off].contains(&self)).then_some(self)
+        match self {
+            Self::SessionDefault | Self::Off => None,
+            level => Some(level),
+        }
     }
 }
 
@@ -180,27 +185,21 @@ impl TryFrom<f64> for Share {
 }
 
 impl Config {
-    /// Weakest first.
-    fn layers(layout: &Layout) -> [FileName; 5] {
-        let shipped =
-            layout.workspace.cwd.join("config/prompt-suggester.config.json").to_string_lossy().into_owned();
-        [
-            (Scope::Project, shipped),
-            layout.old_user_config(),
-            layout.user_config(),
-            layout.state("config.json"),
-            layout.in_project("config.json"),
-        ]
+    pub fn load(reader: &mut Reader, paths: &Paths) -> Self {
+        let variants = Variants::load(reader, paths);
+        Self::load_without_variant(reader, paths).with_variant(&variants, &variants.active_variant)
     }
 
-    pub fn load(reader: &mut Reader, layout: &Layout) -> Self {
-        let variants = Variants::load(reader, layout);
-        Self::load_base(reader, layout).with_variant(&variants, &variants.active_variant)
-    }
-
-    pub fn load_base(reader: &mut Reader, layout: &Layout) -> Self {
+    pub fn load_without_variant(reader: &mut Reader, paths: &Paths) -> Self {
+        let weakest_first = [
+            paths.shipped_config(),
+            paths.old_user_config(),
+            paths.user_config(),
+            paths.state(FILE),
+            paths.in_project(FILE),
+        ];
         let mut layers = Layers::new(json!(Self::default()), POLICY);
-        for (scope, name) in Self::layers(layout) {
+        for (scope, name) in weakest_first {
             layers.add(reader, scope, &name, layers::check::<Self>);
         }
         Self { is_in_doubt: layers.is_in_doubt, ..Self::deserialize(layers.merged).unwrap_or_default() }
@@ -208,12 +207,25 @@ impl Config {
 
     pub fn with_variant(self, variants: &Variants, name: &str) -> Self {
         let mut merged = json!(self);
-        overlay(&mut merged, variants.overrides(name));
-        let is_in_doubt = self.is_in_doubt || variants.is_in_doubt;
-        Self {
-            variant: name.to_owned(),
-            is_in_doubt,
-            ..base::files::lenient::decode(merged).value.unwrap_or(self)
+        for (key, value) in variants.variants.get(name).into_iter().flatten() {
+            if let Some(group) = Self::group_of_variant_key(key) {
+                overlay(&mut merged, json!({ group: { key: value } }));
+            }
         }
+        let is_in_doubt = self.is_in_doubt || variants.is_in_doubt;
+        let config = lenient::decode(merged).value.unwrap_or(self);
+        Self { variant: name.to_owned(), is_in_doubt, ..config }
+    }
+
+    /// A variant names its keys without their group.
+    pub fn group_of_variant_key(key: &str) -> Option<&'static str> {
+        let defaults = json!(Self::default());
+        VARIANT_GROUPS.into_iter().find(|group| defaults[group].get(key).is_some())
+    }
+
+    /// The value of `group.key`, if that is a setting.
+    pub fn get(&self, path: &str) -> Option<Value> {
+        let (group, key) = path.split_once('.')?;
+        json!(self)[group].get(key).cloned()
     }
 }

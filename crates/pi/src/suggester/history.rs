@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::meter::Totals;
-use super::steering::Steer;
+use super::spending::Totals;
+use super::steering::{Steer, normalise};
 use base::branch::Branch;
 use base::files::Version;
 
@@ -11,7 +11,7 @@ pub const ENTRY_TYPE: &str = "pi-brief.suggester";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Event {
+pub enum HistoryEntry {
     /// `text` is `None` when there was nothing to suggest, which is not asked again.
     Suggested {
         turn_id: String,
@@ -29,14 +29,19 @@ pub enum Event {
 struct Stored {
     version: Version<1>,
     #[serde(flatten)]
-    event: Event,
+    event: HistoryEntry,
+}
+
+pub struct SavedSuggestion {
+    pub turn_id: String,
+    pub text: Option<String>,
 }
 
 #[derive(Default)]
 pub struct History {
     /// Oldest first.
     pub steers: Vec<Steer>,
-    pub last: Option<(String, Option<String>)>,
+    pub last: Option<SavedSuggestion>,
     pub imported_usage: Totals,
 }
 
@@ -45,22 +50,30 @@ impl History {
         let mut history = Self::default();
         for Stored { event, .. } in branch.all(ENTRY_TYPE) {
             match event {
-                Event::Suggested { turn_id, text } => history.last = Some((turn_id, text)),
-                Event::Steered(steer) => history.steers.push(steer),
-                Event::Imported { history: steers, usage } => {
-                    (history.steers, history.imported_usage) = (steers, usage)
+                HistoryEntry::Suggested { turn_id, text } => {
+                    history.last = Some(SavedSuggestion { turn_id, text })
+                }
+                HistoryEntry::Steered(steer) => history.steers.push(steer),
+                HistoryEntry::Imported { history: steers, usage } => {
+                    history.steers = steers;
+                    history.imported_usage = usage;
                 }
             }
         }
         history
     }
 
-    pub fn record(branch: &Branch, event: Event) {
+    pub fn record(branch: &Branch, event: HistoryEntry) {
         branch.append(ENTRY_TYPE, Stored { version: Version, event });
     }
 
     /// How many of the latest suggestions were seen and passed over, in a row.
-    pub fn ignored(&self) -> usize {
+    pub fn passed_over(&self) -> usize {
         self.steers.iter().rev().take_while(|steer| !steer.is_accepted()).count()
+    }
+
+    pub fn has_just_passed_over(&self, suggestion: &str) -> bool {
+        let Some(last) = self.steers.last() else { return false };
+        !last.is_accepted() && normalise(&last.suggested_prompt) == normalise(suggestion)
     }
 }

@@ -3,20 +3,25 @@
 mod activation;
 mod answer;
 mod config;
-mod free;
 mod harmless;
 mod history;
 mod import;
-mod layout;
 mod live;
 mod log;
 mod meter;
+mod paths;
 mod predict;
 mod prompt;
 mod seed;
-mod settings_menu;
+mod seeder;
 mod setup;
+mod spending;
+mod state;
 mod steering;
+mod suggest;
+#[cfg(test)]
+mod tests;
+mod texts;
 mod turn;
 mod variants;
 mod verbs;
@@ -29,11 +34,13 @@ use base::command::{Command, Offered};
 use base::feature::{Declaration, Original, Sign};
 use base::files::Reader;
 use base::settings::SettingsKey;
-pub use live::{Event, Suggester};
-#[cfg(test)]
-pub use {config::Config, turn::Turn, variants::Variants};
 
-pub const NAME: &str = "suggester";
+pub use activation::NAME;
+pub use live::{Event, Suggester};
+pub use verbs::is_unknown_verb;
+#[cfg(test)]
+pub use {config::Config, turn::TurnExcerpt, variants::Variants};
+
 pub const ORIGINAL: Original = Original { package: "pi-prompt-suggester", sign: Sign::Command(NAME) };
 
 impl Suggester {
@@ -41,7 +48,7 @@ impl Suggester {
     pub fn declare(self: &Arc<Self>) -> Declaration {
         Declaration {
             settings: vec![
-                SettingsKey::group::<activation::Settings>(NAME).restricted_by(activation::restrict),
+                SettingsKey::group::<activation::SuggesterSettings>(NAME).restricted_by(activation::restrict),
             ],
             commands: vec![
                 Command::new::<verbs::Slash, _>(NAME, &[Offered::AsSlash], self),
@@ -63,7 +70,7 @@ pub fn check_entries(branch: &Branch) {
 
 /// Reads every file, for its problems and for what needs approval.
 fn survey(reader: &mut Reader) {
-    let layout = layout::Layout::new(reader.workspace);
-    config::Config::load(reader, &layout);
-    seed::Seed::load(reader, &layout);
+    let paths = paths::Paths::new(reader.workspace);
+    config::Config::load(reader, &paths);
+    seed::Seed::load(reader, &paths);
 }

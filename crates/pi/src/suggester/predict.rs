@@ -1,60 +1,115 @@
-//! One suggestion from a model, by either strategy.
+//! One answer from the suggesting model, by either strategy.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
+use std::time::Instant;
 
+use base::model::Model;
+use base::text::sha256;
 use serde_json::json;
 
 use super::config::{Config, Strategy};
-use super::log::Log;
-use super::meter::{Failure, Meter, SUGGESTER};
+use super::meter::JobError;
 use super::prompt;
 use super::seed::Seed;
+use super::setup::Setup;
+use super::spending::Job;
 use super::steering::Steer;
-use super::turn::Turn;
+use super::turn::{Transcript, TurnExcerpt};
 use crate::link::Ask;
-use crate::side_call::{Reply, user_message};
-use base::model::Model;
-use base::text::sha256;
+use crate::pi_messages::user_message;
+use crate::side_call::Reply;
 
 /// Providers keep a cache for five minutes at least.
 const CACHE_LIFE_MS: f64 = 4.5 * 60_000.0;
 
 pub struct Prediction<'a> {
-    pub meter: Meter<'a>,
-    pub config: &'a Config,
-    pub seed: Option<&'a Seed>,
-    pub steers: &'a [Steer],
-    pub turn: &'a Turn,
-    pub log: &'a Log,
-    /// Set once a transcript call has missed the cache, so that it is not paid for in full again.
-    pub cache_missed: &'a AtomicBool,
+    setup: &'a Setup,
+    config: &'a Config,
+    seed: Option<Seed>,
+    turn: &'a TurnExcerpt,
+    steers: &'a [Steer],
 }
 
-impl Prediction<'_> {
-    /// The model's raw answer, unless it was cut off: its end could have been a "but do not commit".
-    pub async fn run(&self) -> Result<Option<String>, Failure> {
-        let (began, inference) = (std::time::Instant::now(), &self.config.inference);
-        let model = self.meter.model(&inference.suggester_model).await?;
-        let transcript = match self.config.suggestion.strategy {
-            Strategy::Compact => Err(None),
-            Strategy::TranscriptSteering => self.continue_conversation(&model).await.map_err(Some),
-        };
-        let (reply, strategy, fallback_reason) = match transcript {
-            Ok(reply) => (reply, Strategy::TranscriptSteering, None),
-            Err(reason) => {
-                let (system, message) = prompt::compact(self.config, self.seed, self.turn, self.steers);
-                let reply = self
-                    .meter
-                    .chat(SUGGESTER, &model, &system, &[user_message(&message)], inference.suggester_thinking)
-                    .await?;
-                (reply, Strategy::Compact, reason)
+/// Why the conversation was not continued, by the names that pi-prompt-suggester logs.
+#[derive(Debug, thiserror::Error)]
+enum Fallback {
+    #[error("transcript_rollout_skip")]
+    OutsideRollout,
+    #[error("transcript_context_limit")]
+    ContextFull,
+    #[error("transcript_cache_cold")]
+    CacheCold,
+    #[error("transcript_error:{0}")]
+    Failed(#[from] JobError),
+}
+
+impl<'a> Prediction<'a> {
+    pub fn new(setup: &'a Setup, config: &'a Config, turn: &'a TurnExcerpt, steers: &'a [Steer]) -> Self {
+        let seed = Seed::load(&mut setup.context.reader(), &setup.paths());
+        Self { setup, config, seed, turn, steers }
+    }
+
+    pub async fn run(&self) -> Result<Reply, JobError> {
+        let began = Instant::now();
+        let model = self.setup.meter().model(&self.config.inference.suggester_model).await?;
+        let mut fallback = None;
+        if self.config.suggestion.strategy == Strategy::TranscriptSteering {
+            match self.continue_conversation(&model).await {
+                Ok(reply) => {
+                    self.log(&reply, Strategy::TranscriptSteering, None, began);
+                    return Ok(reply);
+                }
+                Err(reason) => fallback = Some(reason),
             }
-        };
+        }
+        let reply = self.ask_compactly(&model).await?;
+        self.log(&reply, Strategy::Compact, fallback, began);
+        Ok(reply)
+    }
+
+    async fn ask_compactly(&self, model: &Model) -> Result<Reply, JobError> {
+        let system = prompt::compact_system(self.config, self.seed.as_ref());
+        let message = user_message(&prompt::compact_message(self.config, self.turn, self.steers));
+        let thinking = self.config.inference.suggester_thinking;
+        self.setup.meter().chat(Job::Suggester, model, &system, &[message], thinking).await
+    }
+
+    /// Adds one question to the request that was just cached.
+    async fn continue_conversation(&self, model: &Model) -> Result<Reply, Fallback> {
+        let transcript = self.cached_transcript(model)?;
+        let dollars = model.cost.map_or(0.0, |prices| prices.cache_read * transcript.tokens / 1e6);
+        let ask = Ask::Continue { question: prompt::steering(self.config, self.seed.as_ref()) };
+        let reply = self.setup.meter().call(Job::Suggester, model, ask, dollars).await?;
+        if !transcript.is_mostly(reply.usage.cache_read) {
+            self.setup.shared.has_missed_cache.store(true, Ordering::Relaxed);
+        }
+        let meta = json!({ "cacheReadTokens": reply.usage.cache_read, "tokens": transcript.tokens });
+        self.setup.log.info("suggestion.next_turn.cache_observed", meta);
+        Ok(reply)
+    }
+
+    fn cached_transcript(&self, model: &Model) -> Result<&Transcript, Fallback> {
+        let limits = &self.config.suggestion;
+        if percentile(&self.turn.id) >= u32::from(limits.transcript_rollout_percent.0) {
+            return Err(Fallback::OutsideRollout);
+        }
+        let fullest = f64::from(limits.transcript_max_context_percent.0);
+        if self.turn.context_percent.is_some_and(|percent| percent > fullest) {
+            return Err(Fallback::ContextFull);
+        }
+        let transcript = self.turn.transcript.as_ref().ok_or(Fallback::CacheCold)?;
+        let is_warm = transcript.age_ms < CACHE_LIFE_MS && transcript.is_mostly(transcript.cached_tokens);
+        let is_same_model = self.setup.context.model.as_ref().is_some_and(|own| own.name() == model.name());
+        let has_missed = self.setup.shared.has_missed_cache.load(Ordering::Relaxed);
+        if is_warm && is_same_model && !has_missed { Ok(transcript) } else { Err(Fallback::CacheCold) }
+    }
+
+    fn log(&self, reply: &Reply, strategy: Strategy, fallback: Option<Fallback>, began: Instant) {
         let meta = json!({
             "turnId": self.turn.id,
             "variantName": self.config.variant,
             "strategy": strategy,
-            "fallbackReason": fallback_reason,
+            "fallbackReason": fallback.map(|reason| reason.to_string()),
             "latencyMs": began.elapsed().as_millis() as u64,
             "inputTokens": reply.usage.input + reply.usage.cache_write,
             "outputTokens": reply.usage.output,
@@ -62,43 +117,12 @@ impl Prediction<'_> {
             "cost": reply.usage.cost.total,
             "preview": reply.text(),
         });
-        self.log.info("suggestion.generated", meta);
-        Ok((!reply.is_cut()).then(|| reply.text()))
+        self.setup.log.info("suggestion.generated", meta);
     }
+}
 
-    /// Adds one question to the request that was just cached. The error is the reason for not doing so.
-    async fn continue_conversation(&self, model: &Model) -> Result<Reply, String> {
-        let limits = &self.config.suggestion;
-        let bucket =
-            u8::from_str_radix(&sha256(&self.turn.id)[..2], 16).map_or(0, |byte| u32::from(byte) * 100 / 256);
-        let is_same_model =
-            self.meter.context.model.as_ref().is_some_and(|session| session.name() == model.name());
-        let is_warm =
-            |it: &&super::turn::Transcript| it.age_ms < CACHE_LIFE_MS && it.cached_tokens * 2.0 >= it.tokens;
-        let transcript = match self.turn.transcript.as_ref().filter(is_warm) {
-            _ if bucket >= limits.transcript_rollout_percent.0.into() => {
-                return Err("transcript_rollout_skip".into());
-            }
-            _ if self.turn.context_percent > Some(limits.transcript_max_context_percent.0.into()) => {
-                return Err("transcript_context_limit".into());
-            }
-            Some(transcript) if is_same_model && !self.cache_missed.load(Ordering::Relaxed) => transcript,
-            _ => return Err("transcript_cache_cold".into()),
-        };
-        let dollars = model.cost.map_or(0.0, |prices| prices.cache_read * transcript.tokens / 1e6);
-        let ask = Ask::Continue { question: prompt::steering(self.config, self.seed) };
-        let reply = self
-            .meter
-            .call(SUGGESTER, model, ask, dollars)
-            .await
-            .map_err(|failure| format!("transcript_error:{failure}"))?;
-        if reply.usage.cache_read * 2.0 < transcript.tokens {
-            self.cache_missed.store(true, Ordering::Relaxed);
-        }
-        self.log.info(
-            "suggestion.next_turn.cache_observed",
-            json!({ "cacheReadTokens": reply.usage.cache_read, "tokens": transcript.tokens }),
-        );
-        Ok(reply)
-    }
+/// From 0 to 99, and always the same for one turn.
+fn percentile(turn_id: &str) -> u32 {
+    let first_byte = u32::from_str_radix(&sha256(turn_id)[..2], 16).unwrap_or(0);
+    first_byte * 100 / 256
 }

@@ -1,84 +1,104 @@
-//! What the suggester works with: the files as they are now, and the session.
+//! What one task of the suggester works with: the files as they were when it began, and the session.
 
 use std::sync::Arc;
 
-use super::NAME;
-use super::activation::{Activation, Settings};
-use super::config::Config;
-use super::history::History;
-use super::layout::Layout;
-use super::live::Suggester;
-use super::log::Log;
-use super::meter::{Meter, Spending, Totals};
-use super::turn::Turn;
-use crate::link::{Limits, Question};
 use base::Context;
-use base::files::Reader;
 use base::ports::Level;
 
-pub(super) struct Setup {
+use super::activation::{Activation, NAME, SuggesterSettings};
+use super::config::Config;
+use super::history::History;
+use super::log::Log;
+use super::meter::Meter;
+use super::paths::Paths;
+use super::spending::{Spending, Totals};
+use super::state::SharedState;
+use super::turn::{self, TurnExcerpt};
+use crate::link::{Effect, Question, View};
+
+pub struct Setup {
     pub context: Context,
-    pub suggester: Arc<Suggester>,
-    pub settings: Settings,
+    pub shared: Arc<SharedState>,
     pub activation: Activation,
     pub config: Config,
     pub log: Log,
+    settings: SuggesterSettings,
 }
 
 impl Setup {
-    pub fn new(suggester: &Arc<Suggester>, context: &Context) -> Self {
-        let all = context.settings();
-        let settings: Settings = all.get(NAME);
-        let mut activation =
-            if suggester.session_id.is_some() { Activation::of(context, &all) } else { Activation::Off };
-        let (layout, mut reader) = (Layout::new(&context.workspace), Reader::new(&context.workspace));
-        let config =
-            if activation.suggests() { Config::load(&mut reader, &layout) } else { Config::default() };
-        let findings = reader.finish();
-        let reminders = if findings.denied { Vec::new() } else { findings.reminders(context.allow_with()) };
-        context.notices.problems("suggester files", &[findings.problems, reminders].concat());
-        let is_in_doubt = activation == Activation::On && (all.is_in_doubt || config.is_in_doubt);
+    /// Tells the user what is wrong with the files.
+    pub fn load(shared: &Arc<SharedState>, context: &Context) -> Self {
+        let settings = context.settings();
+        let paths = Paths::new(&context.workspace);
+        let chosen = match shared.session_id {
+            Some(_) => Activation::chosen(context, &settings),
+            None => Activation::Off,
+        };
+        let config = load_config(context, &paths, chosen);
+        let activation = chosen.in_effect(&settings, &config);
+
         let doubt = "the suggester calls no model until its settings are mended";
-        context.notices.condition(
-            Level::Warning,
-            "suggester settings",
-            is_in_doubt.then(|| doubt.to_owned()),
-        );
-        if is_in_doubt {
-            activation = Activation::Free;
-        }
+        let warning = (activation != chosen).then(|| doubt.to_owned());
+        context.notices.condition(Level::Warning, "suggester settings", warning);
         if activation.suggests()
-            && let Err(problem) = layout.prepare()
+            && let Err(problem) = paths.prepare()
         {
             context.notices.once(Level::Warning, "suggester folder", problem);
         }
         Self {
-            log: Log::new(&layout, &config),
             context: context.clone(),
-            suggester: Arc::clone(suggester),
-            settings,
+            shared: Arc::clone(shared),
             activation,
+            log: Log::new(&paths, &config),
             config,
+            settings: settings.get(NAME),
         }
+    }
+
+    pub fn paths(&self) -> Paths<'_> {
+        Paths::new(&self.context.workspace)
     }
 
     pub fn meter(&self) -> Meter<'_> {
-        Meter {
-            context: &self.context,
-            link: &*self.suggester.link,
-            settings: &self.settings,
-            attempts: &self.suggester.attempts,
+        Meter { context: &self.context, shared: &self.shared, settings: &self.settings }
+    }
+
+    pub async fn last_turn(&self) -> Option<TurnExcerpt> {
+        self.shared.link.answer(Question::Turn(turn::limits(&self.config.suggestion))).await
+    }
+
+    pub fn set_warning(&self, warning: Option<String>) {
+        self.shared.shown.lock().warning = warning;
+    }
+
+    pub async fn draw(&self) {
+        let mut totals = Totals::default();
+        if self.activation.suggests() {
+            let spent = Spending::read(&*self.shared.link).await.totals;
+            totals = spent + History::read(&self.context.branch).imported_usage;
         }
+        self.draw_with(totals);
     }
 
-    pub async fn turn(&self) -> Option<Turn> {
-        self.suggester.link.answer(Question::Turn(Limits::new(&self.config.suggestion))).await
+    pub fn draw_with(&self, totals: Totals) {
+        let view = if self.activation.suggests() {
+            self.shared.shown.lock().view(&self.config, self.context.model.as_ref(), totals)
+        } else {
+            View::default()
+        };
+        self.shared.link.tell(Effect::Suggest(view));
     }
+}
 
-    pub async fn totals(&self) -> Totals {
-        Spending::read(&*self.suggester.link)
-            .await
-            .totals
-            .plus(History::read(&self.context.branch).imported_usage)
+/// While the suggester is off no file is read, which withdraws their notices.
+fn load_config(context: &Context, paths: &Paths, activation: Activation) -> Config {
+    let mut reader = context.reader();
+    let config = if activation.suggests() { Config::load(&mut reader, paths) } else { Config::default() };
+    let findings = reader.finish();
+    let mut problems = findings.problems.clone();
+    if !findings.denied {
+        problems.extend(findings.reminders(context.allow_with()));
     }
+    context.notices.problems("suggester files", &problems);
+    config
 }

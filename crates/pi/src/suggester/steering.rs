@@ -32,21 +32,24 @@ pub struct Steer {
 
 impl Steer {
     pub fn new(suggested: &str, actual: &str, threshold: f64) -> Self {
-        let (a, b) = (normalise(suggested), normalise(actual));
-        let (a_tokens, b_tokens) = (tokens(&a), tokens(&b));
-        let (a_set, b_set): (BTreeSet<_>, BTreeSet<_>) =
-            (a_tokens.iter().collect(), b_tokens.iter().collect());
-        let jaccard = a_set.intersection(&b_set).count() as f64 / a_set.union(&b_set).count().max(1) as f64;
-        let similarity = if a == b { 1.0 } else { f64::midpoint(jaccard, subsequence_ratio(&a, &b)) };
-        let builds_on_it = !a_tokens.is_empty() && b_tokens.starts_with(&a_tokens);
-        let classification = match () {
-            () if a == b => Classification::AcceptedExact,
-            () if negations(&a, &a_tokens) != negations(&b, &b_tokens) => Classification::ChangedCourse,
-            () if builds_on_it || similarity >= threshold => Classification::AcceptedEdited,
-            () => Classification::ChangedCourse,
+        let offered = Wording::new(suggested);
+        let sent = Wording::new(actual);
+        let similarity = offered.similarity(&sent);
+        let builds_on_it = !offered.tokens.is_empty() && sent.tokens.starts_with(&offered.tokens);
+        let is_alike = builds_on_it || similarity >= threshold;
+        let classification = if offered.text == sent.text {
+            Classification::AcceptedExact
+        } else if is_alike && offered.negations() == sent.negations() {
+            Classification::AcceptedEdited
+        } else {
+            Classification::ChangedCourse
         };
-        let actual_user_prompt = actual.chars().take(MOST_CHARACTERS).collect();
-        Self { suggested_prompt: suggested.to_owned(), actual_user_prompt, classification, similarity }
+        Self {
+            suggested_prompt: suggested.to_owned(),
+            actual_user_prompt: actual.chars().take(MOST_CHARACTERS).collect(),
+            classification,
+            similarity,
+        }
     }
 
     pub fn is_accepted(&self) -> bool {
@@ -63,24 +66,49 @@ pub fn normalise(text: &str) -> String {
         .join(" ")
 }
 
-/// Words, and single characters in scripts that have no spaces.
-fn tokens(text: &str) -> Vec<String> {
-    let spaced = text
-        .replace('\'', "")
-        .chars()
-        .flat_map(|c| if c.width() == Some(2) { vec![' ', c, ' '] } else { vec![c] })
-        .collect::<String>();
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|token| !token.is_empty())
-        .map(str::to_owned)
-        .collect()
+struct Wording {
+    text: String,
+    tokens: Vec<String>,
 }
 
-fn negations(text: &str, tokens: &[String]) -> usize {
-    let words =
-        tokens.iter().filter(|token| NEGATIONS.split_whitespace().any(|negation| negation == *token)).count();
-    words + NEGATING_ENDINGS.iter().map(|ending| text.matches(ending).count()).sum::<usize>()
+impl Wording {
+    fn new(prompt: &str) -> Self {
+        let text = normalise(prompt);
+        Self { tokens: tokens(&text), text }
+    }
+
+    /// From 0 to 1: the mean of the shares of common tokens and of common characters.
+    fn similarity(&self, other: &Self) -> f64 {
+        if self.text == other.text {
+            return 1.0;
+        }
+        let own: BTreeSet<_> = self.tokens.iter().collect();
+        let others: BTreeSet<_> = other.tokens.iter().collect();
+        let common = own.intersection(&others).count() as f64;
+        let all = own.union(&others).count().max(1) as f64;
+        f64::midpoint(common / all, subsequence_ratio(&self.text, &other.text))
+    }
+
+    fn negations(&self) -> usize {
+        let is_negation = |token: &&String| NEGATIONS.split_whitespace().any(|negation| negation == *token);
+        let words = self.tokens.iter().filter(is_negation).count();
+        let endings: usize = NEGATING_ENDINGS.iter().map(|ending| self.text.matches(ending).count()).sum();
+        words + endings
+    }
+}
+
+/// Words, and single characters in scripts that have no spaces.
+fn tokens(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for c in text.chars().filter(|c| *c != '\'') {
+        if c.width() == Some(2) {
+            spaced.extend([' ', c, ' ']);
+        } else {
+            spaced.push(c);
+        }
+    }
+    let tokens = spaced.split(|c: char| !c.is_alphanumeric());
+    tokens.filter(|token| !token.is_empty()).map(str::to_owned).collect()
 }
 
 /// Twice the longest common subsequence, over the sum of the lengths.

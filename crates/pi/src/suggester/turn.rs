@@ -3,25 +3,22 @@
 use serde::Deserialize;
 
 use super::config::Suggestion;
-
 use crate::link::Limits;
 
-impl Limits {
-    pub(super) fn new(config: &Suggestion) -> Self {
-        Self {
-            reply_chars: config.max_assistant_turn_chars.get(),
-            prompts: config.max_recent_user_prompts.get(),
-            prompt_chars: config.max_recent_user_prompt_chars.get(),
-            tools: config.max_tool_signals.max(config.max_touched_files).get(),
-            tool_chars: config.max_tool_signal_chars.get(),
-        }
+pub fn limits(config: &Suggestion) -> Limits {
+    Limits {
+        reply_chars: config.max_assistant_turn_chars.get(),
+        prompts: config.max_recent_user_prompts.get(),
+        prompt_chars: config.max_recent_user_prompt_chars.get(),
+        tools: config.max_tool_signals.max(config.max_touched_files).get(),
+        tool_chars: config.max_tool_signal_chars.get(),
     }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "describe", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
-pub struct Turn {
+pub struct TurnExcerpt {
     /// The entry of the model's last message.
     pub id: String,
     pub stop_reason: String,
@@ -59,4 +56,11 @@ pub struct Transcript {
     pub tokens: f64,
     /// What the last request read from or wrote to the cache.
     pub cached_tokens: f64,
+}
+
+impl Transcript {
+    /// Whether this many tokens are at least half of it.
+    pub fn is_mostly(&self, tokens: f64) -> bool {
+        tokens * 2.0 >= self.tokens
+    }
 }

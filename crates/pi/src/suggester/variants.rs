@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::config::Config;
-use super::layout::Layout;
+use super::paths::Paths;
 use base::files::Reader;
 use base::files::layers::{self, Layers, Policy};
 
@@ -31,9 +30,9 @@ impl Default for Variants {
 }
 
 impl Variants {
-    pub fn load(reader: &mut Reader, layout: &Layout) -> Self {
+    pub fn load(reader: &mut Reader, paths: &Paths) -> Self {
         // The first file that exists counts.
-        let place = layout.either(FILE).into_iter().find(|place| layout.path(place).exists());
+        let place = paths.either(FILE).into_iter().find(|place| paths.path(place).exists());
         let defaults = json!({ "variants": { DEFAULT: {} } });
         let mut layers = Layers::new(defaults, Policy { own_keys: &["activeVariant"], lists: &[] });
         if let Some((scope, name)) = place {
@@ -46,19 +45,5 @@ impl Variants {
             variants.active_variant = DEFAULT.into();
         }
         variants
-    }
-
-    /// A variant in the shape of the configuration.
-    pub fn overrides(&self, name: &str) -> Value {
-        let (defaults, mut overrides) = (json!(Config::default()), json!({}));
-        for (key, value) in self.variants.get(name).into_iter().flatten() {
-            if let Some(group) = ["suggestion", "inference", "steering"]
-                .into_iter()
-                .find(|group| defaults[group].get(key).is_some())
-            {
-                overrides[group][key] = value.clone();
-            }
-        }
-        overrides
     }
 }

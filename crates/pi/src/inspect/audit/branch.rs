@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::lines::{Line, Message};
 use crate::inspect::miss::{CACHE_LIFE_MS, Expectation, Miss};
-use crate::side_call::Usage;
+use crate::usage::Usage;
 
 /// Weightiest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::side_call::Usage;
+use crate::usage::Usage;
 
 const READ_BYTES: usize = 256 << 10;
 /// A longer line is parsed as it is read, which is slower.

@@ -1,87 +1,132 @@
 //! `ab`: two variants on the last turn, and the tally of the user's picks.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde_json::{Value, json};
-
-use super::{Commands, as_strs, usage};
-use crate::suggester::config::Config;
-use crate::suggester::history::History;
-use base::error::{Error, Location, Result};
+use base::command::Outcome;
+use base::error::{Error, Location};
 use base::files::{append_line, read_lines};
 use base::ports::Choice;
 use base::report::{Report, Table};
+use clap::Subcommand;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::invocation::Invocation;
+use super::variant::overrides_of;
+use crate::suggester::config::Config;
+use crate::suggester::history::History;
+use crate::suggester::suggest::ask_model;
 
 const FILE: &str = "ab-results.ndjson";
+const NO_SUGGESTION: &str = "(no suggestion)";
+const TIE: &str = "tie";
+const BOTH_BAD: &str = "both_bad";
 
-impl Commands<'_> {
-    pub async fn ab(&self, words: &[String]) -> Result<Option<Report>> {
-        match as_strs(words)[..] {
-            ["test", a, b] => self.compare([a, b]).await,
-            [] | ["stats"] => Ok(Some(self.stats())),
-            _ => Err(usage("ab")),
+#[derive(Debug, Default, Subcommand)]
+pub enum AbVerb {
+    /// Ask under two variants, and pick the better suggestion
+    Test { a: String, b: String },
+    /// Show how each variant has fared
+    #[default]
+    Stats,
+}
+
+/// One line of the file.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Comparison<'a> {
+    at: String,
+    turn_id: &'a str,
+    variant_a: &'a str,
+    variant_b: &'a str,
+    suggestion_a: &'a str,
+    suggestion_b: &'a str,
+    winner: &'a str,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Score {
+    wins: usize,
+    losses: usize,
+    ties: usize,
+    both_bad: usize,
+}
+
+/// By the variant's name.
+#[derive(Serialize)]
+struct Scores(BTreeMap<String, Score>);
+
+impl AbVerb {
+    pub async fn run(self, invocation: &Invocation<'_>) -> Outcome {
+        match self {
+            Self::Test { a, b } => compare(invocation, &a, &b).await,
+            Self::Stats => Ok(Some(Report::of(&scores(invocation)))),
         }
     }
+}
 
-    async fn compare(&self, names: [&str; 2]) -> Result<Option<Report>> {
-        let (setup, variants) = (self.paying()?, self.variants());
-        if let Some(unknown) = names.iter().find(|name| !variants.variants.contains_key(**name)) {
-            return Err(Error::Invalid(format!("there is no variant \"{unknown}\"")));
-        }
-        let turn = setup
-            .turn()
-            .await
-            .ok_or_else(|| Error::Invalid("there is no reply to suggest for yet".into()))?;
-        let steers = History::read(&setup.context.branch).steers;
-        let [a, b] = names
-            .map(|name| Config::load_base(&mut self.reader(), &self.layout).with_variant(&variants, name));
-        let (a, b) = tokio::try_join!(setup.predict(&a, &turn, &steers), setup.predict(&b, &turn, &steers))
-            .map_err(|failure| Error::Invalid(failure.to_string()))?;
-        let [a, b] = [a, b].map(|text| text.unwrap_or_else(|| "(no suggestion)".into()));
-        let options =
-            [("A", a.as_str(), "A"), ("B", &b, "B"), ("Tie", "", "tie"), ("Both are bad", "", "both_bad")];
-        let options =
-            options.map(|(label, text, winner)| (Choice::new(label, text).previewing(text), winner));
-        let Some(winner) = self.context.dialogs().pick("Which suggestion is better?", &[], options).await
-        else {
-            return Ok(None);
-        };
-        let result = json!({
-            "at": jiff::Timestamp::now().to_string(),
-            "turnId": turn.id,
-            "variantA": names[0],
-            "variantB": names[1],
-            "suggestionA": a,
-            "suggestionB": b,
-            "winner": winner,
-        });
-        let path = self.layout.path(&self.layout.state(FILE));
-        append_line(&path, &result).map_err(|error| Location::file(&path).io_problem(&error))?;
-        Ok(Some(self.stats()))
-    }
+async fn compare(invocation: &Invocation<'_>, variant_a: &str, variant_b: &str) -> Outcome {
+    let setup = invocation.setup_for_model_calls()?;
+    let variants = invocation.variants();
+    overrides_of(&variants, variant_a)?;
+    overrides_of(&variants, variant_b)?;
+    let Some(turn) = setup.last_turn().await else {
+        return Err(Error::Unavailable("there is no reply to suggest for yet".into()));
+    };
+    let steers = History::read(&setup.context.branch).steers;
+    let plain = Config::load_without_variant(&mut setup.context.reader(), &invocation.paths);
+    let config_a = plain.clone().with_variant(&variants, variant_a);
+    let config_b = plain.with_variant(&variants, variant_b);
+    let asked = tokio::try_join!(
+        ask_model(&setup, &config_a, &turn, &steers),
+        ask_model(&setup, &config_b, &turn, &steers),
+    );
+    let (a, b) = asked.map_err(|error| Error::Unavailable(error.to_string()))?;
+    let suggestion_a = a.as_deref().unwrap_or(NO_SUGGESTION);
+    let suggestion_b = b.as_deref().unwrap_or(NO_SUGGESTION);
 
-    fn stats(&self) -> Report {
-        let mut tallies = BTreeMap::<String, [usize; 4]>::new();
-        for result in
-            self.layout.either(FILE).iter().flat_map(|place| read_lines::<Value>(&self.layout.path(place)))
-        {
-            for side in ["A", "B"] {
-                let column = match result["winner"].as_str() {
-                    Some("tie") => 2,
-                    Some("both_bad") => 3,
-                    winner => usize::from(winner != Some(side)),
-                };
-                tallies
-                    .entry(result[format!("variant{side}")].as_str().unwrap_or("?").to_owned())
-                    .or_default()[column] += 1;
+    let options = [
+        (Choice::new("A", suggestion_a).previewing(suggestion_a), "A"),
+        (Choice::new("B", suggestion_b).previewing(suggestion_b), "B"),
+        (Choice::new("Tie", ""), TIE),
+        (Choice::new("Both are bad", ""), BOTH_BAD),
+    ];
+    let Some(winner) = setup.context.dialogs().pick("Which suggestion is better?", &[], options).await else {
+        return Ok(None);
+    };
+    let at = jiff::Timestamp::now().to_string();
+    let comparison =
+        Comparison { at, turn_id: &turn.id, variant_a, variant_b, suggestion_a, suggestion_b, winner };
+    let path = invocation.paths.state_path(FILE);
+    append_line(&path, &comparison).map_err(|error| Location::file(&path).io_problem(&error))?;
+    Ok(Some(Report::of(&scores(invocation))))
+}
+
+fn scores(invocation: &Invocation) -> Scores {
+    let paths = &invocation.paths;
+    let mut scores = BTreeMap::<String, Score>::new();
+    for comparison in paths.either(FILE).iter().flat_map(|place| read_lines::<Value>(&paths.path(place))) {
+        for side in ["A", "B"] {
+            let name = comparison[format!("variant{side}")].as_str().unwrap_or("?");
+            let score = scores.entry(name.to_owned()).or_default();
+            match comparison["winner"].as_str() {
+                Some(TIE) => score.ties += 1,
+                Some(BOTH_BAD) => score.both_bad += 1,
+                Some(winner) if winner == side => score.wins += 1,
+                _ => score.losses += 1,
             }
         }
-        let rows = tallies.iter().map(|(name, [wins, losses, ties, bad])| {
-            [name.clone(), wins.to_string(), losses.to_string(), ties.to_string(), bad.to_string()]
+    }
+    Scores(scores)
+}
+
+impl fmt::Display for Scores {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = self.0.iter().map(|(name, Score { wins, losses, ties, both_bad })| {
+            [name.clone(), wins.to_string(), losses.to_string(), ties.to_string(), both_bad.to_string()]
         });
-        let json = tallies.iter().map(|(name, [wins, losses, ties, bad])| {
-            (name, json!({ "wins": wins, "losses": losses, "ties": ties, "bothBad": bad }))
-        });
-        Report::new(Table::new(["VARIANT", "WINS", "LOSSES", "TIES", "BOTH BAD"], rows), json.collect())
+        Table::new(["VARIANT", "WINS", "LOSSES", "TIES", "BOTH BAD"], rows).fmt(f)
     }
 }

@@ -1,168 +1,175 @@
-//! `config`, `model`, `thinking` and `instruction`.
+//! `config`, and the setting of one key, which other verbs share.
 
+use std::fmt;
+use std::path::PathBuf;
+
+use base::error::{Error, Result};
+use base::files::{Reader, lenient, set_path};
+use base::report::Report;
+use clap::{Parser, Subcommand, ValueEnum};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Commands, as_strs, usage};
-use base::error::{Error, Location, Result};
+use super::invocation::Invocation;
+use super::scope::{ConfigScope, Scoped, parse_scoped};
+use crate::suggester::config::{Config, FILE};
 
-use crate::suggester::config::{Config, SESSION_DEFAULT};
-use crate::suggester::layout::FileName;
-use base::files::lenient::decode;
-use base::files::set_path;
-use base::report::Report;
+/// The one that pi-prompt-suggester reads.
+const SCHEMA_VERSION: u32 = 8;
+const SET_USAGE: &str = "config set [project|user] <PATH> <VALUE>...";
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Target {
-    Project,
-    User,
+#[derive(Debug, Default, Subcommand)]
+pub enum ConfigVerb {
+    /// Show the configuration that is in effect
+    #[default]
+    Show,
+    /// Set group.key to a JSON value, or else to a string
+    #[command(override_usage = SET_USAGE)]
+    Set {
+        #[arg(hide = true)]
+        words: Vec<String>,
+    },
+    /// Delete the files of a scope
+    Reset {
+        #[arg(default_value = "project")]
+        scope: ResetScope,
+    },
 }
 
-/// Takes the scope off the front of the words. It is the project unless they say otherwise.
-fn target<'w, 's>(words: &'w [&'s str]) -> (Target, &'w [&'s str]) {
-    match words {
-        ["user", rest @ ..] => (Target::User, rest),
-        ["project", rest @ ..] | rest => (Target::Project, rest),
+#[derive(Parser)]
+#[command(override_usage = SET_USAGE)]
+struct Assignment {
+    path: String,
+    #[arg(required = true)]
+    value: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+pub enum ResetScope {
+    Project,
+    User,
+    All,
+}
+
+#[derive(Serialize)]
+struct ShownConfig(Config);
+
+#[derive(Serialize)]
+pub struct KeySet {
+    path: String,
+    value: Value,
+    file: PathBuf,
+    /// The value that is in effect instead.
+    #[serde(skip)]
+    overridden_by: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct FilesReset {
+    deleted: Vec<String>,
+}
+
+impl ConfigVerb {
+    pub fn run(self, invocation: &Invocation) -> Result<Report> {
+        match self {
+            Self::Show => Ok(Report::of(&ShownConfig(invocation.config()))),
+            Self::Set { words } => {
+                let Scoped { scope, arguments: Assignment { path, value } } = parse_scoped(&words)?;
+                Ok(Report::of(&set(invocation, scope, &path, parse_value(&value.join(" ")))?))
+            }
+            Self::Reset { scope } => Ok(Report::of(&reset(invocation, scope)?)),
+        }
     }
 }
 
 /// JSON, or else a string.
-pub fn value_of(text: &str) -> Value {
+pub fn parse_value(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|_| text.into())
 }
 
 /// Refuses what would be ignored when the file is read.
 pub fn check(path: &str, value: &Value) -> Result<()> {
-    let (group, key) = path.split_once('.').unwrap_or((path, ""));
-    if json!(Config::default())[group].get(key).is_none() {
+    let (Some((group, key)), Some(_)) = (path.split_once('.'), Config::default().get(path)) else {
         return Err(Error::Invalid(format!("\"{path}\" is not a setting; `config show` lists them")));
+    };
+    match lenient::decode::<Config>(json!({ group: { key: value } })).faults.first() {
+        Some(fault) => Err(Error::Invalid(fault.to_string())),
+        None => Ok(()),
     }
-    decode::<Config>(json!({ group: { key: value } }))
-        .faults
-        .first()
-        .map_or(Ok(()), |fault| Err(Error::Invalid(fault.to_string())))
 }
 
-impl Commands<'_> {
-    fn place(&self, target: Target) -> FileName {
-        if target == Target::User { self.layout.user_config() } else { self.layout.in_project("config.json") }
-    }
-
-    pub fn set(&self, target: Target, path: &str, value: Value) -> Result<Report> {
-        check(path, &value)?;
-        let place = self.place(target);
-        if target == Target::User {
-            self.layout.prepare()?;
+pub fn set(invocation: &Invocation, scope: ConfigScope, path: &str, value: Value) -> Result<KeySet> {
+    check(path, &value)?;
+    let paths = &invocation.paths;
+    let place = match scope {
+        ConfigScope::Project => paths.in_project(FILE),
+        ConfigScope::User => {
+            paths.prepare()?;
+            paths.user_config()
         }
-        let load = |reader: &mut base::files::Reader| Config::load_base(reader, &self.layout);
-        self.context.workspace.editor()?.edit_json(place.0, &place.1, load, |root| {
-            if root.properties().is_empty() {
-                set_path(root, &["schemaVersion"], json!(8));
-            }
-            set_path(root, &path.split('.').collect::<Vec<_>>(), value.clone());
-            Ok(())
-        })?;
-        let effective = json!(self.config())
-            .pointer(&format!("/{}", path.replace('.', "/")))
-            .cloned()
-            .unwrap_or_default();
-        let is_same =
-            effective == value || effective.as_f64().is_some_and(|number| Some(number) == value.as_f64());
-        let caveat = if is_same {
-            String::new()
+    };
+    let file = paths.path(&place);
+    let (file_scope, name) = place;
+    let keys: Vec<&str> = path.split('.').collect();
+    let load = |reader: &mut Reader| Config::load_without_variant(reader, paths);
+    invocation.context.workspace.editor()?.edit_json(file_scope, &name, load, |root| {
+        if root.properties().is_empty() {
+            set_path(root, &["schemaVersion"], json!(SCHEMA_VERSION));
+        }
+        set_path(root, &keys, value.clone());
+        Ok(())
+    })?;
+
+    let in_effect = invocation.config().get(path).unwrap_or_default();
+    let is_same_number = in_effect.is_number() && in_effect.as_f64() == value.as_f64();
+    let overridden_by = (in_effect != value && !is_same_number).then_some(in_effect);
+    Ok(KeySet { path: path.to_owned(), value, file, overridden_by })
+}
+
+fn reset(invocation: &Invocation, scope: ResetScope) -> Result<FilesReset> {
+    let paths = &invocation.paths;
+    let mut places = Vec::new();
+    if scope != ResetScope::User {
+        places.extend(paths.either(FILE));
+    }
+    if scope != ResetScope::Project {
+        places.extend([paths.user_config(), paths.old_user_config()]);
+    }
+    let editor = invocation.context.workspace.editor()?;
+    let mut deleted = Vec::new();
+    for place in places {
+        let file = paths.path(&place);
+        if file.exists() {
+            let (file_scope, name) = place;
+            editor.remove(file_scope, &name)?;
+            deleted.push(file.display().to_string());
+        }
+    }
+    Ok(FilesReset { deleted })
+}
+
+impl fmt::Display for ShownConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#}", json!(self))
+    }
+}
+
+impl fmt::Display for KeySet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is {} in {}.", self.path, self.value, self.file.display())?;
+        if let Some(in_effect) = &self.overridden_by {
+            write!(f, " Another file, a variant or a missing approval keeps it at {in_effect}.")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for FilesReset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.deleted.is_empty() {
+            write!(f, "There was nothing to reset.")
         } else {
-            format!(" Another file, a variant or a missing approval keeps it at {effective}.")
-        };
-        let file = self.layout.path(&place);
-        Ok(Report::new(
-            format_args!("{path} is {value} in {}.{caveat}", file.display()),
-            json!({ "path": path, "value": value, "file": file }),
-        ))
-    }
-
-    pub(super) fn configure(&self, words: &[String]) -> Result<Report> {
-        match as_strs(words)[..] {
-            [] | ["show"] => {
-                Ok(Report::new(format_args!("{:#}", json!(self.config())), json!(self.config())))
-            }
-            ["set", ref rest @ ..] => match target(rest) {
-                (target, [path, value @ ..]) if !value.is_empty() => {
-                    self.set(target, path, value_of(&value.join(" ")))
-                }
-                _ => Err(usage("config")),
-            },
-            ["reset"] | ["reset", "project"] => self.reset(&self.layout.either("config.json")),
-            ["reset", "user"] => self.reset(&[self.layout.user_config(), self.layout.old_user_config()]),
-            ["reset", "all"] => self.reset(
-                &[
-                    self.layout.either("config.json"),
-                    [self.layout.user_config(), self.layout.old_user_config()],
-                ]
-                .concat(),
-            ),
-            _ => Err(usage("config")),
+            write!(f, "Deleted {}.", self.deleted.join(" and "))
         }
-    }
-
-    fn reset(&self, places: &[FileName]) -> Result<Report> {
-        let editor = self.context.workspace.editor()?;
-        let present: Vec<_> = places.iter().filter(|place| self.layout.path(place).exists()).collect();
-        present.iter().try_for_each(|(scope, name)| editor.remove(*scope, name))?;
-        let paths: Vec<_> =
-            present.iter().map(|place| Location::file(self.layout.path(place)).to_string()).collect();
-        let text = if paths.is_empty() {
-            "There was nothing to reset.".to_owned()
-        } else {
-            format!("Deleted {}.", paths.join(" and "))
-        };
-        Ok(Report::new(text, json!({ "deleted": paths })))
-    }
-
-    /// `aspect` is `Model` or `Thinking`, as the keys end.
-    pub(super) async fn inference(&self, aspect: &str, words: &[String]) -> Result<Option<Report>> {
-        let words = as_strs(words);
-        if matches!(words[..], [] | ["show"]) {
-            let inference = json!(self.config().inference);
-            let line =
-                |role| format!("{role}: {}", inference[format!("{role}{aspect}")].as_str().unwrap_or(""));
-            return Ok(Some(Report::new(["seeder", "suggester"].map(line).join("\n"), inference.clone())));
-        }
-        let rest: Vec<_> = words.iter().copied().filter(|word| !["set", "clear"].contains(word)).collect();
-        let (target, [role @ ("seeder" | "suggester"), value @ ..]) = target(&rest) else {
-            return Err(usage(&aspect.to_lowercase()));
-        };
-        let value = match value {
-            [] if words.contains(&"clear") => SESSION_DEFAULT.to_owned(),
-            [] if aspect == "Model" && self.context.dialogs().are_available() => {
-                match self.context.dialogs().pick_model().await {
-                    Some(name) => name,
-                    None => return Ok(None),
-                }
-            }
-            [value] => (*value).to_owned(),
-            _ => return Err(usage(&aspect.to_lowercase())),
-        };
-        if aspect == "Model" && value != SESSION_DEFAULT && self.context.in_session {
-            self.context.side_model(Some(&value)).await.map_err(Error::Invalid)?;
-        }
-        self.set(target, &format!("inference.{role}{aspect}"), value.into()).map(Some)
-    }
-
-    pub(in crate::suggester) async fn instruction(&self, words: &[String]) -> Result<Option<Report>> {
-        let (words, current) = (as_strs(words), self.config().suggestion.custom_instruction);
-        let (target, text) = match (words.first().copied(), target(words.get(1..).unwrap_or_default())) {
-            (None | Some("show"), _) => {
-                return Ok(Some(Report::new(
-                    if current.is_empty() { "There is no custom instruction." } else { &current },
-                    json!(current),
-                )));
-            }
-            (Some("clear"), (target, [])) => (target, Some(String::new())),
-            (Some("set"), (target, [])) => {
-                (target, self.context.dialogs().edit("Instruction for suggestions", &current).await)
-            }
-            (Some("set"), (target, text)) => (target, Some(text.join(" "))),
-            _ => return Err(usage("instruction")),
-        };
-        text.map(|text| self.set(target, "suggestion.customInstruction", text.trim().into())).transpose()
     }
 }

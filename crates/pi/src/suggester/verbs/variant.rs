@@ -1,89 +1,149 @@
 //! `variant`.
 
-use serde_json::{Value, json};
+use std::fmt;
 
-use super::configure::{check, value_of};
-use super::{Commands, as_strs, usage};
-use crate::suggester::variants::{DEFAULT, FILE, Variants};
 use base::error::{Error, Result};
 use base::files::set_path;
-use base::report::Report;
+use clap::Subcommand;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
-impl Commands<'_> {
-    pub fn variants(&self) -> Variants {
-        Variants::load(&mut self.reader(), &self.layout)
-    }
+use super::configure::{check, parse_value};
+use super::invocation::Invocation;
+use crate::suggester::config::Config;
+use crate::suggester::variants::{DEFAULT, FILE, Variants};
 
-    pub fn variant(&self, words: &[String]) -> Result<Report> {
-        let words = as_strs(words);
-        if !matches!(words[..], [] | ["list" | "show"]) {
-            self.layout.prepare()?;
-            let ((scope, name), editor) = (self.layout.state(FILE), self.context.workspace.editor()?);
-            let (before, after) = (self.variants(), changed(self.variants(), &words)?);
-            editor.edit_json(
-                scope,
-                &name,
-                |_| (),
-                |root| {
-                    set_path(root, &["activeVariant"], json!(after.active_variant));
-                    for name in before.variants.keys().chain(after.variants.keys()) {
-                        set_path(root, &["variants", name], json!(after.variants.get(name)));
-                    }
-                    Ok(())
-                },
-            )?;
+#[derive(Debug, Default, Subcommand)]
+pub enum VariantVerb {
+    /// Show each variant's overrides
+    #[default]
+    #[command(alias = "show")]
+    List,
+    #[command(flatten)]
+    Change(VariantChange),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum VariantChange {
+    /// Make a variant the active one
+    Use { name: String },
+    /// Copy the active variant
+    Create { name: String },
+    /// Copy any variant
+    Duplicate { from: String, to: String },
+    /// Give a variant another name
+    Rename { from: String, to: String },
+    /// Delete a variant
+    Delete { name: String },
+    /// Override a key, which is named without its group
+    Set {
+        name: String,
+        key: String,
+        #[arg(required = true)]
+        value: Vec<String>,
+    },
+}
+
+#[derive(Serialize)]
+pub struct VariantList(Variants);
+
+impl VariantVerb {
+    pub fn run(self, invocation: &Invocation) -> Result<VariantList> {
+        if let Self::Change(change) = self {
+            invocation.paths.prepare()?;
+            let before = invocation.variants();
+            let mut after = before.clone();
+            change.apply(&mut after)?;
+            save(invocation, &before, &after)?;
         }
-        let variants = self.variants();
-        let line = |(name, keys): (&String, _)| {
-            format!("{} {name}: {}", if *name == variants.active_variant { "*" } else { " " }, json!(keys))
-        };
-        Ok(Report::new(variants.variants.iter().map(line).collect::<Vec<_>>().join("\n"), json!(variants)))
+        Ok(VariantList(invocation.variants()))
     }
 }
 
-fn changed(mut all: Variants, words: &[&str]) -> Result<Variants> {
-    let get = |all: &Variants, name: &str| {
-        all.variants
-            .get(name)
-            .cloned()
-            .ok_or_else(|| Error::Invalid(format!("there is no variant \"{name}\"")))
-    };
-    let copy =
-        |all: &mut Variants, from: &str, to: &str| match (get(all, from)?, all.variants.contains_key(to)) {
-            (_, true) => Err(Error::Invalid(format!("the variant \"{to}\" already exists"))),
-            (keys, false) => Ok(all.variants.insert(to.to_owned(), keys)),
-        };
-    let active = all.active_variant.clone();
-    match *words {
-        ["use", name] => all.active_variant = get(&all, name).map(|_| name.to_owned())?,
-        ["create", name] => drop(copy(&mut all, &active, name)?),
-        ["duplicate", from, to] => drop(copy(&mut all, from, to)?),
-        ["rename" | "delete", DEFAULT, ..] => {
-            return Err(Error::Invalid("the default variant always exists".into()));
+impl VariantChange {
+    fn apply(self, all: &mut Variants) -> Result<()> {
+        match self {
+            Self::Use { name } => {
+                overrides_of(all, &name)?;
+                all.active_variant = name;
+            }
+            Self::Create { name } => copy(all, &all.active_variant.clone(), name)?,
+            Self::Duplicate { from, to } => copy(all, &from, to)?,
+            Self::Rename { from, to } => {
+                refuse_default(&from)?;
+                copy(all, &from, to.clone())?;
+                remove(all, &from, to);
+            }
+            Self::Delete { name } => {
+                refuse_default(&name)?;
+                overrides_of(all, &name)?;
+                remove(all, &name, DEFAULT.to_owned());
+            }
+            Self::Set { name, key, value } => {
+                let mut overrides = overrides_of(all, &name)?;
+                let value = parse_value(&value.join(" "));
+                let group = Config::group_of_variant_key(&key).unwrap_or("suggestion");
+                check(&format!("{group}.{key}"), &value)?;
+                overrides.insert(key, value);
+                all.variants.insert(name, overrides);
+            }
         }
-        ["rename", old, new] => {
-            copy(&mut all, old, new)?;
-            all.variants.remove(old);
-            all.active_variant = if active == old { new.to_owned() } else { active };
-        }
-        ["delete", name] => {
-            get(&all, name)?;
-            all.variants.remove(name);
-            all.active_variant = if active == name { DEFAULT.to_owned() } else { active };
-        }
-        ["set", name, key, ref value @ ..] if !value.is_empty() => {
-            let (mut keys, value) = (get(&all, name)?, value_of(&value.join(" ")));
-            keys.insert(key.to_owned(), value.clone());
-            all.variants.insert(name.to_owned(), keys);
-            let overrides = all.overrides(name);
-            let group = overrides
-                .as_object()
-                .into_iter()
-                .flatten()
-                .find(|(_, keys): &(_, &Value)| keys.get(key).is_some());
-            check(&format!("{}.{key}", group.map_or("suggestion", |(group, _)| group)), &value)?;
-        }
-        _ => return Err(usage("variant")),
+        Ok(())
     }
-    Ok(all)
+}
+
+pub fn overrides_of(all: &Variants, name: &str) -> Result<Map<String, Value>> {
+    all.variants.get(name).cloned().ok_or_else(|| Error::NotFound(format!("there is no variant \"{name}\"")))
+}
+
+fn refuse_default(name: &str) -> Result<()> {
+    if name == DEFAULT {
+        return Err(Error::Invalid("the default variant always exists".into()));
+    }
+    Ok(())
+}
+
+fn copy(all: &mut Variants, from: &str, to: String) -> Result<()> {
+    let overrides = overrides_of(all, from)?;
+    if all.variants.contains_key(&to) {
+        return Err(Error::Invalid(format!("the variant \"{to}\" already exists")));
+    }
+    all.variants.insert(to, overrides);
+    Ok(())
+}
+
+fn remove(all: &mut Variants, name: &str, successor: String) {
+    all.variants.remove(name);
+    if all.active_variant == name {
+        all.active_variant = successor;
+    }
+}
+
+fn save(invocation: &Invocation, before: &Variants, after: &Variants) -> Result<()> {
+    let (scope, file) = invocation.paths.state(FILE);
+    let editor = invocation.context.workspace.editor()?;
+    editor.edit_json(
+        scope,
+        &file,
+        |_| (),
+        |root| {
+            set_path(root, &["activeVariant"], json!(after.active_variant));
+            // A variant that is gone gives null, which removes its key.
+            for name in before.variants.keys().chain(after.variants.keys()) {
+                set_path(root, &["variants", name], json!(after.variants.get(name)));
+            }
+            Ok(())
+        },
+    )
+}
+
+impl fmt::Display for VariantList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Variants { active_variant, variants, .. } = &self.0;
+        for (name, overrides) in variants {
+            let mark = if name == active_variant { "*" } else { " " };
+            writeln!(f, "{mark} {name}: {}", json!(overrides))?;
+        }
+        Ok(())
+    }
 }

@@ -1,12 +1,13 @@
 //! Where pi-prompt-suggester kept its files. Both of its layouts are read, and nothing is moved.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use base::error::Problem;
+use base::error::{Location, Problem};
 use base::files::{Scope, Workspace, real_path};
 use base::text::{excerpt, sha256};
 
+const LONGEST_NAME: usize = 80;
 const FOLDER: &str = "prompt-suggester";
 /// Tells a folder that we made from one that shows that the user ran the original.
 const MARKER: &str = ".made-by-pi-brief";
@@ -14,23 +15,18 @@ const MARKER: &str = ".made-by-pi-brief";
 /// A file as the store names it.
 pub type FileName = (Scope, String);
 
-pub struct Layout<'a> {
-    pub workspace: &'a Workspace,
+pub struct Paths<'a> {
+    workspace: &'a Workspace,
     /// This project's folder below the agent directory, where all generated state goes.
     state: String,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Paths<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
         let real = real_path(&workspace.cwd);
-        let name = real.file_name().unwrap_or_default().to_string_lossy();
-        let safe = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
-        let name =
-            Some(excerpt(safe.trim_matches('_'), 80)).filter(|name| !name.is_empty()).unwrap_or("project");
-        Self {
-            workspace,
-            state: format!("{FOLDER}/projects/{name}-{}", &sha256(real.to_string_lossy().as_bytes())[..12]),
-        }
+        let hash = sha256(real.to_string_lossy().as_bytes());
+        let state = format!("{FOLDER}/projects/{}-{}", safe_name(&real), &hash[..12]);
+        Self { workspace, state }
     }
 
     pub fn state(&self, file: &str) -> FileName {
@@ -44,6 +40,11 @@ impl<'a> Layout<'a> {
     /// Where a file may be, the newer layout first.
     pub fn either(&self, file: &str) -> [FileName; 2] {
         [self.state(file), self.in_project(file)]
+    }
+
+    pub fn shipped_config(&self) -> FileName {
+        let path = self.workspace.cwd.join("config/prompt-suggester.config.json");
+        (Scope::Project, path.to_string_lossy().into_owned())
     }
 
     pub fn user_config(&self) -> FileName {
@@ -62,6 +63,10 @@ impl<'a> Layout<'a> {
         self.workspace.path(*scope, name)
     }
 
+    pub fn state_path(&self, file: &str) -> PathBuf {
+        self.path(&self.state(file))
+    }
+
     /// Whether the original left files outside the project.
     pub fn has_original(&self) -> bool {
         let folder = self.workspace.path(Scope::Global, FOLDER);
@@ -76,8 +81,17 @@ impl<'a> Layout<'a> {
                 std::fs::create_dir_all(&folder)?;
                 std::fs::write(folder.join(MARKER), "")?;
             }
-            std::fs::create_dir_all(self.path(&self.state("logs")))
+            std::fs::create_dir_all(self.state_path("logs"))
         };
-        create().map_err(|error| base::error::Location::file(&folder).io_problem(&error))
+        create().map_err(|error| Location::file(&folder).io_problem(&error))
+    }
+}
+
+fn safe_name(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let safe = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "_");
+    match excerpt(safe.trim_matches('_'), LONGEST_NAME) {
+        "" => "project".to_owned(),
+        name => name.to_owned(),
     }
 }

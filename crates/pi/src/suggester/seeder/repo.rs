@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use base::files::{may_be_secret, read_text, real_path};
 
+use super::texts;
+
 const MOST_FILES: usize = 100_000;
 const SKIPPED_FOLDERS: [&str; 12] = [
     ".git",
@@ -35,16 +37,11 @@ impl Repo {
 
     /// Leaves out what git ignores, likely secrets, and links.
     pub fn scan(root: &Path) -> Self {
-        let is_allowed = |entry: &ignore::DirEntry| match (entry.file_type(), entry.file_name().to_str()) {
-            _ if entry.depth() == 0 => true,
-            (Some(kind), Some(name)) if kind.is_dir() => !SKIPPED_FOLDERS.contains(&name),
-            (Some(kind), Some(name)) => kind.is_file() && !may_be_secret(name),
-            _ => false,
-        };
         let walk =
-            ignore::WalkBuilder::new(root).hidden(false).require_git(false).filter_entry(is_allowed).build();
+            ignore::WalkBuilder::new(root).hidden(false).require_git(false).filter_entry(may_be_seen).build();
         let relative = |entry: ignore::DirEntry| {
-            Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+            let path = entry.path().strip_prefix(root).ok()?;
+            Some(path.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
         };
         let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
         let mut files: Vec<_> = files.filter_map(relative).take(MOST_FILES).collect();
@@ -61,10 +58,8 @@ impl Repo {
 
     pub fn file(&self, typed: &str) -> Option<&str> {
         let wanted = self.relative(typed);
-        self.files
-            .binary_search_by(|file| file.as_str().cmp(wanted))
-            .ok()
-            .map(|index| self.files[index].as_str())
+        let index = self.files.binary_search_by(|file| file.as_str().cmp(wanted)).ok()?;
+        Some(&self.files[index])
     }
 
     pub fn below<'a>(&'a self, typed: &'a str) -> impl Iterator<Item = &'a str> {
@@ -73,11 +68,22 @@ impl Repo {
     }
 
     pub fn text(&self, typed: &str) -> Result<String, String> {
-        let path = self.root.join(self.file(typed).ok_or("there is no such file, or it may not be read")?);
+        let path = self.root.join(self.file(typed).ok_or(texts::NO_FILE)?);
         // It may have become a link since the scan.
-        let is_inside = real_path(&path).starts_with(real_path(&self.root)) && !path.is_symlink();
-        let text =
-            is_inside.then(|| read_text(&path)).transpose().map_err(|problem| problem.message)?.flatten();
-        text.filter(|text| !text.contains("PRIVATE KEY-----")).ok_or_else(|| "it may not be read".into())
+        if path.is_symlink() || !real_path(&path).starts_with(real_path(&self.root)) {
+            return Err(texts::FORBIDDEN.into());
+        }
+        match read_text(&path).map_err(|problem| problem.message)? {
+            Some(text) if !text.contains("PRIVATE KEY-----") => Ok(text),
+            _ => Err(texts::FORBIDDEN.into()),
+        }
     }
+}
+
+fn may_be_seen(entry: &ignore::DirEntry) -> bool {
+    if entry.depth() == 0 {
+        return true;
+    }
+    let (Some(kind), Some(name)) = (entry.file_type(), entry.file_name().to_str()) else { return false };
+    if kind.is_dir() { !SKIPPED_FOLDERS.contains(&name) } else { kind.is_file() && !may_be_secret(name) }
 }

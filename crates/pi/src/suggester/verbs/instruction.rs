@@ -1,0 +1,78 @@
+//! `instruction`.
+
+use std::fmt;
+
+use base::command::Outcome;
+use base::report::Report;
+use clap::{Parser, Subcommand};
+use serde::Serialize;
+
+use super::configure;
+use super::invocation::Invocation;
+use super::scope::{ConfigScope, Scoped, parse_scoped};
+
+pub const KEY: &str = "suggestion.customInstruction";
+
+#[derive(Debug, Default, Subcommand)]
+pub enum InstructionVerb {
+    /// Show the instruction that is in effect
+    #[default]
+    Show,
+    /// Set it; without a text, in an editor
+    #[command(override_usage = "instruction set [project|user] [TEXT]...")]
+    Set {
+        #[arg(hide = true)]
+        words: Vec<String>,
+    },
+    /// Set it to nothing
+    Clear {
+        #[arg(default_value = "project")]
+        scope: ConfigScope,
+    },
+}
+
+#[derive(Parser)]
+struct Wording {
+    text: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ShownInstruction(String);
+
+impl InstructionVerb {
+    pub async fn run(self, invocation: &Invocation<'_>) -> Outcome {
+        match self {
+            Self::Show => Ok(Some(Report::of(&ShownInstruction(current(invocation))))),
+            Self::Clear { scope } => save(invocation, scope, ""),
+            Self::Set { words } => {
+                let Scoped { scope, arguments: Wording { text } } = parse_scoped(&words)?;
+                if text.is_empty() {
+                    edit(invocation, scope).await
+                } else {
+                    save(invocation, scope, &text.join(" "))
+                }
+            }
+        }
+    }
+}
+
+pub async fn edit(invocation: &Invocation<'_>, scope: ConfigScope) -> Outcome {
+    match invocation.context.dialogs().edit("Instruction for suggestions", &current(invocation)).await {
+        Some(text) => save(invocation, scope, &text),
+        None => Ok(None),
+    }
+}
+
+fn current(invocation: &Invocation) -> String {
+    invocation.config().suggestion.custom_instruction
+}
+
+fn save(invocation: &Invocation, scope: ConfigScope, text: &str) -> Outcome {
+    Ok(Some(Report::of(&configure::set(invocation, scope, KEY, text.trim().into())?)))
+}
+
+impl fmt::Display for ShownInstruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.0.is_empty() { "There is no custom instruction." } else { &self.0 })
+    }
+}
