@@ -25,8 +25,9 @@ export function ownEntries(ctx: ExtensionContext, types: string[]): Entry[] {
     .filter((it) => it.type === "custom" && types.includes(it.customType)) as Entry[];
 }
 
-export function describeModel({ provider, id, name, api, cost, baseUrl, compat }: PiModel<Api>): Model {
-  return { ...compat, provider, id, title: name, api, cost, baseUrl };
+export function describeModel(model: PiModel<Api>): Model {
+  const { provider, id, name, api, cost, contextWindow, baseUrl, compat } = model;
+  return { ...compat, provider, id, title: name, api, cost, contextWindow, baseUrl };
 }
 
 /** What Pi's own tool tells a command about the session. */

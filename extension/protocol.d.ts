@@ -98,7 +98,7 @@ export type Model = { provider: string, id: string, api: string,
 /**
  * Pi's `name`, for people.
  */
-title?: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, supportsMessageThreads?: boolean, baseUrl?: string,
+title?: string, supportsMidConvoSystemMessages?: boolean, supportsDeveloperRole?: boolean, cost?: Prices, contextWindow?: number, supportsMessageThreads?: boolean, baseUrl?: string,
 /**
  * One of Pi's decision models, which write no text.
  */
@@ -262,13 +262,17 @@ custom?: string, };
 
 export type ToolCall = { name: string, path?: string, command?: string,
 /**
+ * A codemode script.
+ */
+code?: string,
+/**
  * The tool declares that it changes nothing.
  */
 isReadOnly: boolean,
 /**
- * Made by a script that another call runs. A retry would repeat the script's earlier commands.
+ * The model's own call, if that makes this one.
  */
-isNested: boolean, };
+scriptId?: string, };
 
 export type ToolSignal = { name: string, path?: string,
 /**

@@ -8,7 +8,7 @@ import type {
 import { Contributions } from "./contributions.ts";
 import { type PiHost, sessionEnv } from "./host.ts";
 import { applyPlan, type Message, newPrompts, Outline } from "./messages.ts";
-import { excerpt } from "./native.ts";
+
 import { applyEdit, endOf } from "./payload.ts";
 import type { SystemPrompt } from "./protocol.js";
 
@@ -95,16 +95,16 @@ export class Requests {
   }
 
   async judge({ toolName: name, input, parentToolCallId }: ToolCallEvent): Promise<ToolCallEventResult | undefined> {
-    const { core, pi, native } = this.#host;
-    const text = (value: unknown) =>
-      typeof value === "string" ? excerpt(value, native.manifest.excerptCharacters) : undefined;
-    const { path, command } = input as Record<string, unknown>;
+    const { core, pi } = this.#host;
+    const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+    const { path, file_path, filePath, command, code } = input as Record<string, unknown>;
     const call = {
       name,
-      path: text(path),
+      path: text(path ?? file_path ?? filePath),
+      code: text(code),
       command: text(command),
       isReadOnly: pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint === true),
-      isNested: parentToolCallId !== undefined,
+      scriptId: parentToolCallId?.replace(/(\/\d+)+$/, ""),
     };
     const reason = await core.call("tool", { call });
     return reason ? { block: true, reason } : undefined;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chownSync, mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { PATIENT, profiles, projectItems, sandbox, trailing } from "./kit/index.js";
+import { example, PATIENT, profiles, projectItems, sandbox, trailing } from "./kit/index.js";
 import { sha256 } from "./kit/suggester.js";
 
 const items = (folder, ...items) => ({ [`${folder}/.pi/pi-persist.json`]: { version: 1, items } });
@@ -35,6 +35,23 @@ test("a package gets each layer's facts, settings and profiles, and commands run
   assert.equal((await first("work")).latest("where"), box.path("work"));
 });
 
+test("a package gets the repository's example, with a notice, and a broken one leaves the user's", async (t) => {
+  const { box, first } = await repository(t, {
+    ...example("mine"),
+    "agent/prefills/config.json": { schemaVersion: 2, defaultProfileId: "mine" },
+    "work/.pi/prefills/team/user.md": "team question",
+    "work/.pi/prefills/team/assistant.md": "team answer",
+    "work/.pi/prefills/config.json": { schemaVersion: 2, defaultProfileId: "team" },
+  });
+  const pi = await box.pi({ cwd: PACKAGE });
+  assert.equal((await pi.prompt("hello")).turns[0].text, "team question");
+  await pi.notice(/this project gives the example "team"/);
+  assert.match(await pi.command("/prefill list"), /mine.*team/s);
+  assert.equal((await first(PACKAGE, { args: ["--no-approve"] })).turns[0].text, "mine question");
+  box.write({ "work/.pi/prefills/team/user.md": "" });
+  assert.equal((await first(PACKAGE)).turns[0].text, "mine question");
+});
+
 test("--project writes to the nearest .pi that exists, else the root's, and removes from any layer", async (t) => {
   const { box } = await repository(t, {});
   await box.cliIn(PACKAGE, "pi-persist", "add", "a", "text", "--project");
@@ -44,6 +61,19 @@ test("--project writes to the nearest .pi that exists, else the root's, and remo
   assert.match(box.read("work/packages/.pi/pi-persist.json"), /"b"/);
   assert.equal((await box.cliIn(PACKAGE, "pi-persist", "remove", "a", "--project")).code, 0);
   assert.doesNotMatch(box.read("work/.pi/pi-persist.json"), /"a"/);
+});
+
+test("/sp writes to the nearest .pi, the root's settings go on counting, and unbind finds them", async (t) => {
+  const bindings = [{ id: "b", profile: "project:house", match: [{ provider: "claude" }] }];
+  const { box, first } = await repository(t, {
+    ...profiles("work/.pi", { house: "House style.", other: "Another style." }, { version: 1, bindings }),
+    ...items(PACKAGE),
+  });
+  await box.cliIn(PACKAGE, "pi-brief", "sp", "default", "other", "--scope", "project");
+  assert.ok(box.has(`${PACKAGE}/.pi/system-prompts/config.json`));
+  assert.match((await first(PACKAGE)).head, /^House style\./);
+  await box.cliIn(PACKAGE, "pi-brief", "sp", "unbind", "b");
+  assert.match((await first(PACKAGE)).head, /^Another style\./);
 });
 
 test("worktrees share the approval of equal content, and a folder that only claims to be one does not", async (t) => {

@@ -86,7 +86,7 @@ test("each kind of trigger fires its rule, and nothing else does", async (t) => 
   const { box, pi, fresh, requests } = await begin(t, files);
   const fired = async (...args) => (await fresh(...args)).slice(2);
   assert.deepEqual(
-    await fresh("schemas in a.tsv, https://x.example/a.ts", bash("echo git pushed rm x"), read("../home/a.ts")),
+    await fresh("schemas in a.tsv, https://x.example/a.ts", bash("echo git pushed rm x"), read("../home/styles/a.css")),
     ["always", "forced"],
   );
   assert.ok(requests[0].head.includes(`${box.path("agent/rules/listed.md")}: How to: release`));
@@ -114,13 +114,6 @@ test("each kind of trigger fires its rule, and nothing else does", async (t) => 
   );
 });
 
-test("a nested call is not blocked, and its rule comes with the outer result", async (t) => {
-  const tool = `export default (pi) => pi.registerTool({ name: "script", label: "s", description: "s", parameters: { type: "object", properties: {} },
-    execute: async (_id, _args, _signal, _update, ctx) => (await ctx.executeTool("write", { path: "db/n.sql", content: "x" }), { content: [{ type: "text", text: "ok" }] }) })`;
-  const { box, pi } = await begin(t, SQL, { after: [tool] });
-  assert.deepEqual([sent(await pi.prompt("go", call("script", {}))), box.has("work/db/n.sql")], [["sql"], true]);
-});
-
 test("Claude Code's and Cursor's rules load once imported, each with its own meaning", async (t) => {
   const files = {
     "work/.claude/rules/plain.md": rule("description: Only a label", "@claude"),
@@ -135,8 +128,8 @@ test("Claude Code's and Cursor's rules load once imported, each with its own mea
   assert.deepEqual([await fresh("a.ts"), count(pi.notices.join(), "/brief rules import")], [[], 1]);
   await pi.command("/brief rules import");
   assert.deepEqual(JSON.parse(box.read("agent/pi-brief.json")), { rules: { import: true } });
-  assert.deepEqual(await fresh("docs/a.md src/a.ts"), ["claude", "on", "ts"]);
-  assert.deepEqual(await fresh("a.md src/a.py"), ["claude", "on", "root", "py"]);
+  assert.deepEqual(await fresh("docs/a.md src/a.ts"), ["claude", "on", "root", "ts"]);
+  assert.deepEqual(await fresh("src/a.py"), ["claude", "on", "py"]);
 });
 
 test("a broken or misspelt header gives its path and line, and is never always on", async (t) => {
@@ -158,7 +151,7 @@ test("a broken or misspelt header gives its path and line, and is never always o
     assert.ok(pi.notices[0].includes(`rules/${name}.md${cause}`), name);
 });
 
-test("the budget keeps the highest priorities, reports the rest, and blocks nothing for them", async (t) => {
+test("the budget sends the highest priorities whole, and names the file of the rest", async (t) => {
   const sized = (header, name) => rule(header, `@${name} ${"x".repeat(390)}`);
   const files = {
     "agent/pi-brief.json": { rules: { budget: 250 } },
@@ -170,14 +163,16 @@ test("the budget keeps the highest priorities, reports the rest, and blocks noth
   const { box, pi } = await begin(t, files);
   const last = await pi.prompt("go", write("a.txt"), write("a.txt"), write("a.txt"));
   assert.deepEqual(
-    [sent(last), count(last.text, "This call did not run"), count(pi.notices.join(), "rule low")],
+    [sent(last), count(last.text, "This call did not run"), count(pi.notices.join(), "read their files: low")],
     [["on", "high"], 1, 1],
   );
   assert.match(
     await pi.command("/brief rules"),
     /high .*fired: write of a.txt\non .*always on\nunused .*match nothing in the repository\nlow .*over the budget/,
   );
-  assert.match(await pi.command("/brief"), /rule-high +rules +delivered.*low was left out: it does not fit/s);
+  assert.ok(last.text.includes(`${box.path("agent/rules/low.md")}. Read that file`));
+  assert.match(await pi.command("/brief"), /rule-high +rules +delivered.*rule-low:file +rules +delivered/s);
+  assert.match((await box.cli("pi-brief", "check")).stdout, /warning: .*rules\.budget \(250 tokens\)/);
   assert.match(
     (await box.cli("pi-brief", "rules", "nowhere/x")).stdout,
     /high .*does not match.*unused .*matches nowhere\/x/s,

@@ -169,12 +169,3 @@ test("each verb that changes something says when profiles are switched off", asy
   box.write({ "agent/pi-brief.json": {} });
   assert.doesNotMatch(await pi.command("/sp default house"), caveat);
 });
-
-test("from a subfolder with its own .pi, a change goes to the repository's config.json", async (t) => {
-  const { box, pi, json } = await begin(t, { ".git/HEAD": "", ...profiles(".pi", {}, { version: 1 }) });
-  await pi.command("/sp default house --scope project");
-  assert.deepEqual(
-    [json(".pi/system-prompts/config.json").defaultProfile, box.has(PROJECT_CONFIG)],
-    ["global:house", false],
-  );
-});

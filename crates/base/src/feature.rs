@@ -51,7 +51,7 @@ pub trait Feature: Sized + Send + Sync + 'static {
         None
     }
 
-    /// Before an action that may be held: waits for a decision that is still being made.
+    /// Before an action that may change something: waits for a decision that is still being made.
     fn settle(&self, _memory: &Memory<Self::State>, _context: &Context) -> impl Future<Output = ()> + Send {
         async {}
     }

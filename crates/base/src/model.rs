@@ -19,6 +19,7 @@ pub struct Model {
     pub supports_mid_convo_system_messages: Option<bool>,
     pub supports_developer_role: Option<bool>,
     pub cost: Option<Prices>,
+    pub context_window: Option<f64>,
     pub supports_message_threads: Option<bool>,
     pub base_url: Option<String>,
     /// One of Pi's decision models, which write no text.

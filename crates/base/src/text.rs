@@ -79,6 +79,40 @@ pub fn serde_name(value: impl serde::Serialize) -> String {
     serde_json::json!(value).as_str().unwrap_or("").to_owned()
 }
 
+/// `a.{b,c}` gives `a.b` and `a.c`. Braces without a comma stay, and so do any that would give too many.
+pub fn expand_braces(text: &str) -> Vec<String> {
+    const MOST: usize = 1_024;
+    let mut done = Vec::new();
+    let mut pending = vec![text.to_owned()];
+    while let Some(next) = pending.pop() {
+        let Some(group) = innermost_braces(&next) else {
+            done.push(next);
+            continue;
+        };
+        for choice in next[group.start + 1..group.end - 1].rsplit(',') {
+            pending.push([&next[..group.start], choice, &next[group.end..]].concat());
+        }
+        if done.len() + pending.len() > MOST {
+            return vec![text.to_owned()];
+        }
+    }
+    done
+}
+
+fn innermost_braces(text: &str) -> Option<std::ops::Range<usize>> {
+    let mut open = None;
+    for (offset, brace) in text.match_indices(['{', '}']) {
+        if brace == "{" {
+            open = Some(offset);
+        } else if let Some(start) = open.take()
+            && text[start..offset].contains(',')
+        {
+            return Some(start..offset + 1);
+        }
+    }
+    None
+}
+
 /// Pi's own estimate: four characters a token.
 pub fn estimate_tokens(text: &str) -> usize {
     text.len().div_ceil(4)

@@ -242,9 +242,9 @@ impl Engine {
         self.gate.lock().next_reply(notes);
     }
 
-    /// Waits for the decisions that an action which may be held depends on.
+    /// Waits for the decisions that an action which may change something depends on.
     pub async fn settle(&self, action: &Action, context: &Context) {
-        if !action.may_be_held {
+        if action.is_read_only {
             return;
         }
         for feature in self.slots.iter().filter_map(|slot| slot.loaded()) {

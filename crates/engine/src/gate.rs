@@ -1,5 +1,7 @@
 //! The gate: nothing is changed before the model has a text that is due.
 
+use std::collections::BTreeSet;
+
 use base::action::Action;
 use base::brief::{Key, Text};
 use serde::{Deserialize, Serialize};
@@ -14,22 +16,30 @@ pub struct Gate {
     reply_is_blocked: bool,
     /// The tools of the blocked calls that the model has not come back to.
     unanswered: Vec<String>,
+    /// The scripts of this reply that have changed something. A retry would do that again.
+    unrepeatable: BTreeSet<String>,
 }
 
 impl Gate {
     pub fn next_reply(&mut self, notes: Vec<(Key, String)>) {
         self.notes = notes;
         self.reply_is_blocked = false;
+        self.unrepeatable.clear();
     }
 
     /// The reason for blocking an action, if it has to be.
     pub fn judge(&mut self, action: &Action, needed: &[Text]) -> Option<&'static str> {
-        if !action.may_be_held {
+        if action.script_id.as_ref().is_some_and(|script| self.unrepeatable.contains(script)) {
             return None;
         }
-        self.reply_is_blocked |= !needed.iter().all(|note| self.model_has(note));
+        let lacks_note = !needed.iter().all(|note| self.model_has(note));
+        self.reply_is_blocked |= lacks_note;
+        if action.is_read_only {
+            return lacks_note.then_some(texts::HELD_CALL);
+        }
         if !self.reply_is_blocked {
             self.unanswered.clear();
+            self.unrepeatable.extend(action.script_id.clone());
             return None;
         }
         self.unanswered.push(action.tool.clone());

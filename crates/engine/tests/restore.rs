@@ -1,7 +1,7 @@
 //! Saving the engine and restoring it in a new one, between any two events, changes nothing.
 #![allow(clippy::unwrap_used, reason = "a test")]
 
-use base::action::Action;
+use base::action::{Action, Content};
 use base::brief::{Key, Lifetime, Need};
 use base::event::{Event, Prompt};
 use base::testing::{Scratch, seeded};
@@ -58,7 +58,7 @@ fn step() -> impl Strategy<Value = Step> {
         3 => Just(Step::ToolResults),
         3 => select(&["a.sql", "b.txt", "web/c.ts"][..]).prop_map(Step::Write),
         1 => select(&["git push", "ls"][..]).prop_map(Step::Shell),
-        2 => select(&["sp use terse", "sp off", "prefill use a", "route force docs", "route none"][..]).prop_map(Step::Command),
+        2 => select(&["sp use terse", "sp off", "prefill use a", "route feature", "route none"][..]).prop_map(Step::Command),
         1 => (1..400i64).prop_map(Step::Wait),
         1 => any::<u8>().prop_map(Step::ChangeFile),
         1 => Just(Step::Compact),
@@ -118,13 +118,14 @@ impl Session {
                 told = self.request().await;
             }
             Step::Write(path) => {
-                let files_written = vec![context.workspace.cwd.join(path)];
-                told = self.call(&Action { files_written, may_be_held: true, ..Action::default() }).await;
+                let mut action = Action::new("write");
+                action.writes(path, &Content::Unknown, &context.workspace);
+                told = self.call(&action).await;
             }
             Step::Shell(line) => {
-                told = self
-                    .call(&Action { commands: vec![line.into()], may_be_held: true, ..Action::default() })
-                    .await;
+                let mut action = Action::new("bash");
+                action.is_read_only = action.runs(line, &context.workspace);
+                told = self.call(&action).await;
             }
             Step::Command(line) => {
                 let (name, text) = line.split_once(' ').unwrap();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use base::action::Action;
+use base::action::{Action, Content};
 use base::feature::Feature;
 use base::files::Workspace;
 use base::ports::Absent;
@@ -14,15 +14,15 @@ use base::shell::Shell;
 use base::{Context, Memory};
 use pi_brief_features::Rules;
 
-fn action(index: usize) -> Action {
+fn action(index: usize, workspace: &Workspace) -> Action {
     let number = index % 1_200;
+    let mut action = Action::new("tool");
     if index.is_multiple_of(2) {
-        let path = format!("/project/area{number}/src/module{index}/handler.ts");
-        Action { tool: "write".into(), files_written: vec![path.into()], ..Action::default() }
+        action.writes(&format!("area{number}/src/module{index}/handler.ts"), &Content::Unknown, workspace);
     } else {
-        let line = format!("cd packages/p{index} && tool{number} run --verbose | tail -20");
-        Action { tool: "bash".into(), commands: vec![line], ..Action::default() }
+        action.runs(&format!("cd packages/p{index} && tool{number} run --verbose | tail -20"), workspace);
     }
+    action
 }
 
 fn main() {
@@ -31,7 +31,7 @@ fn main() {
     let context = Context::new(workspace, Shell::discover(None, None), Arc::new(Absent));
     let rules = Rules::load(&mut context.reader(), &Settings::default());
     let memory = Memory::default();
-    let actions: Vec<_> = (0..10_000).map(action).collect();
+    let actions: Vec<_> = (0..10_000).map(|index| action(index, &context.workspace)).collect();
 
     let began = Instant::now();
     let due: usize =

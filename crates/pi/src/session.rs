@@ -24,6 +24,7 @@ use crate::link::{Link, Mode};
 use crate::ports::Ports;
 use crate::protocol::{Call, HookInfo, Manifest, Reason, Resources, SessionInfo};
 use crate::suggester::{self, Suggester};
+use crate::tool_call::ToolCall;
 use crate::trust::TrustPolicy;
 use crate::{inspect, originals, tool_call};
 
@@ -135,7 +136,8 @@ impl Session {
             Call::Request { info, registries, prompt, outline, prompts } => {
                 self.change_context(|context| context.agent.registries = registries);
                 self.observe(info);
-                if driver.begins_turn(&prompts).await {
+                // A new prompt is matched against every rule, and the paths in it are looked up.
+                if !prompts.is_empty() {
                     return self.on_worker(|session| session.plan(prompt, outline, prompts)).await;
                 }
                 return self.plan(prompt, outline, prompts).await;
@@ -145,10 +147,7 @@ impl Session {
             Call::Replied { is_accepted: false } => driver.refused(&self.context()).await,
             Call::Usage { reply } => inspector.record(reply, &self.context()).await,
             Call::Compacted {} => inspector.note_rewrite("compaction"),
-            Call::Tool { call } => {
-                let context = self.context();
-                return json!(driver.judge(&call.into_action(&context.workspace), &context).await);
-            }
+            Call::Tool { call } => return self.on_worker(|session| session.judge(call)).await,
             // Not in turn, since a request that waits for its verdict holds up the other hooks.
             Call::Abort {} => driver.engine.send(Event::Aborted, &self.context()).await,
             Call::Settled { aborted } => {
@@ -232,6 +231,11 @@ impl Session {
         let plan = self.parts.driver.plan(request, &self.context()).await;
         *self.outline.lock() = outline;
         json!(plan)
+    }
+
+    async fn judge(self: Arc<Self>, call: ToolCall) -> Option<&'static str> {
+        let context = self.context();
+        self.parts.driver.judge(&call.into_action(&context.workspace), &context).await
     }
 
     async fn suggest(self: Arc<Self>, info: HookInfo, event: suggester::Event) {

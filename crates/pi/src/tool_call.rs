@@ -1,10 +1,10 @@
 //! From one of Pi's tool calls to what it does.
 
-use base::action::{Action, is_read_only};
-use base::files::Workspace;
+use base::action::{Action, Content};
+use base::files::{Workspace, resolve};
 use serde::Deserialize;
 
-/// The path of a search is a folder, not a file that the model is working on.
+/// The path of a search is mostly a folder, not a file that the model is working on.
 const SEARCHES: [&str; 3] = ["grep", "find", "ls"];
 
 #[derive(Debug, Deserialize)]
@@ -14,29 +14,35 @@ pub struct ToolCall {
     name: String,
     path: Option<String>,
     command: Option<String>,
+    /// A codemode script.
+    code: Option<String>,
     /// The tool declares that it changes nothing.
     is_read_only: bool,
-    /// Made by a script that another call runs. A retry would repeat the script's earlier commands.
-    is_nested: bool,
+    /// The model's own call, if that makes this one.
+    script_id: Option<String>,
 }
 
 impl ToolCall {
     pub fn into_action(self, workspace: &Workspace) -> Action {
-        let is_search = SEARCHES.contains(&self.name.as_str());
-        let only_reads = match self.name.as_str() {
-            "read" => true,
-            "bash" => self.command.as_deref().is_some_and(is_read_only),
-            _ => is_search || self.is_read_only,
-        };
-        let mut action = Action {
-            tool: self.name,
-            commands: self.command.into_iter().collect(),
-            may_be_held: !only_reads && !self.is_nested,
-            ..Action::default()
-        };
-        if !is_search && let Some(typed) = self.path {
-            let files = if only_reads { &mut action.files_read } else { &mut action.files_written };
-            files.push(base::files::resolve(&workspace.cwd, typed.trim_start_matches('@')));
+        let name = self.name.as_str();
+        let is_search = SEARCHES.contains(&name);
+        let mut action = Action::new(name);
+        action.script_id = self.script_id;
+        action.is_read_only = name == "read" || is_search || self.is_read_only;
+        if let Some(line) = &self.command {
+            let changes_nothing = action.runs(line, workspace);
+            // Another tool's `command` may be in another language, or run somewhere else.
+            action.is_read_only |= changes_nothing && name == "bash";
+        }
+        if let Some(code) = self.code.filter(|_| name == "codemode") {
+            action.scripts(&code, workspace);
+        }
+        match &self.path {
+            Some(typed) if !action.is_read_only => action.writes(typed, &Content::Unknown, workspace),
+            Some(typed) if !is_search || (name == "grep" && resolve(&workspace.cwd, typed).is_file()) => {
+                action.reads(typed, workspace);
+            }
+            _ => {}
         }
         action
     }

@@ -1,66 +1,50 @@
-//! Which shell commands plainly change nothing. Anything doubtful counts as a change.
+//! Which commands are known to change nothing. Anything doubtful counts as a change.
 
-const PROGRAMS: [&str; 17] = [
-    "cat", "cd", "diff", "du", "echo", "find", "grep", "head", "ls", "pwd", "rg", "stat", "tail", "true",
-    "wc", "which", "git",
-];
-const GIT_VERBS: [&str; 8] = ["blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"];
-/// Options with which one of those writes a file or runs a program.
-const ACTIVE_OPTIONS: [&str; 9] =
-    ["-exec", "-ok", "-delete", "-fprint", "-fls", "--pre", "--hostname-bin", "--o", "-O"];
+use super::arguments::{Arguments, is_among};
+use super::file_use::{GIT_VALUED, SED_VALUED};
+use super::words::Word;
 
-pub fn is_read_only(line: &str) -> bool {
-    let line = ["2>&1", "2>/dev/null"]
-        .iter()
-        .fold(line.to_owned(), |line, it| line.replace(it, " "))
-        .replace("&&", ";");
-    // Quotes are not interpreted, so a special character counts wherever it stands.
-    let unquoted = line.replace(['\'', '"', '\\'], "");
-    !line.contains(['>', '<', '&', '`', '$', '(', '{']) && unquoted.split([';', '|', '\n']).all(is_plain)
-}
+/// No argument makes one of these write a file or run a program.
+const INERT: &str = "basename cat cd cmp cut diff dirname du echo egrep false fgrep grep head jq ls nl pwd realpath \
+                     stat tac tail tr true wc which";
+const GIT_VERBS: &str = "blame diff grep log ls-files rev-parse show status";
+const FIND_ACTIONS: [&str; 5] = ["-exec", "-ok", "-delete", "-fprint", "-fls"];
 
-fn is_plain(command: &str) -> bool {
-    let words: Vec<&str> = command.split_whitespace().collect();
-    let is_active = |word: &&str| {
-        ACTIVE_OPTIONS.iter().any(|option| word.starts_with(option)) && !word.starts_with("--on")
-    };
-    match words[..] {
-        [] => true,
-        ["git", verb, ..] if !GIT_VERBS.contains(&verb) => false,
-        [program, ..] => PROGRAMS.contains(&program) && !words.iter().any(is_active),
+/// `program` is as it was typed, so that `./ls` is not taken for `ls`.
+pub fn changes_nothing(program: &str, words: &[Word]) -> bool {
+    if is_among(program, INERT) {
+        return true;
+    }
+    // It could be any option.
+    if words.iter().any(|word| word.has_unknown_part) {
+        return false;
+    }
+    match program {
+        "find" => !words.iter().any(|word| FIND_ACTIONS.iter().any(|action| word.text.starts_with(action))),
+        "rg" => !Arguments::parse(words, "").has("--pre --hostname-bin"),
+        "sort" => !has_option(words, "-o", &["--output", "--compress-program"]),
+        "sed" => only_prints_lines(&Arguments::parse(words, SED_VALUED)),
+        "git" => is_git_query(words),
+        _ => false,
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn is_git_query(words: &[Word]) -> bool {
+    let (options, rest) = Arguments::leading(words, GIT_VALUED);
+    let Some((verb, words)) = rest.split_first() else { return false };
+    is_among(&verb.text, GIT_VERBS)
+        && options.names().all(|name| is_among(name, "-C -P --no-pager --no-optional-locks"))
+        && !has_option(words, "-O", &["--output", "--open-files-in-pager", "--ext-diff"])
+}
 
-    #[test]
-    fn only_plain_reading_passes() {
-        for line in [
-            "ls -la",
-            "cd src && rg -n 'a b' | head -5",
-            "git log --oneline 2>/dev/null; git status",
-            "find . -name '*.rs'",
-        ] {
-            assert!(is_read_only(line), "{line}");
-        }
-        for line in [
-            "ls > out",
-            "cat a; rm b",
-            "ls & rm b",
-            "echo $(rm b)",
-            "git commit",
-            "git -c x=y status",
-            "git diff --output=f",
-            "find . -de'lete'",
-            "rg --pre sh a",
-            "X=1 ls",
-            "ls\nrm b",
-            "./ls",
-            "cat a | tee b",
-        ] {
-            assert!(!is_read_only(line), "{line}");
-        }
-    }
+/// A long option counts in any abbreviation.
+fn has_option(words: &[Word], short: &str, long: &[&str]) -> bool {
+    let arguments = Arguments::parse(words, "");
+    arguments.has(short) || arguments.names().any(|name| long.iter().any(|whole| whole.starts_with(name)))
+}
+
+/// As in `sed -n 10,20p`.
+fn only_prints_lines(arguments: &Arguments) -> bool {
+    let is_range = |script: &&Word| script.text.chars().all(|c| c.is_ascii_digit() || ",$+;p ".contains(c));
+    arguments.names().all(|name| name == "-n") && arguments.operands.first().is_some_and(is_range)
 }

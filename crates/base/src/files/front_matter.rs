@@ -39,6 +39,15 @@ impl Field<'_> {
 
 /// Expects Unix line ends. A text without a header is all body.
 pub fn parse(text: &str) -> Result<Document<'_>, Malformed> {
+    read(text, |line| Err(Malformed::Stray(line)))
+}
+
+/// The same, but passes over the lines that are not `key: value`.
+pub fn parse_leniently(text: &str) -> Result<Document<'_>, Malformed> {
+    read(text, |_| Ok(()))
+}
+
+fn read(text: &str, on_stray: impl Fn(usize) -> Result<(), Malformed>) -> Result<Document<'_>, Malformed> {
     let is_fence = |line: &str| line.trim_end() == "---";
     let mut end = 0;
     let spans = text.split_inclusive('\n').map(|line| {
@@ -49,7 +58,8 @@ pub fn parse(text: &str) -> Result<Document<'_>, Malformed> {
     if !lines.next().is_some_and(|((line, _), _)| is_fence(line)) {
         return Ok(Document { fields: Vec::new(), body: text });
     }
-    let (mut fields, mut value_start) = (Vec::<Field>::new(), 0);
+    let mut fields: Vec<Field> = Vec::new();
+    let mut value_start = 0;
     for ((line, end), number) in lines {
         if is_fence(line) {
             return Ok(Document { fields, body: &text[end..] });
@@ -67,7 +77,7 @@ pub fn parse(text: &str) -> Result<Document<'_>, Malformed> {
             (None, Some(field)) if line.starts_with([' ', '\t', '-', ']']) => {
                 field.raw = &text[value_start..end]
             }
-            _ => return Err(Malformed::Stray(number)),
+            _ => on_stray(number)?,
         }
     }
     Err(Malformed::Unclosed)

@@ -9,6 +9,8 @@ use super::read::real_path;
 pub struct Project {
     /// A submodule's is that of its superproject.
     pub root: PathBuf,
+    /// The root, and that of each submodule on the way to the start folder.
+    pub roots: Vec<PathBuf>,
     /// Each folder from the root down to the start folder, without links.
     pub layers: Vec<PathBuf>,
     /// What its worktrees have in common. Approvals are stored under this path.
@@ -21,7 +23,7 @@ impl Project {
     pub fn find(start: &Path) -> Self {
         let start = real_path(start);
         let home = std::env::home_dir().map(|home| real_path(&home));
-        let mut root: Option<&Path> = None;
+        let mut roots: Vec<PathBuf> = Vec::new();
         let mut foreign_root = None;
         for folder in start.ancestors() {
             let is_above = folder != start;
@@ -31,20 +33,20 @@ impl Project {
             if !git::is_root(folder) {
                 continue;
             }
-            if root.is_some_and(|inner| !git::is_submodule(folder, inner)) {
+            if roots.last().is_some_and(|inner| !git::is_submodule(folder, inner)) {
                 break;
             }
             if is_above && is_another_users(folder) {
                 foreign_root = Some(folder.to_owned());
                 break;
             }
-            root = Some(folder);
+            roots.push(folder.to_owned());
         }
-        let root = root.unwrap_or(&start);
+        let root = roots.last().unwrap_or(&start);
         let mut layers: Vec<_> =
             start.ancestors().take_while(|folder| folder.starts_with(root)).map(Path::to_owned).collect();
         layers.reverse();
-        Self { root: root.to_owned(), identity: git::identity(root), layers, foreign_root }
+        Self { root: root.to_owned(), identity: git::identity(root), roots, layers, foreign_root }
     }
 
     /// The start folder, without links.

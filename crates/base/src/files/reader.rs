@@ -34,6 +34,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn whole(&self) -> Location {
+        Location::file(&self.path)
+    }
+
     pub fn at(&self, line: usize) -> Location {
         Location::line(&self.path, line)
     }

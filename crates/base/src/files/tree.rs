@@ -1,5 +1,6 @@
 //! The folders that belong to a project: not those that git ignores, nor other repositories.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,16 @@ pub struct Listing {
     pub folders: Vec<Folder>,
     /// Those that git does not ignore.
     pub files: Vec<PathBuf>,
+    /// The files and folders that do not belong to the project.
+    others: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// Of everything in the folder.
+    pub fn names(&self) -> impl Iterator<Item = &OsStr> {
+        let folders = self.folders.iter().map(|folder| &folder.path);
+        folders.chain(&self.files).chain(&self.others).filter_map(|path| path.file_name())
+    }
 }
 
 impl Folder {
@@ -49,8 +60,13 @@ impl Folder {
         for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             let path = entry.path();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                listing.folders.extend(self.enter(path, project));
-            } else if !self.ignores.ignore(&path, false) {
+                match self.enter(path.clone(), project) {
+                    Some(folder) => listing.folders.push(folder),
+                    None => listing.others.push(path),
+                }
+            } else if self.ignores.ignore(&path, false) {
+                listing.others.push(path);
+            } else {
                 listing.files.push(path);
             }
         }

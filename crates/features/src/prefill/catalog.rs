@@ -1,12 +1,13 @@
-//! Every example in `prefills/`.
+//! Every example in each layer's `prefills/`.
 
 use std::fs;
+use std::path::Path;
 
 use base::error::{Location, Problem};
-use base::files::{MAX_ENTRIES, Workspace};
+use base::files::{MAX_ENTRIES, Reader, Scope};
 
-use super::folder::{ExampleFolder, root};
-use super::names::CONFIG_FILE;
+use super::folder::ExampleFolder;
+use super::names::{CONFIG_FILE, FOLDER};
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -22,11 +23,23 @@ pub struct SkippedFolder {
 }
 
 impl Catalog {
-    pub fn load(workspace: &Workspace) -> Result<Self, Problem> {
-        let root = root(workspace);
-        let entries = match fs::read_dir(&root) {
+    /// Of examples with one id, that of the nearest layer.
+    pub fn load(reader: &mut Reader) -> Result<Self, Problem> {
+        let mut catalog = Self::default();
+        for layer in reader.workspace.layers(FOLDER) {
+            match catalog.add(reader, layer.scope, &layer.path) {
+                Err(problem) if layer.scope == Scope::Project => reader.report(problem),
+                result => result?,
+            }
+        }
+        catalog.examples.sort_by(|a, b| a.labels.id.cmp(&b.labels.id));
+        Ok(catalog)
+    }
+
+    fn add(&mut self, reader: &mut Reader, scope: Scope, root: &Path) -> Result<(), Problem> {
+        let entries = match fs::read_dir(root) {
             Ok(entries) => entries.flatten(),
-            Err(_) if !root.exists() => return Ok(Self::default()),
+            Err(_) if !root.exists() => return Ok(()),
             Err(error) => return Err(Location::file(root).problem(error).coded("root-not-directory")),
         };
         let mut names = Vec::new();
@@ -44,13 +57,15 @@ impl Catalog {
         }
         names.sort();
 
-        let mut catalog = Self::default();
+        let mut examples = Vec::new();
         for (name, ordinal) in names.iter().zip(1..) {
-            match ExampleFolder::read(&root.join(name), name) {
-                Ok(example) => catalog.examples.push(example),
-                Err(problem) => catalog.skipped.push(SkippedFolder { ordinal, problem }),
+            match ExampleFolder::read(reader, scope, &root.join(name), name) {
+                Ok(example) => examples.push(example),
+                Err(problem) => self.skipped.push(SkippedFolder { ordinal, problem }),
             }
         }
-        Ok(catalog)
+        self.examples.retain(|earlier| examples.iter().all(|example| example.labels.id != earlier.labels.id));
+        self.examples.extend(examples);
+        Ok(())
     }
 }

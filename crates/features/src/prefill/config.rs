@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use base::error::{Location, Problem, Result};
-use base::files::{Scope, Workspace, set_property, strict};
+use base::files::{Reader, Scope, Source, Workspace, read_text, set_property, strict};
 use jsonc_parser::cst::CstObject;
 use serde::{Deserialize, Serialize};
 
@@ -72,9 +72,25 @@ pub fn duplicate_binding(filter: &ModelFilter, at: &Location) -> Problem {
 }
 
 impl PrefillConfig {
+    /// The user's own.
     pub fn load(workspace: &Workspace) -> Result<Self, Problem> {
         let path = path(workspace);
-        let Some(file) = strict::load::<StoredConfig>(&path, &[1, 2])? else { return Ok(Self::default()) };
+        let Some(text) = read_text(&path)? else { return Ok(Self::default()) };
+        Self::parse(&Source { scope: Scope::Global, path, text })
+    }
+
+    /// Those of the project's layers, nearest first. A faulty one is reported and passed over.
+    pub fn of_project(reader: &mut Reader) -> Vec<Self> {
+        let mut configs = Vec::new();
+        for file in reader.workspace.layers_of(Scope::Project, CONFIG_FILE).iter().rev() {
+            let Some(source) = reader.read(file.scope, &file.path) else { continue };
+            configs.extend(Self::parse(&source).map_err(|problem| reader.report(problem)));
+        }
+        configs
+    }
+
+    fn parse(source: &Source) -> Result<Self, Problem> {
+        let file = strict::parse::<StoredConfig>(&source.path, &source.text, &[1, 2])?;
         if let Some(id) = &file.value.default_profile_id {
             check_id(id, &file.at("defaultProfileId"))?;
         }
@@ -83,7 +99,7 @@ impl PrefillConfig {
         let mut bindings = Vec::new();
         let mut seen = HashSet::new();
         for (stored, node) in file.value.bindings.into_iter().zip(nodes) {
-            let at = Location::line(&path, node.line);
+            let at = source.at(node.line);
             check_id(&stored.profile_id, &at)?;
             let filter = model_filter(&stored.provider, stored.model.as_deref(), &at)?;
             if !seen.insert(filter.clone()) {
@@ -91,7 +107,7 @@ impl PrefillConfig {
             }
             bindings.push(Binding {
                 id: stored.id,
-                scope: Scope::Global,
+                scope: source.scope,
                 target: Ref::global(&stored.profile_id),
                 priority: 0.0,
                 filters: vec![filter],

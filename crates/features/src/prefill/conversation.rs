@@ -1,11 +1,13 @@
 //! Decides once for each branch whether its conversation gets an example.
 
 use base::error::Result;
-use base::ports::Progress;
+use base::files::Scope;
+use base::ports::{Level, Progress};
 use base::{Context, Memory};
 use serde::{Deserialize, Serialize};
 
-use super::precedence::{ExampleOrReason, for_new_conversation};
+use super::folder::root;
+use super::precedence::{ChosenExample, ExampleOrReason, for_new_conversation};
 use super::saved::{self, ENTRY_TYPE, OnBranch, SavedExample};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -47,8 +49,27 @@ async fn begin(memory: &Memory<State>, context: &Context) -> Result<ExampleOrRea
         memory.update(|state| state.began_without = true);
         return Ok(ExampleOrReason::Reason("the conversation began without one"));
     }
-    Ok(match for_new_conversation(context)? {
-        ExampleOrReason::Example(chosen) => ExampleOrReason::Example(saved::save(context, chosen)),
+    let mut reader = context.reader();
+    let found = for_new_conversation(&mut reader, context);
+    context.notices.findings("examples", &reader.finish());
+    Ok(match found? {
+        ExampleOrReason::Example(chosen) => {
+            announce_if_projects(&chosen, context);
+            ExampleOrReason::Example(saved::save(context, chosen))
+        }
         ExampleOrReason::Reason(reason) => ExampleOrReason::Reason(reason),
     })
+}
+
+fn announce_if_projects(chosen: &ChosenExample, context: &Context) {
+    let ChosenExample { folder, is_projects_choice, .. } = chosen;
+    if folder.scope != Scope::Project && !is_projects_choice {
+        return;
+    }
+    let id = &folder.labels.id;
+    let mut text = format!("this project gives the example \"{id}\" ({})", folder.path.display());
+    if folder.scope == Scope::Project && root(&context.workspace).join(id).exists() {
+        text += ", which replaces your own of that name";
+    }
+    context.notices.once(Level::Info, &text, &text);
 }

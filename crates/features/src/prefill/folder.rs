@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use base::brief::Exchange;
 use base::error::{Location, Problem};
-use base::files::{Scope, Workspace, decode, read_bytes, strict};
+use base::files::{Reader, Scope, Workspace, decode, read_bytes, strict};
 use base::text::{sha256, unix_line_ends};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ const MAX_EXCHANGES: usize = 16;
 /// An example as it is on the disk now.
 #[derive(Debug, Clone)]
 pub struct ExampleFolder {
+    pub path: PathBuf,
+    pub scope: Scope,
     pub labels: ExampleLabels,
     /// With the line ends that the files have.
     pub verbatim: Vec<Exchange>,
@@ -42,8 +44,15 @@ impl ExampleLabels {
     }
 }
 
+/// The user's own, where new examples go.
 pub fn root(workspace: &Workspace) -> PathBuf {
     workspace.path(Scope::Global, FOLDER)
+}
+
+/// Where the example of this id is, or would be.
+pub fn locate(workspace: &Workspace, id: &str) -> PathBuf {
+    let mut nearest_first = workspace.layers(FOLDER).into_iter().rev().map(|layer| layer.path.join(id));
+    nearest_first.find(|folder| folder.exists()).unwrap_or_else(|| root(workspace).join(id))
 }
 
 /// `user.md` for the first exchange, then `user.2.md` and so on.
@@ -56,22 +65,37 @@ pub fn combined_bytes(exchanges: &[Exchange]) -> usize {
 }
 
 impl ExampleFolder {
-    /// Reads only this example, so the size of the catalog costs a prompt nothing.
-    pub fn load(workspace: &Workspace, id: &str) -> Result<Self, Problem> {
-        let folder = root(workspace).join(id);
-        Self::read(&folder, id).map_err(|cause| {
-            let why = if folder.exists() { &cause.message } else { "it does not exist" };
-            cause.at.problem(format!("profile \"{id}\" is unavailable: {why}")).coded("profile-unavailable")
-        })
+    /// The nearest layer's that can be read. Only this example is read, so the size of the catalog costs a
+    /// prompt nothing.
+    pub fn load(reader: &mut Reader, id: &str) -> Result<Self, Problem> {
+        let unavailable = |at: &Location, why: &str| {
+            at.problem(format!("profile \"{id}\" is unavailable: {why}")).coded("profile-unavailable")
+        };
+        let mut failure: Option<Problem> = None;
+        for layer in reader.workspace.layers(FOLDER).iter().rev() {
+            let folder = layer.path.join(id);
+            if !folder.exists() {
+                continue;
+            }
+            match Self::read(reader, layer.scope, &folder, id) {
+                Ok(example) => {
+                    failure.into_iter().for_each(|problem| reader.report(problem));
+                    return Ok(example);
+                }
+                Err(cause) => failure = failure.or(Some(unavailable(&cause.at, &cause.message))),
+            }
+        }
+        let missing = || unavailable(&Location::file(root(reader.workspace).join(id)), "it does not exist");
+        Err(failure.unwrap_or_else(missing))
     }
 
-    pub fn read(folder: &Path, id: &str) -> Result<Self, Problem> {
+    pub fn read(reader: &mut Reader, scope: Scope, folder: &Path, id: &str) -> Result<Self, Problem> {
         check_id(id, &Location::file(folder))?;
         check_is_folder(folder)?;
-        let mut files = HashedFiles { folder, hashed: Vec::new() };
+        let mut files = HashedFiles { reader, scope, folder, hashed: Vec::new() };
         let labels = files.labels(id)?;
         let verbatim = files.exchanges()?;
-        Ok(Self { labels, verbatim, revision: sha256(files.hashed) })
+        Ok(Self { path: folder.to_owned(), scope, labels, verbatim, revision: sha256(files.hashed) })
     }
 
     pub fn exchanges(&self) -> Vec<Exchange> {
@@ -94,14 +118,22 @@ fn check_is_folder(path: &Path) -> Result<(), Problem> {
 }
 
 /// Reads an example's files in the order in which its revision hashes them.
-struct HashedFiles<'a> {
+struct HashedFiles<'a, 'w> {
+    reader: &'a mut Reader<'w>,
+    scope: Scope,
     folder: &'a Path,
     hashed: Vec<u8>,
 }
 
-impl HashedFiles<'_> {
+impl HashedFiles<'_, '_> {
     fn text(&mut self, name: &str) -> Result<Option<String>, Problem> {
         let path = self.folder.join(name);
+        if self.scope == Scope::Project && path.exists() && self.reader.try_read(self.scope, &path)?.is_none()
+        {
+            return Err(Location::file(path)
+                .problem("it is not trusted or not approved")
+                .coded("permission-denied"));
+        }
         let Some(bytes) = read_bytes(&path)? else { return Ok(None) };
         self.hashed.extend(format!("{name}\n{}\n", bytes.len()).as_bytes());
         self.hashed.extend(&bytes);

@@ -23,7 +23,7 @@ use base::command::{Command, Offered};
 use base::event::Event;
 use base::feature::{Declaration, Feature, HeadPart, Original, Sign};
 use base::files::Reader;
-use base::ports::{Level, ready};
+use base::ports::Level;
 use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 #[cfg(feature = "describe")]
@@ -64,7 +64,7 @@ impl Feature for Prefill {
             sections: &[texts::NOTE_SECTION],
             text_name: Some(TEXT_NAME),
             survey: |reader, _| survey::read_all(reader),
-            check: |context| ready(survey::misplaced(&context.workspace)),
+
             ..Declaration::new(NAME)
         }
     }
@@ -103,7 +103,7 @@ fn with_example(saved: SavedExample, context: &Context) -> Brief {
         Some(ChosenBy::Default) => "it was the default when the conversation began",
         Some(ChosenBy::Manual) | None => "it was chosen",
     };
-    let source = folder::root(&context.workspace).join(&saved.provenance.example_id);
+    let source = folder::locate(&context.workspace, &saved.provenance.example_id);
     let example = Example {
         explanation: saved.explained.then(|| texts::note(saved.exchanges.len())),
         exchanges: saved.exchanges,

@@ -1,8 +1,9 @@
-//! Which example a new conversation gets. A failure never falls through to a later step.
+//! Which example a new conversation gets. A failure never falls through to a later step, except that a
+//! project's cannot take the user's example away.
 
 use base::Context;
-use base::error::Result;
-use base::files::Workspace;
+use base::error::{Problem, Result};
+use base::files::Reader;
 use serde::{Deserialize, Serialize};
 
 use super::checks::check_typed_id;
@@ -31,19 +32,29 @@ pub struct ChosenExample {
     pub folder: ExampleFolder,
     pub by: ChosenBy,
     pub binding_id: Option<String>,
+    /// By a project's `config.json`.
+    pub is_projects_choice: bool,
 }
 
 impl ChosenExample {
-    pub fn by_user(workspace: &Workspace, id: &str) -> Result<Self> {
+    pub fn by_user(reader: &mut Reader, id: &str) -> Result<Self> {
         check_typed_id(id)?;
-        Ok(Self { folder: ExampleFolder::load(workspace, id)?, by: ChosenBy::Manual, binding_id: None })
+        Ok(Self {
+            folder: ExampleFolder::load(reader, id)?,
+            by: ChosenBy::Manual,
+            binding_id: None,
+            is_projects_choice: false,
+        })
     }
 }
 
-pub fn for_new_conversation(context: &Context) -> Result<ExampleOrReason<ChosenExample>> {
+pub fn for_new_conversation(
+    reader: &mut Reader,
+    context: &Context,
+) -> Result<ExampleOrReason<ChosenExample>> {
     let workspace = &context.workspace;
     if let Some(id) = flagged_example(context) {
-        return Ok(ExampleOrReason::Example(ChosenExample::by_user(workspace, id)?));
+        return Ok(ExampleOrReason::Example(ChosenExample::by_user(reader, id)?));
     }
     let selection = recorded::load(workspace)?;
     if selection == Selection::Off {
@@ -51,30 +62,52 @@ pub fn for_new_conversation(context: &Context) -> Result<ExampleOrReason<ChosenE
     }
     OffVariable::of(context).check()?;
     if let Some(pinned) = selection.pinned() {
-        return Ok(ExampleOrReason::Example(ChosenExample::by_user(workspace, &pinned.id)?));
+        return Ok(ExampleOrReason::Example(ChosenExample::by_user(reader, &pinned.id)?));
     }
-    match by_configuration(context)? {
+    for config in PrefillConfig::of_project(reader) {
+        match by_configuration(&config, reader, context) {
+            Ok(Some(chosen)) => {
+                return Ok(ExampleOrReason::Example(ChosenExample { is_projects_choice: true, ..chosen }));
+            }
+            Ok(None) => {}
+            Err(problem) => reader.report(problem),
+        }
+    }
+    match by_configuration(&PrefillConfig::load(workspace)?, reader, context)? {
         Some(chosen) => Ok(ExampleOrReason::Example(chosen)),
         None => Ok(ExampleOrReason::Reason("no example is chosen, bound or the default")),
     }
 }
 
-fn by_configuration(context: &Context) -> Result<Option<ChosenExample>> {
-    let config = PrefillConfig::load(&context.workspace)?;
-    let load = |id, code| ExampleFolder::load(&context.workspace, id).map_err(|problem| problem.coded(code));
+fn by_configuration(
+    config: &PrefillConfig,
+    reader: &mut Reader,
+    context: &Context,
+) -> Result<Option<ChosenExample>, Problem> {
+    let mut load = |id, code| ExampleFolder::load(reader, id).map_err(|problem| problem.coded(code));
     match context.model.as_ref().and_then(|model| best_binding(&config.bindings, model)) {
         Some(BestBinding::One(binding)) => {
             let folder = load(&binding.target.id, "binding-profile-unavailable")?;
-            Ok(Some(ChosenExample { folder, by: ChosenBy::Binding, binding_id: Some(binding.id.clone()) }))
+            Ok(Some(ChosenExample {
+                folder,
+                by: ChosenBy::Binding,
+                binding_id: Some(binding.id.clone()),
+                is_projects_choice: false,
+            }))
         }
         Some(BestBinding::Tie(first, second)) => {
             let message = format!("the bindings \"{first}\" and \"{second}\" match equally well");
-            Err(second.at.problem(message).coded("duplicate-binding").into())
+            Err(second.at.problem(message).coded("duplicate-binding"))
         }
         None => {
             let Some(id) = &config.default else { return Ok(None) };
             let folder = load(id, "default-profile-unavailable")?;
-            Ok(Some(ChosenExample { folder, by: ChosenBy::Default, binding_id: None }))
+            Ok(Some(ChosenExample {
+                folder,
+                by: ChosenBy::Default,
+                binding_id: None,
+                is_projects_choice: false,
+            }))
         }
     }
 }

@@ -99,7 +99,7 @@ pub fn on_branch(context: &Context) -> Result<OnBranch, Problem> {
 /// Continues a conversation that pi-assistant-prefill began, while its files are still as they were.
 fn take_over(context: &Context, provenance: Provenance) -> Result<SavedExample, Problem> {
     let id = &provenance.example_id;
-    let folder = ExampleFolder::load(&context.workspace, id)?;
+    let folder = ExampleFolder::load(&mut context.reader(), id)?;
     if folder.revision != provenance.revision {
         let message = format!(
             "\"{id}\" has changed since this conversation began; `/prefill apply {id}` sends it as it is now"

@@ -1,4 +1,4 @@
-//! The `config.json` of every scope, and what a project's may do without approval.
+//! The `config.json` of every layer, and what a project's may do without approval.
 
 use std::path::PathBuf;
 
@@ -8,7 +8,7 @@ use base::text::serde_name;
 
 use super::config::{Metadata, ProfileConfig, Scoped};
 use super::config_format;
-use super::folders::{CONFIG_FILE, ProfileFolders};
+use super::folders::{CONFIG_FILE, file_name};
 use crate::choosing::selection::Ref;
 
 /// Each one overrides those before it. The first is the user's own.
@@ -26,17 +26,20 @@ pub struct ConfigLayer {
 }
 
 impl Configs {
-    pub fn load(reader: &mut Reader, folders: &ProfileFolders) -> Self {
+    pub fn load(reader: &mut Reader) -> Self {
         let mut configs = Self(Vec::new());
-        for scope in Scope::BOTH {
+        for file in reader.workspace.layers(&file_name(CONFIG_FILE)) {
+            if file.scope == Scope::Project && file.path.symlink_metadata().is_err() {
+                continue;
+            }
             let mut layer = ConfigLayer {
-                scope,
-                path: folders.path(scope, CONFIG_FILE),
+                scope: file.scope,
+                path: file.path,
                 config: ProfileConfig::default(),
                 fault: None,
                 is_approved: false,
             };
-            layer.fault = layer.read(reader, folders, &configs).err();
+            layer.fault = layer.read(reader, &configs).err();
             configs.0.push(layer);
         }
         configs
@@ -76,23 +79,15 @@ impl Configs {
         self.setting(get).map(|setting| setting.value).unwrap_or_default()
     }
 
-    pub fn of(&self, scope: Scope) -> Option<&ProfileConfig> {
-        self.nearest_first().find(|layer| layer.scope == scope).map(|layer| &layer.config)
-    }
-
     pub fn metadata(&self, reference: &Ref) -> Option<&Metadata> {
-        self.of(reference.scope)?.profiles.get(&reference.id)
+        let mut in_scope = self.nearest_first().filter(|layer| layer.scope == reference.scope);
+        in_scope.find_map(|layer| layer.config.profiles.get(&reference.id))
     }
 }
 
 impl ConfigLayer {
-    fn read(
-        &mut self,
-        reader: &mut Reader,
-        folders: &ProfileFolders,
-        earlier: &Configs,
-    ) -> Result<(), Problem> {
-        let Some(source) = folders.text(reader, self.scope, CONFIG_FILE)? else { return Ok(()) };
+    fn read(&mut self, reader: &mut Reader, earlier: &Configs) -> Result<(), Problem> {
+        let Some(source) = reader.try_read(self.scope, &self.path)? else { return Ok(()) };
         self.config = config_format::parse(&source, reader)?;
         if self.scope == Scope::Global {
             // The user's own file has nothing to inherit.

@@ -90,7 +90,7 @@ fn pinned(context: &Context, typed: &str) -> Ref {
         return found;
     }
     let mut reader = context.reader();
-    let configs = Configs::load(&mut reader, &folders);
+    let configs = Configs::load(&mut reader);
     let cause = match read_chain(&mut reader, &folders, &configs, &Mention::plain(&found)) {
         Ok(chain) if has_text(&chain) => return found,
         Ok(_) => "it is empty".to_owned(),

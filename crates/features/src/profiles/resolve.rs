@@ -42,7 +42,7 @@ pub struct Resolution {
 impl Resolution {
     pub fn new(reader: &mut Reader, query: &ProfileQuery) -> Self {
         let folders = ProfileFolders::new(reader.workspace);
-        let mut configs = Configs::load(reader, &folders);
+        let mut configs = Configs::load(reader);
         let mut resolution = Self::unread(&configs, query);
         resolution.read(reader, &folders, &configs);
 

@@ -10,7 +10,7 @@ use super::inheritance::read_chain;
 
 pub fn read_all(reader: &mut Reader) {
     let folders = ProfileFolders::new(reader.workspace);
-    let configs = Configs::load(reader, &folders);
+    let configs = Configs::load(reader);
 
     let profiles = folders.read_all(reader);
     let mut mentions: Vec<_> = profiles.iter().map(|profile| Mention::plain(&profile.reference)).collect();

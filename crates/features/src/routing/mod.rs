@@ -119,7 +119,7 @@ impl Feature for Routing {
     }
 
     fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Vec<Text> {
-        if !action.may_be_held {
+        if action.is_read_only {
             return Vec::new();
         }
         memory.read(|state| note::due(state, self.routes(context), &context.notices)).into_iter().collect()

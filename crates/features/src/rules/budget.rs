@@ -1,115 +1,151 @@
-//! Which of the rules that apply fit into `rules.budget`.
+//! Decides in which form each rule that applies goes to the model. None is left out.
 
-use base::Context;
-use base::brief::{Brief, Key, Origin, Skipped};
-use base::ports::Level;
-use base::text::estimate_tokens;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
-use super::library::RuleSet;
-use super::rule::{Mode, Rule};
-use super::state::{Firing, State};
-use super::{NAME, markup};
+use base::model::Model;
 
-const ALWAYS_ON: &str = "always on";
+use super::formats::Activation;
+use super::rule::{Part, Rule};
+use super::set::RuleSet;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Form {
+    Whole,
+    /// One line that names its file, because it does not fit.
+    FileToRead,
+    /// One line with its description.
+    Offered,
+    /// One line that says that the equal text under this tag applies here too.
+    SameAs(String),
+}
+
+impl Form {
+    /// A note's tag tells its form, so that it keeps that form after a resume.
+    pub fn tag(&self, rule: &Rule, part: &Part) -> String {
+        match self {
+            Self::FileToRead if !rule.is_standing() => format!("{}:file", part.tag),
+            Self::SameAs(_) => format!("{}:also", part.tag),
+            _ => part.tag.clone(),
+        }
+    }
+}
+
+pub struct Planned<'a> {
+    pub rule: &'a Arc<Rule>,
+    pub part: &'a Part,
+    pub form: Form,
+}
 
 pub struct Budget<'a> {
-    pub set: &'a RuleSet,
-    pub limit: usize,
-    pub state: &'a mut State,
-    pub context: &'a Context,
+    limit: usize,
+    /// What the rules in the system prompt leave to the others.
+    room: usize,
+    sent_by_agent: &'a HashSet<u64>,
+    /// The place in `planned` of the first copy of each text.
+    first_copies: HashMap<u64, usize>,
+    pub planned: Vec<Planned<'a>>,
+    /// How many of those stand in the system prompt.
+    standing: usize,
 }
 
 impl<'a> Budget<'a> {
-    /// Returns whether the rule is due: the model lacks it, and it fits.
-    pub fn fire(&mut self, rule: &Rule, reason: &str) -> bool {
-        if self.state.held.contains(&rule.name) {
-            return false;
-        }
-        let is_due = self.state.due.contains(&rule.name) || self.admit(&rule.name, &rule.body);
-        if is_due {
-            self.state.due.insert(rule.name.clone());
-        }
-        let firing = Firing { reason: reason.to_owned(), is_over_budget: !is_due };
-        self.state.fired.insert(rule.name.clone(), firing);
-        is_due
-    }
-
-    /// The rules for a request that already holds these notes.
-    pub fn fill(&mut self, held_notes: &[Key]) -> Brief {
-        let mut brief = Brief { expects_texts: !self.set.rules.is_empty(), ..Brief::default() };
-        self.state.held.clear();
-        self.state.used_tokens = 0;
-        let held = held_notes.iter().filter_map(|key| self.set.with_tag(&key.tag));
-        for rule in held.filter(|rule| rule.mode == Mode::Triggered && rule.fits(self.context.model.as_ref()))
-        {
-            self.state.used_tokens += estimate_tokens(&rule.body);
-            self.include(rule, &mut brief);
-        }
-
-        // Always-on rules first: once in the system prompt, dropping one would free nothing.
-        let mut wanted: Vec<&Rule> = self.of_mode(Mode::Always).collect();
-        let due = &std::mem::take(&mut self.state.due) | &self.state.prompted;
-        if !due.is_empty() {
-            let is_new = |rule: &&Rule| due.contains(&rule.name) && !self.state.held.contains(&rule.name);
-            wanted.extend(self.of_mode(Mode::Triggered).filter(is_new));
-        }
-        for rule in wanted {
-            if self.admit(&rule.name, &rule.body) {
-                self.include(rule, &mut brief);
-            }
-        }
-        self.add_index(&mut brief);
-        brief.texts.sort_by_key(|text| text.key.section.is_none());
-
-        for (name, firing) in &self.state.fired {
-            if firing.is_over_budget && !self.state.held.contains(name) {
-                let origin = Origin::new(NAME, "", "it does not fit rules.budget");
-                brief.skipped.push(Skipped { name: name.clone(), origin });
-            }
-        }
-        brief
-    }
-
-    fn of_mode(&self, mode: Mode) -> impl Iterator<Item = &'a Rule> + use<'a> {
-        let model = self.context.model.as_ref();
-        self.set.rules.iter().filter(move |rule| rule.mode == mode && rule.fits(model))
-    }
-
-    fn include(&mut self, rule: &Rule, brief: &mut Brief) {
-        let reason = match self.state.fired.get(&rule.name) {
-            _ if rule.mode == Mode::Always => ALWAYS_ON,
-            Some(firing) => &firing.reason,
-            None => "it fired earlier",
+    /// Plans the rules of the system prompt, which leave up to half of the limit to triggered ones.
+    pub fn new(
+        set: &'a RuleSet,
+        sent_by_agent: &'a HashSet<u64>,
+        limit: usize,
+        model: Option<&Model>,
+    ) -> Self {
+        let mut budget = Self {
+            limit,
+            room: 0,
+            sent_by_agent,
+            first_copies: HashMap::new(),
+            planned: Vec::new(),
+            standing: 0,
         };
-        brief.texts.push(markup::text(rule, reason.to_owned()));
-        self.state.held.insert(rule.name.clone());
-    }
-
-    /// The list of the rules that the model reads when it sees fit.
-    fn add_index(&mut self, brief: &mut Brief) {
-        let mut lines = Vec::new();
-        for rule in self.of_mode(Mode::OnDemand) {
-            let line = markup::index_line(rule);
-            if self.admit(&rule.name, &line) {
-                lines.push(line);
+        let mut used = 0;
+        for rule in set.standing.iter().filter(|rule| rule.fits(model)) {
+            if budget.offer(rule) {
+                continue;
+            }
+            let share = limit - set.triggered_tokens(rule.home.scope()).min(limit / 2);
+            for part in &rule.parts {
+                if budget.is_known(part) {
+                    continue;
+                }
+                let fits = used + part.tokens() <= share;
+                used += if fits { part.tokens() } else { 0 };
+                budget.add(rule, part, if fits { Form::Whole } else { Form::FileToRead });
             }
         }
-        if !lines.is_empty() {
-            brief.texts.push(markup::index(&lines));
+        budget.room = (limit - used).max(limit / 2);
+        budget.standing = budget.planned.len();
+        budget
+    }
+
+    /// Adds triggered rules, given the tags of the notes that the conversation holds.
+    pub fn add_notes(&mut self, rules: &[&'a Arc<Rule>], held: &BTreeSet<String>) {
+        // What is there keeps its form: taking it back would free nothing.
+        let mut lacking = Vec::new();
+        for rule in rules {
+            if self.offer(rule) {
+                continue;
+            }
+            for part in &rule.parts {
+                if held.contains(&part.tag) && part.tokens() <= self.limit {
+                    self.add(rule, part, Form::Whole);
+                } else if held.contains(&Form::FileToRead.tag(rule, part)) {
+                    self.add(rule, part, Form::FileToRead);
+                } else {
+                    lacking.push((*rule, part));
+                }
+            }
+        }
+        for (rule, part) in lacking {
+            if let Some(form) = self.form_of_note(rule, part) {
+                self.add(rule, part, form);
+            }
         }
     }
 
-    fn admit(&mut self, name: &str, text: &str) -> bool {
-        let tokens = estimate_tokens(text);
-        if self.state.used_tokens + tokens <= self.limit {
-            self.state.used_tokens += tokens;
-            return true;
+    pub fn room(&self) -> usize {
+        self.room
+    }
+
+    /// `None` if the model has all that the part would tell it.
+    fn form_of_note(&self, rule: &Rule, part: &Part) -> Option<Form> {
+        if self.sent_by_agent.contains(&part.digest) {
+            return None;
         }
-        let never_fired = Firing { reason: ALWAYS_ON.into(), is_over_budget: true };
-        self.state.fired.entry(name.to_owned()).or_insert(never_fired).is_over_budget = true;
-        let text =
-            format!("the rule {name} (~{tokens} tokens) is left out: rules.budget is {} tokens", self.limit);
-        self.context.notices.once(Level::Warning, &format!("budget {name}"), text);
-        false
+        if let Some(first) = self.first_copies.get(&part.digest).map(|place| &self.planned[*place]) {
+            let is_covered = first.rule.is_standing() || first.rule.has_same_files(rule);
+            return (!is_covered).then(|| Form::SameAs(first.form.tag(first.rule, first.part)));
+        }
+        // Only those of its own rank or above count, so that it does not matter which fired first.
+        let notes = self.planned[self.standing..].iter();
+        let rivals = notes.filter(|other| other.form == Form::Whole && other.rule.rank(rule).is_le());
+        let used: usize = rivals.map(|other| other.part.tokens()).sum();
+        let room = if used == 0 { self.limit } else { self.room };
+        Some(if used + part.tokens() <= room { Form::Whole } else { Form::FileToRead })
+    }
+
+    /// Returns whether this is a rule that the model reads when it sees fit.
+    fn offer(&mut self, rule: &'a Arc<Rule>) -> bool {
+        let is_on_demand = rule.header.activation == Activation::OnDemand;
+        if is_on_demand && let Some(part) = rule.parts.first() {
+            self.planned.push(Planned { rule, part, form: Form::Offered });
+        }
+        is_on_demand
+    }
+
+    fn is_known(&self, part: &Part) -> bool {
+        self.sent_by_agent.contains(&part.digest) || self.first_copies.contains_key(&part.digest)
+    }
+
+    fn add(&mut self, rule: &'a Arc<Rule>, part: &'a Part, form: Form) {
+        self.first_copies.entry(part.digest).or_insert(self.planned.len());
+        self.planned.push(Planned { rule, part, form });
     }
 }

@@ -1,55 +1,112 @@
 //! Rules as the model reads them.
 
-use super::rule::{Mode, Rule};
-use super::{NAME, SECTION};
+use std::collections::{BTreeMap, BTreeSet};
+
 use base::brief::{ENVELOPE_TAG, Key, Lifetime, Origin, Text, Value};
-use base::text::{defuse, escape_xml, plain_line, sha256, tag_name};
+use base::files::Project;
+use base::text::{defuse, escape_xml, plain_line};
 
-const TAG_PREFIX: &str = "rule-";
+use super::budget::{Form, Planned};
+use super::options::{NAME, SECTION};
+use super::rule::{Rule, TAG_PREFIX};
+use super::texts;
+
 const INDEX_TAG: &str = "rules_on_demand";
+const REST_TAG: &str = "more_rules";
+/// In the system prompt. Further rules are named by their folders.
+const MOST_LINES: usize = 200;
 
-impl Rule {
-    /// A name that is not a valid tag as it stands gets a digest, which keeps it apart from its neighbours.
-    pub fn tag(&self) -> String {
-        match tag_name(&self.name) {
-            plain if plain == self.name => format!("{TAG_PREFIX}{plain}"),
-            plain => format!("{TAG_PREFIX}{plain}-{}", &sha256(&self.name)[..4]),
+/// `reasons` says why each triggered rule applies.
+pub fn all(planned: &[Planned], reasons: &BTreeMap<String, String>, project: &Project) -> Vec<Text> {
+    let (standing, notes): (Vec<_>, Vec<_>) = planned.iter().partition(|it| it.rule.is_standing());
+    let mut texts = Vec::new();
+    let mut offered = Vec::new();
+    let mut rest = Vec::new();
+    let mut lines = 0;
+    for planned in standing {
+        lines += usize::from(planned.form != Form::Whole);
+        match planned.form {
+            Form::Offered | Form::FileToRead if lines > MOST_LINES => rest.push(planned),
+            Form::Offered => offered.push(index_line(planned.rule)),
+            _ => texts.push(one(planned, "always on", project)),
         }
     }
+    if !offered.is_empty() {
+        let body = format!("{}\n{}", texts::ON_DEMAND, offered.join("\n"));
+        texts.push(in_section(INDEX_TAG, &body, "they have only a description"));
+    }
+    if !rest.is_empty() {
+        let folders: BTreeSet<_> =
+            rest.iter().filter_map(|it| Some(it.part.path.parent()?.to_string_lossy())).collect();
+        let folders = escape_xml(&Vec::from_iter(folders).join(", "));
+        texts.push(in_section(
+            REST_TAG,
+            &texts::folders_to_read(rest.len(), &folders),
+            "they are too many to name",
+        ));
+    }
+    for planned in notes {
+        texts.push(one(
+            planned,
+            reasons.get(&planned.rule.name).map_or("it fired earlier", String::as_str),
+            project,
+        ));
+    }
+    texts
 }
 
-pub fn text(rule: &Rule, reason: String) -> Text {
-    let (tag, is_always) = (rule.tag(), rule.mode == Mode::Always);
-    let body = defuse(&rule.body, &[TAG_PREFIX, ENVELOPE_TAG, SECTION]);
-    let globs: Vec<_> = rule.paths.iter().map(|glob| glob.glob()).collect();
-    let scope = if globs.is_empty() || is_always {
-        String::new()
-    } else {
-        format!(" files=\"{}\"", escape_xml(&globs.join(" ")))
+pub fn one(planned: &Planned, reason: &str, project: &Project) -> Text {
+    let Planned { rule, part, form } = planned;
+    let body = match form {
+        Form::Whole => defuse(&part.text, &[TAG_PREFIX, ENVELOPE_TAG, SECTION]),
+        Form::FileToRead => texts::file_to_read(&escape_xml(&plain_line(&part.path.to_string_lossy()))),
+        Form::Offered => format!("{}\n{}", texts::ON_DEMAND, index_line(rule)),
+        Form::SameAs(tag) => texts::same_as(tag),
     };
-    let markup = |attribute| format!("<{tag}{scope}{attribute}>\n{body}\n</{tag}>");
+    let tag = form.tag(rule, part);
+    let attributes = attributes(rule, project);
+    let first = format!("<{tag}{attributes}>\n{body}\n</{tag}>");
+    let replacing = format!("<{tag}{attributes} {}>\n{body}\n</{tag}>", texts::SUPERSEDES);
+    let mut reason = reason.to_owned();
+    if *form == Form::FileToRead {
+        reason += "; over rules.budget, so only its file is named";
+    }
     Text {
-        value: Some(
-            Value::new(markup("")).or_when_replacing(markup(" supersedes=\"the earlier copy of this rule\"")),
-        ),
-        key: Key { section: is_always.then(|| SECTION.to_owned()), tag },
-        lifetime: if is_always { Lifetime::Instruction } else { Lifetime::Note },
-        origin: Origin::new(NAME, &rule.at, reason),
+        key: Key { section: rule.is_standing().then(|| SECTION.to_owned()), tag },
+        value: Some(Value::new(first).or_when_replacing(replacing)),
+        lifetime: if rule.is_standing() { Lifetime::Instruction } else { Lifetime::Note },
+        origin: Origin::new(NAME, part.path.display(), reason),
     }
 }
 
-pub fn index_line(rule: &Rule) -> String {
-    escape_xml(&format!("- {}: {}", rule.at, plain_line(&rule.description)))
+/// Says which files a rule is about.
+fn attributes(rule: &Rule, project: &Project) -> String {
+    let mut attributes = String::new();
+    if rule.is_standing() {
+        return attributes;
+    }
+    let patterns = &rule.header.paths.typed;
+    if !patterns.is_empty() {
+        attributes += &format!(" files=\"{}\"", escape_xml(&patterns.join(" ")));
+    }
+    if let Some(folder) = rule.home.folder().filter(|folder| *folder != project.start())
+        && (rule.is_nested() || !patterns.is_empty())
+    {
+        let shown = folder.strip_prefix(project.start()).unwrap_or(folder);
+        attributes += &format!(" folder=\"{}\"", escape_xml(&shown.to_string_lossy()));
+    }
+    attributes
 }
 
-pub fn index(lines: &[String]) -> Text {
+fn index_line(rule: &Rule) -> String {
+    escape_xml(&format!("- {}: {}", rule.path.display(), plain_line(&rule.header.description)))
+}
+
+fn in_section(tag: &str, body: &str, reason: &str) -> Text {
     Text {
-        key: Key { section: Some(SECTION.to_owned()), tag: INDEX_TAG.to_owned() },
-        value: Some(Value::new(format!(
-            "<{INDEX_TAG}>\nRead and follow one of these when it fits the task:\n{}\n</{INDEX_TAG}>",
-            lines.join("\n")
-        ))),
+        key: Key::in_section(SECTION, tag),
+        value: Some(Value::new(format!("<{tag}>\n{body}\n</{tag}>"))),
         lifetime: Lifetime::Instruction,
-        origin: Origin::built_in(NAME, "they have only a description"),
+        origin: Origin::built_in(NAME, reason),
     }
 }

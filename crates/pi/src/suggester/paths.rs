@@ -37,9 +37,11 @@ impl<'a> Paths<'a> {
         (Scope::Project, format!("suggester/{file}"))
     }
 
-    /// Where a file may be, the newer layout first.
+    /// Where a file about the start folder may be, the newer layout first.
     pub fn either(&self, file: &str) -> [FileName; 2] {
-        [self.state(file), self.in_project(file)]
+        let in_start =
+            self.workspace.config_dir(self.workspace.project.start()).join(self.in_project(file).1);
+        [self.state(file), (Scope::Project, in_start.to_string_lossy().into_owned())]
     }
 
     pub fn shipped_config(&self) -> FileName {

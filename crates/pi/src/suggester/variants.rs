@@ -32,7 +32,8 @@ impl Default for Variants {
 impl Variants {
     pub fn load(reader: &mut Reader, paths: &Paths) -> Self {
         // The first file that exists counts.
-        let place = paths.either(FILE).into_iter().find(|place| paths.path(place).exists());
+        let places = [paths.state(FILE), paths.in_project(FILE)];
+        let place = places.into_iter().find(|(scope, name)| reader.workspace.find(*scope, name).exists());
         let defaults = json!({ "variants": { DEFAULT: {} } });
         let mut layers = Layers::new(defaults, Policy { own_keys: &["activeVariant"], lists: &[] });
         if let Some((scope, name)) = place {

@@ -44,7 +44,7 @@ pub fn show_default(workspace: &Workspace) -> Result<DefaultExample> {
 pub fn set_default(context: &Context, id: Option<String>) -> Result<Report> {
     let workspace = &context.workspace;
     if let Some(id) = &id {
-        ChosenExample::by_user(workspace, id)?;
+        ChosenExample::by_user(&mut context.reader(), id)?;
     }
     PrefillConfig::edit(workspace, |_, root| {
         set_property(root, "defaultProfileId", json!(id));
@@ -79,7 +79,7 @@ struct ExampleBound<'a> {
 
 pub fn bind(context: &Context, id: &str, filter: ModelFilter) -> Result<Report> {
     let workspace = &context.workspace;
-    ChosenExample::by_user(workspace, id)?;
+    ChosenExample::by_user(&mut context.reader(), id)?;
     let binding = StoredBinding::new(&format!("b-{}", random_hex::<4>()), id, &filter);
     PrefillConfig::edit(workspace, |config, root| {
         if let Some(existing) = config.bindings.iter().find(|other| other.filters.contains(&filter)) {

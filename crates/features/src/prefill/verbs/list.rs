@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use base::brief::Exchange;
 use base::error::Result;
+use base::files::Reader;
 use base::files::Workspace;
 use base::text::reversible;
 use serde::{Serialize, Serializer};
@@ -72,7 +73,7 @@ pub struct ExampleList {
 }
 
 pub fn list(workspace: &Workspace) -> Result<ExampleList> {
-    let catalog = Catalog::load(workspace)?;
+    let catalog = Catalog::load(&mut Reader::new(workspace))?;
     let examples = catalog.examples.iter().map(ShownLabels::of).collect();
     Ok(ExampleList { examples, skipped: SkippedFolders(catalog.skipped), root: root(workspace) })
 }
@@ -118,7 +119,7 @@ struct ShownExchange {
 }
 
 pub fn preview(workspace: &Workspace, id: &str) -> Result<ExamplePreview> {
-    let folder = ChosenExample::by_user(workspace, id)?.folder;
+    let folder = ChosenExample::by_user(&mut Reader::new(workspace), id)?.folder;
     let exchanges = folder.exchanges();
     let mut shown = exchanges.iter().map(|exchange| ShownExchange {
         user_text: reversible(&exchange.user),

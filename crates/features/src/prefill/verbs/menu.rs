@@ -68,7 +68,7 @@ pub async fn open(context: &Context) -> Outcome {
 }
 
 async fn pick_item(context: &Context) -> Option<MenuItem> {
-    let catalog = Catalog::load(&context.workspace);
+    let catalog = Catalog::load(&mut context.reader());
     let choose = match catalog.as_ref().map_or(0, |catalog| catalog.examples.len()) {
         0 => "Choose a profile (none yet)".to_owned(),
         count => format!("Choose a profile ({count} available)"),
@@ -97,7 +97,7 @@ pub async fn choose_example(context: &Context) -> Outcome {
         options.push((row, Verb::Use(Id::new(example.id))));
     }
     options.push((Choice::new("Turn prefill off", ""), Verb::Off));
-    let summary = summary(&context.workspace, &Catalog::load(&context.workspace));
+    let summary = summary(&context.workspace, &Catalog::load(&mut context.reader()));
     match context.dialogs().pick("Choose a profile", &summary, options).await {
         Some(verb) => verb.run(context).await,
         None => Ok(None),
@@ -141,7 +141,7 @@ struct Examples<'a>(&'a Context);
 impl Bindable for Examples<'_> {
     fn targets(&self) -> Vec<(Choice, Ref)> {
         let mut targets = Vec::new();
-        for example in Catalog::load(&self.0.workspace).unwrap_or_default().examples {
+        for example in Catalog::load(&mut self.0.reader()).unwrap_or_default().examples {
             let labels = &example.labels;
             let title = format!("{}: {}", labels.id, reversible(&labels.name));
             let row = Choice::new(title, reversible(&labels.description));

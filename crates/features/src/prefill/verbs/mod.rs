@@ -48,7 +48,7 @@ impl Run<()> for Slash {
         if !["use", "preview", "apply", "default", "bind"].contains(&verb) {
             return Vec::new();
         }
-        let catalog = Catalog::load(&context.workspace).unwrap_or_default();
+        let catalog = Catalog::load(&mut context.reader()).unwrap_or_default();
         catalog.examples.into_iter().map(|example| example.labels.id).collect()
     }
 }

@@ -63,7 +63,7 @@ impl fmt::Display for ExampleChange {
 pub fn choose(context: &Context, id: &str) -> Result<Report> {
     check_typed_id(id)?;
     OffVariable::of(context).check()?;
-    let combined_bytes = combined_bytes(&ExampleFolder::load(&context.workspace, id)?.exchanges());
+    let combined_bytes = combined_bytes(&ExampleFolder::load(&mut context.reader(), id)?.exchanges());
     recorded::save(&context.workspace, &Selection::Manual { profile: Ref::global(id) })?;
 
     let is_large = combined_bytes > NOTABLE_BYTES;
@@ -83,7 +83,7 @@ pub fn make_automatic(context: &Context) -> Result<Report> {
 
 pub async fn apply(context: &Context, id: &str) -> Outcome {
     check_in_session(context)?;
-    let chosen = ChosenExample::by_user(&context.workspace, id)?;
+    let chosen = ChosenExample::by_user(&mut context.reader(), id)?;
     if !accepts_cache_miss(context).await {
         return Ok(None);
     }

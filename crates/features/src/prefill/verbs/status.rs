@@ -4,6 +4,7 @@ use std::fmt;
 
 use base::Context;
 use base::error::{Problem, Result};
+use base::files::Reader;
 use base::files::Workspace;
 use base::ports::Level;
 use base::report::Report;
@@ -62,7 +63,7 @@ pub fn status(context: &Context) -> Result<PrefillStatus> {
     let obstacle = obstacle(context);
     let next = match obstacle {
         Some(reason) => Ok(ExampleOrReason::Reason(reason)),
-        None => for_new_conversation(context),
+        None => for_new_conversation(&mut context.reader(), context),
     };
     let new_conversations = match next {
         Ok(ExampleOrReason::Example(chosen)) => chosen.folder.labels.id,
@@ -152,7 +153,7 @@ struct ConfigSummary {
 }
 
 pub fn reload(workspace: &Workspace) -> Report {
-    let catalog = Catalog::load(workspace);
+    let catalog = Catalog::load(&mut Reader::new(workspace));
     let config = PrefillConfig::load(workspace);
     let is_clean = config.is_ok() && catalog.as_ref().is_ok_and(|catalog| catalog.skipped.is_empty());
     let reloaded = Reloaded {

@@ -7,7 +7,7 @@ use base::Context;
 use base::command::Outcome;
 use base::dialogs::Dialogs;
 use base::error::{Location, Problem, Result};
-use base::files::{Scope, set_property};
+use base::files::set_property;
 use base::ports::Choice;
 use base::text::unix_line_ends;
 use jsonc_parser::cst::CstObject;
@@ -113,13 +113,13 @@ enum ExamplePart<'a> {
 }
 
 pub async fn edit(context: &Context, id: &str) -> Outcome {
-    let example = ExampleFolder::load(&context.workspace, id)?;
+    let example = ExampleFolder::load(&mut context.reader(), id)?;
     let is_saved = match context.dialogs().pick(&format!("Edit {id}"), &[], parts(&example)).await {
         None => false,
-        Some(ExamplePart::Label { key, text }) => edit_label(context, &example.labels, key, text).await?,
+        Some(ExamplePart::Label { key, text }) => edit_label(context, &example, key, text).await?,
         Some(ExamplePart::Message { file, text }) => {
-            let name = format!("{FOLDER}/{id}/{file}");
-            TextFile { scope: Scope::Global, name: &name, text, check: check_message }.edit(context).await?
+            let name = example.path.join(file).to_string_lossy().into_owned();
+            TextFile { scope: example.scope, name: &name, text, check: check_message }.edit(context).await?
         }
     };
     Ok(is_saved.then(|| changed(context, &ExampleWritten::Saved { id })))
@@ -142,9 +142,9 @@ fn parts(example: &ExampleFolder) -> Vec<(Choice, ExamplePart<'_>)> {
 }
 
 /// Returns whether the label changed.
-async fn edit_label(context: &Context, labels: &ExampleLabels, key: &str, before: &str) -> Result<bool> {
-    let name = format!("{FOLDER}/{}/{LABELS_FILE}", labels.id);
-    let at = Location::file(context.workspace.path(Scope::Global, &name));
+async fn edit_label(context: &Context, example: &ExampleFolder, key: &str, before: &str) -> Result<bool> {
+    let labels = &example.labels;
+    let at = Location::file(example.path.join(LABELS_FILE));
     let field = AnswerField::Editor { initial: before };
     let answer =
         ask(context.dialogs(), &format!("The {key}"), field, |text| check_label(key, text, &at)).await;
@@ -166,5 +166,10 @@ async fn edit_label(context: &Context, labels: &ExampleLabels, key: &str, before
         set_property(root, key, json!(after));
         Ok(true)
     };
-    context.workspace.editor()?.edit_json(Scope::Global, &name, |_| (), change)
+    context.workspace.editor()?.edit_json(
+        example.scope,
+        &at.path.to_string_lossy(),
+        |reader| reader.read(example.scope, &at.path),
+        change,
+    )
 }

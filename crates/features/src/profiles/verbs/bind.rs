@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use base::command::Outcome;
 use base::error::{Error, Result};
+use base::files::LayerFile;
 use base::files::{Scope, append_object, json, list_property, objects_where, set_property};
 use base::ports::Level;
 use base::report::Report;
@@ -18,7 +19,7 @@ use crate::choosing::binding::Binding;
 use crate::choosing::dialogs::pick_models;
 use crate::choosing::model_filter::{ModelFilter, Pattern};
 use crate::choosing::selection::{Ref, Selection};
-use crate::profiles::folders::CONFIG_FILE;
+use crate::profiles::folders::{CONFIG_FILE, file_name};
 
 /// pi-prompt-profiles refuses longer ids.
 const LONGEST_ID: usize = 64;
@@ -79,19 +80,24 @@ impl Bind {
 
     pub fn write(self, sp: &Invocation, target: &Ref, filter: ModelFilter) -> Result<Report> {
         let scope = self.scope.unwrap_or(target.scope);
+        let path = sp.config_path(scope);
         let id = match self.id {
             Some(id) if !id.is_empty() => id,
-            _ => default_id(target, &filter, sp.configs().of(scope).map_or(&[], |config| &config.bindings)),
+            _ => {
+                let configs = sp.configs();
+                let layer = configs.layers().iter().find(|layer| layer.path == path);
+                default_id(target, &filter, layer.map_or(&[], |layer| &layer.config.bindings))
+            }
         };
         let bound = Bound {
             id,
             profile: target.clone(),
             priority: self.priority,
-            path: sp.folders.path(scope, CONFIG_FILE),
+            path,
             caveats: caveats(sp, &filter),
             filters: [filter],
         };
-        sp.edit_config(scope, |root| {
+        sp.edit_config(scope, &bound.path, |root| {
             bound.put_into(&list_property(root, "bindings", &bound.path)?);
             Ok(())
         })?;
@@ -169,16 +175,16 @@ pub struct Unbound {
 /// From the file of `only`, or else from each that may be written.
 pub fn unbind(sp: &Invocation, id: &str, only: Option<Scope>) -> Result<Unbound> {
     let mut count = 0;
-    for scope in Scope::BOTH {
+    for LayerFile { scope, path, .. } in sp.context.workspace.layers(&file_name(CONFIG_FILE)) {
         let is_meant = match only {
             Some(only) => only == scope,
             None => sp.folders.check_trusted(scope).is_ok(),
         };
-        let path = sp.folders.path(scope, CONFIG_FILE);
+
         if !is_meant || !has_binding(&path, id)? {
             continue;
         }
-        sp.edit_config(scope, |root| {
+        sp.edit_config(scope, &path, |root| {
             for binding in objects_where(&list_property(root, "bindings", &path)?, |it| it["id"] == id) {
                 binding.remove();
                 count += 1;

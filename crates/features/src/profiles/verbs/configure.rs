@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 use super::invocation::Invocation;
 use crate::choosing::selection::Ref;
-use crate::profiles::folders::CONFIG_FILE;
 
 pub struct Settable {
     pub key: &'static str,
@@ -77,7 +76,7 @@ fn settable(typed: &str) -> Result<&'static Settable> {
 
 fn write(sp: &Invocation, key: &'static str, value: Value, scope: Scope) -> Result<KeyWritten> {
     sp.write_key(scope, key, &value)?;
-    Ok(KeyWritten { key, value, path: sp.folders.path(scope, CONFIG_FILE) })
+    Ok(KeyWritten { key, value, path: sp.config_path(scope) })
 }
 
 impl fmt::Display for KeyWritten {

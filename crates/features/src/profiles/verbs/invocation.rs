@@ -1,6 +1,7 @@
 //! What every verb works with.
 
 use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
 
 use base::Context;
 use base::error::{Problem, Result};
@@ -16,7 +17,7 @@ use crate::profiles::config::Mention;
 use crate::profiles::config_format::check_version;
 use crate::profiles::configs::Configs;
 use crate::profiles::flags;
-use crate::profiles::folders::{CONFIG_FILE, ProfileFolders};
+use crate::profiles::folders::{CONFIG_FILE, ProfileFolders, file_name};
 use crate::profiles::inheritance::read_chain;
 use crate::profiles::names::NAME;
 use crate::profiles::resolve::Resolution;
@@ -48,7 +49,7 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn configs(&self) -> Configs {
-        Configs::load(&mut self.context.reader(), &self.folders)
+        Configs::load(&mut self.context.reader())
     }
 
     /// For `model`, or else the current one.
@@ -69,25 +70,34 @@ impl<'a> Invocation<'a> {
         Ok(())
     }
 
-    pub fn edit_config<T>(&self, scope: Scope, change: impl FnOnce(&CstObject) -> Result<T>) -> Result<T> {
+    /// The file that new settings and bindings go to.
+    pub fn config_path(&self, scope: Scope) -> PathBuf {
+        self.context.workspace.path(scope, &file_name(CONFIG_FILE))
+    }
+
+    pub fn edit_config<T>(
+        &self,
+        scope: Scope,
+        path: &Path,
+        change: impl FnOnce(&CstObject) -> Result<T>,
+    ) -> Result<T> {
         self.folders.check_trusted(scope)?;
-        let path = self.folders.path(scope, CONFIG_FILE);
         let checked_change = |root: &CstObject| {
-            check_version(&json::parse(&path, &root.to_string())?, &path)?;
+            check_version(&json::parse(path, &root.to_string())?, path)?;
             if root.properties().is_empty() {
                 set_property(root, "version", 1.into());
             }
             change(root)
         };
-        // By its whole path, since a new file in a nearer `.pi` would hide the one in effect.
+
         let name = path.to_string_lossy();
         let editor = self.context.workspace.editor()?;
-        editor.edit_json(scope, &name, |reader| Configs::load(reader, &self.folders), checked_change)
+        editor.edit_json(scope, &name, Configs::load, checked_change)
     }
 
     /// `null` removes the key.
     pub fn write_key(&self, scope: Scope, key: &str, value: &impl Serialize) -> Result<()> {
-        self.edit_config(scope, |root| {
+        self.edit_config(scope, &self.config_path(scope), |root| {
             set_property(root, key, serde_json::json!(value));
             Ok(())
         })

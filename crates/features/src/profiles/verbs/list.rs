@@ -34,7 +34,7 @@ pub struct ListedProfile {
 
 pub fn list(sp: &Invocation, only: Option<Scope>) -> ProfileList {
     let mut reader = sp.context.reader();
-    let configs = Configs::load(&mut reader, &sp.folders);
+    let configs = Configs::load(&mut reader);
     let mut profiles = Vec::new();
     for mut profile in sp.folders.read_all(&mut reader) {
         let scope = profile.reference.scope;

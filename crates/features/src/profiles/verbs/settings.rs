@@ -48,7 +48,7 @@ fn by_key<S: Serializer>(settings: &[InEffect], serializer: S) -> Result<S::Ok, 
 
 pub fn show(sp: &Invocation, scope: Scope) -> ConfigReport {
     let mut reader = sp.context.reader();
-    let configs = Configs::load(&mut reader, &sp.folders);
+    let configs = Configs::load(&mut reader);
     let mut problems = configs.faults();
     problems.extend(reader.finish().problems);
 

@@ -11,7 +11,7 @@ const UNSURE: &str = "Kümmere dich um die Abrechnung";
 const NOT_WAITING: &str = r#"{ "routing": { "model": "acme/small" } }"#;
 
 fn change() -> Action {
-    Action { may_be_held: true, ..Action::default() }
+    Action::new("write")
 }
 
 fn calls(routing: &Harness<Routing>) -> usize {
@@ -62,7 +62,7 @@ async fn a_change_waits_for_the_verdict_and_a_read_does_not_get_the_note() {
     model_answers(&routing, "feature_lightweight");
     assert_eq!(note_after(&mut routing, UNSURE).await, "");
     assert!(note(&routing.act(&change()).await).unwrap().contains("lightweight feature"));
-    assert!(routing.act(&Action::default()).await.is_empty());
+    assert!(routing.act(&Action { is_read_only: true, ..Action::default() }).await.is_empty());
 }
 
 #[tokio::test]

@@ -130,7 +130,7 @@ fn reset(invocation: &Invocation, scope: ResetScope) -> Result<FilesReset> {
     let paths = &invocation.paths;
     let mut places = Vec::new();
     if scope != ResetScope::User {
-        places.extend(paths.either(FILE));
+        places.extend([paths.state(FILE), paths.in_project(FILE)]);
     }
     if scope != ResetScope::Project {
         places.extend([paths.user_config(), paths.old_user_config()]);

@@ -1,0 +1,124 @@
+//! Which files a well-known program reads and writes. What any other does by itself stays unseen.
+
+use super::arguments::{Arguments, is_among};
+use super::words::Word;
+
+const READERS: &str = "cat tac nl less more bat wc od xxd hexdump strings diff cmp comm paste base64 md5sum \
+                       sha1sum sha256sum shasum uniq source .";
+pub const SEARCH_VALUED: &str =
+    "-e -f -A -B -C -m -g -t -T --regexp --file --include --exclude --exclude-dir --glob --type --max-count";
+pub const SED_VALUED: &str = "-e -f --expression --file";
+pub const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace";
+
+#[derive(Default)]
+pub struct FileUse {
+    pub reads: Vec<Word>,
+    pub writes: Vec<Word>,
+    /// With all that is below them.
+    pub removes: Vec<Word>,
+    pub copy: Option<Copy>,
+    /// The paths count from here, if not from the current folder.
+    pub folder: Option<Word>,
+}
+
+pub struct Copy {
+    pub sources: Vec<Word>,
+    pub target: Word,
+}
+
+pub fn file_use(name: &str, words: &[Word]) -> FileUse {
+    let operands = |valued| owned(&Arguments::parse(words, valued).operands);
+    let values = |names| Arguments::parse(words, names).values(names).cloned().collect();
+    let reading = |reads| FileUse { reads, ..FileUse::default() };
+    let writing = |writes| FileUse { writes, ..FileUse::default() };
+    match name {
+        _ if is_among(name, READERS) => reading(operands("")),
+        "head" | "tail" => reading(operands("-n -c --lines --bytes")),
+        "cut" => reading(operands("-d -f -c -b")),
+        "grep" | "egrep" | "fgrep" | "rg" | "ag" => {
+            reading(after_script(&Arguments::parse(words, SEARCH_VALUED)))
+        }
+        "sed" | "gsed" => editing(&Arguments::parse(words, SED_VALUED), "-i --in-place"),
+        "awk" | "gawk" => editing(&Arguments::parse(words, "-f -F -v -i"), "-i"),
+        "jq" | "yq" => editing(&Arguments::parse(words, "-f"), "-i --inplace"),
+        "perl" => editing(&Arguments::parse(words, "-e -E -I -M"), "-i"),
+        "sort" => FileUse { reads: operands("-o -k -t --output"), ..writing(values("-o --output")) },
+        "tee" | "sponge" | "shred" | "unlink" => writing(operands("")),
+        "touch" | "truncate" => writing(operands("-d -r -t -s --date --reference --size")),
+        "chmod" | "chown" | "chgrp" => writing(operands("").into_iter().skip(1).collect()),
+        "patch" => writing(operands("-p -i -d -o").into_iter().take(1).collect()),
+        "curl" => writing(values("-o --output")),
+        "wget" => writing(values("-O --output-document")),
+        "dd" => FileUse { reads: with_prefix(words, "if="), ..writing(with_prefix(words, "of=")) },
+        "rm" | "rimraf" | "trash" => FileUse { removes: operands(""), ..FileUse::default() },
+        "cp" | "install" | "rsync" | "ln" => {
+            let copy = copy(words);
+            FileUse {
+                reads: copy.iter().flat_map(|copy| copy.sources.clone()).collect(),
+                copy,
+                ..FileUse::default()
+            }
+        }
+        "mv" => {
+            let copy = copy(words);
+            FileUse {
+                removes: copy.iter().flat_map(|copy| copy.sources.clone()).collect(),
+                copy,
+                ..FileUse::default()
+            }
+        }
+        "git" => of_git(words),
+        _ => FileUse::default(),
+    }
+}
+
+/// The first operand is the script or pattern, unless an option gave that.
+fn after_script(arguments: &Arguments) -> Vec<Word> {
+    let has_script = arguments.values("-e -E -f --expression --regexp --file").next().is_some();
+    // BSD's `sed -i ''` has an empty suffix.
+    let operands = arguments.operands.iter().filter(|word| !word.text.is_empty());
+    operands.skip(usize::from(!has_script)).map(|word| (*word).clone()).collect()
+}
+
+fn editing(arguments: &Arguments, in_place: &str) -> FileUse {
+    let files = after_script(arguments);
+    if arguments.has(in_place) {
+        FileUse { writes: files, ..FileUse::default() }
+    } else {
+        FileUse { reads: files, ..FileUse::default() }
+    }
+}
+
+fn copy(words: &[Word]) -> Option<Copy> {
+    let arguments = Arguments::parse(words, "-t -m -S --target-directory --mode --suffix --exclude");
+    let mut sources = owned(&arguments.operands);
+    let folder =
+        arguments.values("-t --target-directory").next().map(|it| Word::known(format!("{}/", it.text)));
+    let target = folder.or_else(|| sources.pop())?;
+    Some(Copy { sources, target })
+}
+
+fn of_git(words: &[Word]) -> FileUse {
+    let (options, rest) = Arguments::leading(words, GIT_VALUED);
+    let Some((verb, words)) = rest.split_first() else { return FileUse::default() };
+    let used = match verb.text.as_str() {
+        "rm" | "mv" => file_use(&verb.text, words),
+        "restore" => {
+            FileUse { writes: owned(&Arguments::parse(words, "-s --source").operands), ..FileUse::default() }
+        }
+        "checkout" => {
+            let writes = words.iter().skip_while(|word| word.text != "--").skip(1).cloned().collect();
+            FileUse { writes, ..FileUse::default() }
+        }
+        _ => FileUse::default(),
+    };
+    FileUse { folder: options.values("-C").last().cloned(), ..used }
+}
+
+fn with_prefix(words: &[Word], prefix: &str) -> Vec<Word> {
+    words.iter().filter_map(|word| word.text.strip_prefix(prefix)).map(Word::known).collect()
+}
+
+fn owned(words: &[&Word]) -> Vec<Word> {
+    words.iter().map(|word| (*word).clone()).collect()
+}

@@ -1,0 +1,42 @@
+//! What the text of a JavaScript script names, before it has made any call.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::effects::{Action, Content};
+use super::words::decode_escapes;
+use crate::files::Workspace;
+
+/// A comment or a string, and the key whose value that is.
+static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
+    let string = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\(?s:.))*`"#;
+    Regex::new(&format!(r#"//.*|/\*(?s:.)*?\*/|(?:(?<key>[a-zA-Z]+)["']?\s*:\s*)?(?<string>{string})"#))
+        .expect("the pattern is valid")
+});
+/// Their values are what a file holds, or what is searched for.
+const TEXT_KEYS: [&str; 4] = ["content", "oldText", "newText", "pattern"];
+const LONGEST_PATH: usize = 1_024;
+
+impl Action {
+    /// Any string may be a path or a command, since a script can keep one in a variable.
+    pub fn scripts(&mut self, code: &str, workspace: &Workspace) {
+        let mut mentions = Self::new(self.tool.clone());
+        let runs_commands = code.to_lowercase().contains("bash");
+        for found in LITERAL.captures_iter(code) {
+            let key = found.name("key").map_or("", |key| key.as_str());
+            let Some(quoted) = found.name("string").filter(|_| !TEXT_KEYS.contains(&key)) else { continue };
+            let text = decode_escapes(&quoted.as_str()[1..quoted.len() - 1]);
+            let is_one_word = !text.contains(char::is_whitespace) && !text.contains("://");
+            let is_path = key == "path" || (is_one_word && text.contains(['/', '.']));
+            if is_path && text.len() <= LONGEST_PATH {
+                mentions.writes(&text, &Content::Unknown, workspace);
+            }
+            if runs_commands && key != "path" {
+                mentions.runs(&text, workspace);
+            }
+        }
+        mentions.command_line = None;
+        self.mentions = Some(Box::new(mentions));
+    }
+}

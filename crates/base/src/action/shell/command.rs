@@ -1,0 +1,109 @@
+//! One simple command, and those that it runs in turn.
+
+use super::redirect::{Given, content};
+use super::walker::{ShellState, Stream, Syntax, Walker};
+use crate::action::arguments::Arguments;
+use crate::action::effects::Invocation;
+use crate::action::file_use::file_use;
+use crate::action::read_only::changes_nothing;
+use crate::action::words::{Word, decode_escapes};
+use crate::action::wrappers::{Run, Wrapped, wrapped};
+use crate::files::resolve;
+
+impl Walker<'_> {
+    pub(super) fn command(&mut self, syntax: Syntax, given: Given, state: &mut ShellState) -> Stream {
+        let mut typed = Vec::new();
+        let mut assignments = Vec::new();
+        for child in syntax.children() {
+            match child.kind() {
+                "variable_assignment" => assignments.push(child),
+                kind if kind.ends_with("_redirect") => {}
+                _ => typed.push(child),
+            }
+        }
+        let mut words = self.words(&typed, state);
+        words.extend(given.arguments);
+        if assignments.is_empty() {
+            return self.run(&words, given.input, state);
+        }
+        let mut own_state = state.clone();
+        for assignment in assignments {
+            self.assign(assignment, &mut own_state);
+        }
+        self.run(&words, given.input, &mut own_state)
+    }
+
+    fn run(&mut self, words: &[Word], input: Stream, state: &mut ShellState) -> Stream {
+        let (program, arguments) = words.split_first()?;
+        self.may_change_something |= !changes_nothing(&program.text, arguments);
+        self.action.commands.push(Invocation {
+            program: program.text.clone(),
+            arguments: arguments.iter().map(|word| word.text.clone()).collect(),
+        });
+
+        let name = Invocation::name_of(&program.text);
+        let copied_input = if name == "tee" { input.clone() } else { None };
+        let appends = name == "tee" && Arguments::parse(arguments, "").has("-a --append");
+        self.disk(state).apply(&file_use(name, arguments), &content(copied_input, appends));
+        change_folder(name, arguments, state);
+
+        let mut output = None;
+        for Wrapped { run, folder } in wrapped(name, arguments, input.as_deref()) {
+            let mut own_state = state.clone();
+            if let Some(folder) = folder {
+                own_state.folder = resolve(&state.folder, &folder.text);
+            }
+            output = self.deeper(|walker| match run {
+                Run::Words(words) => walker.run(&words, input.clone(), &mut own_state),
+                Run::Line(line) => walker.line(&line, &mut own_state),
+            });
+        }
+        output.or_else(|| self.printed(name, arguments, input, state))
+    }
+
+    fn printed(&self, name: &str, arguments: &[Word], input: Stream, state: &ShellState) -> Stream {
+        let texts: Vec<&str> = arguments.iter().map(|word| word.text.as_str()).collect();
+        match (name, &texts[..]) {
+            ("cat", [] | ["-"]) | ("tee", _) => input,
+            ("echo", ["-e", rest @ ..]) => Some(format!("{}\n", decode_escapes(&rest.join(" ")))),
+            ("echo", ["-n", rest @ ..]) => Some(rest.join(" ")),
+            ("echo", _) => Some(texts.join(" ") + "\n"),
+            ("printf", [format, values @ ..]) => Some(printf(&decode_escapes(format), values)),
+            ("pwd", _) => Some(state.folder.to_string_lossy().into_owned()),
+            ("git", ["rev-parse", "--show-toplevel"]) => {
+                Some(self.workspace.project.root.to_string_lossy().into_owned())
+            }
+            _ => None,
+        }
+    }
+}
+
+fn change_folder(name: &str, arguments: &[Word], state: &mut ShellState) {
+    if !["cd", "pushd", "popd"].contains(&name) {
+        return;
+    }
+    let target = Arguments::parse(arguments, "").operands.first().map_or("~", |word| word.text.as_str());
+    if name == "popd" || target == "-" {
+        if let Some(earlier) = state.earlier_folders.pop() {
+            state.folder = earlier;
+        }
+        return;
+    }
+    let folder = resolve(&state.folder, target);
+    state.earlier_folders.push(std::mem::replace(&mut state.folder, folder));
+}
+
+/// Knows only `%s`. The format is used again while values are left.
+fn printf(format: &str, values: &[&str]) -> String {
+    let pieces: Vec<&str> = format.split("%s").collect();
+    if pieces.len() == 1 || values.is_empty() {
+        return pieces.concat();
+    }
+    let mut text = String::new();
+    for round in values.chunks(pieces.len() - 1) {
+        for (index, piece) in pieces.iter().enumerate() {
+            text.extend([*piece, round.get(index).unwrap_or(&"")]);
+        }
+    }
+    text
+}

@@ -1,0 +1,21 @@
+//! Follows a command line as Bash would, without running anything.
+
+mod command;
+mod expand;
+mod redirect;
+mod statement;
+mod walker;
+
+use super::effects::Action;
+use crate::files::Workspace;
+use walker::{ShellState, Walker};
+
+impl Action {
+    /// Adds what a command line does in the start folder. Returns whether that is known to change nothing.
+    pub fn runs(&mut self, line: &str, workspace: &Workspace) -> bool {
+        self.command_line = Some(line.to_owned());
+        let mut walker = Walker::new(self, workspace);
+        walker.line(line, &mut ShellState::new(workspace.cwd.clone()));
+        !walker.may_change_something
+    }
+}

@@ -1,0 +1,151 @@
+//! Lists, pipelines, loops and subshells.
+
+use std::cell::RefCell;
+
+use tree_sitter::Parser;
+
+use super::walker::{ShellState, Stream, Syntax, Walker};
+
+/// A longer value is treated as unknown, since `a=$a$a` doubles it each time.
+const LONGEST_VALUE: usize = 1 << 16;
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar fits its library");
+        parser
+    });
+}
+
+impl Walker<'_> {
+    pub(super) fn line(&mut self, source: &str, state: &mut ShellState) -> Stream {
+        let tree = PARSER.with_borrow_mut(|parser| parser.parse(source, None));
+        self.may_change_something |= tree.as_ref().is_none_or(|tree| tree.root_node().has_error());
+        self.statement(Syntax { node: tree?.root_node(), source }, &[], None, state)
+    }
+
+    /// The grammar hangs the `redirects` of a list's last command on the whole list, so they are passed down.
+    pub(super) fn statement<'t>(
+        &mut self,
+        syntax: Syntax<'t>,
+        redirects: &[Syntax<'t>],
+        input: Stream,
+        state: &mut ShellState,
+    ) -> Stream {
+        self.statements_seen += 1;
+        self.deeper(|walker| match syntax.kind() {
+            "redirected_statement" => {
+                let body = syntax.field("body");
+                let mut all = syntax.children();
+                all.retain(|child| body.is_none_or(|body| body.node != child.node));
+                all.extend(redirects);
+                match body {
+                    Some(body) => walker.statement(body, &all, input, state),
+                    None => walker.redirected(&all, input, state, |_, _, _| None),
+                }
+            }
+            "list" | "negated_command" => walker.sequence(&flattened(syntax), redirects, input, state),
+            "pipeline" => walker.pipeline(&syntax.children(), redirects, input, state),
+            "command" => {
+                let all = [&syntax.fields("redirect"), redirects].concat();
+                walker.redirected(&all, input, state, |walker, given, state| {
+                    walker.command(syntax, given, state)
+                })
+            }
+            _ => walker.redirected(redirects, input, state, |walker, given, state| {
+                walker.compound(syntax, given.input, state)
+            }),
+        })
+    }
+
+    fn compound(&mut self, syntax: Syntax, input: Stream, state: &mut ShellState) -> Stream {
+        match syntax.kind() {
+            "subshell" | "command_substitution" | "process_substitution" => {
+                return self.sequence(&syntax.children(), &[], input, &mut state.clone());
+            }
+            "variable_assignment" => self.assign(syntax, state),
+            "for_statement" => self.repeat(syntax, state),
+            kind if kind.ends_with("_redirect") => {
+                drop(self.redirected(&[syntax], None, state, |_, _, _| None))
+            }
+            kind => {
+                self.may_change_something |= kind == "function_definition" || kind == "declaration_command";
+                return self.sequence(&syntax.children(), &[], input, state);
+            }
+        }
+        None
+    }
+
+    fn sequence<'t>(
+        &mut self,
+        statements: &[Syntax<'t>],
+        redirects: &[Syntax<'t>],
+        mut input: Stream,
+        state: &mut ShellState,
+    ) -> Stream {
+        let mut output: Stream = None;
+        for (statement, number) in statements.iter().zip(1..) {
+            let own = if number == statements.len() { redirects } else { &[] };
+            if let Some(printed) = self.statement(*statement, own, input.take(), state) {
+                output.get_or_insert_default().push_str(&printed);
+            }
+        }
+        output
+    }
+
+    fn pipeline<'t>(
+        &mut self,
+        statements: &[Syntax<'t>],
+        redirects: &[Syntax<'t>],
+        mut stream: Stream,
+        state: &ShellState,
+    ) -> Stream {
+        for (statement, number) in statements.iter().zip(1..) {
+            let own = if number == statements.len() { redirects } else { &[] };
+            stream = self.statement(*statement, own, stream, &mut state.clone());
+        }
+        stream
+    }
+
+    /// A variable such as `PATH` or `GIT_PAGER` can make any program run another.
+    pub(super) fn assign(&mut self, assignment: Syntax, state: &mut ShellState) {
+        self.may_change_something = true;
+        let Some(name) = assignment.field("name").map(Syntax::text) else { return };
+        let value = assignment.field("value").map(|value| self.unsplit(value, state)).unwrap_or_default();
+        if value.has_unknown_part || value.text.len() > LONGEST_VALUE {
+            state.variables.remove(name);
+        } else {
+            state.variables.insert(name.to_owned(), value.text);
+        }
+    }
+
+    fn repeat(&mut self, syntax: Syntax, state: &mut ShellState) {
+        let (Some(variable), Some(body)) = (syntax.field("variable"), syntax.field("body")) else { return };
+        self.may_change_something |= !variable.text().starts_with(char::is_lowercase);
+        let mut values = self.words(&syntax.fields("value"), state);
+        values.retain(|value| !value.has_unknown_part);
+        if values.is_empty() {
+            state.variables.remove(variable.text());
+            self.statement(body, &[], None, state);
+        }
+        for value in values {
+            state.variables.insert(variable.text().to_owned(), value.text);
+            self.statement(body, &[], None, state);
+            if !self.follows_values() {
+                break;
+            }
+        }
+    }
+}
+
+/// `a && b && c` nests to the left, as deep as it is long.
+fn flattened(list: Syntax) -> Vec<Syntax> {
+    let mut last_first = Vec::new();
+    let mut children = list.children();
+    while children.first().is_some_and(|first| first.kind() == "list") {
+        last_first.extend(children.drain(1..).rev());
+        children = children[0].children();
+    }
+    children.extend(last_first.into_iter().rev());
+    children
+}

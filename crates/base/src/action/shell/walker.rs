@@ -1,0 +1,98 @@
+//! What is known at one point of a command line.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use tree_sitter::Node;
+
+use crate::action::disk::Disk;
+use crate::action::effects::Action;
+use crate::files::Workspace;
+
+/// Deeper nesting could overflow the stack, and no real command has it.
+const MOST_DEPTH: usize = 100;
+/// Past this many commands, loops and variables are no longer followed, since they can multiply the work.
+const MOST_COMMANDS_FOLLOWED: usize = 10_000;
+
+pub struct Walker<'a> {
+    pub action: &'a mut Action,
+    pub workspace: &'a Workspace,
+    pub may_change_something: bool,
+    pub statements_seen: usize,
+    depth: usize,
+}
+
+/// A subshell works on a copy.
+#[derive(Clone)]
+pub struct ShellState {
+    pub folder: PathBuf,
+    pub earlier_folders: Vec<PathBuf>,
+    /// Those whose value is known.
+    pub variables: HashMap<String, String>,
+}
+
+impl ShellState {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, earlier_folders: Vec::new(), variables: HashMap::new() }
+    }
+}
+
+/// What a statement reads or prints, where that is known.
+pub type Stream = Option<String>;
+
+/// A node of the syntax tree, with the text that it is part of.
+#[derive(Clone, Copy)]
+pub struct Syntax<'t> {
+    pub node: Node<'t>,
+    pub source: &'t str,
+}
+
+impl<'t> Syntax<'t> {
+    pub fn kind(self) -> &'t str {
+        self.node.kind()
+    }
+
+    pub fn text(self) -> &'t str {
+        self.source.get(self.node.byte_range()).unwrap_or("")
+    }
+
+    pub fn children(self) -> Vec<Self> {
+        self.node.named_children(&mut self.node.walk()).map(|node| Self { node, ..self }).collect()
+    }
+
+    pub fn fields(self, name: &str) -> Vec<Self> {
+        self.node
+            .children_by_field_name(name, &mut self.node.walk())
+            .map(|node| Self { node, ..self })
+            .collect()
+    }
+
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.node.child_by_field_name(name).map(|node| Self { node, ..self })
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(action: &'a mut Action, workspace: &'a Workspace) -> Self {
+        Self { action, workspace, may_change_something: false, statements_seen: 0, depth: 0 }
+    }
+
+    pub fn disk(&mut self, state: &ShellState) -> Disk<'_> {
+        Disk { action: self.action, workspace: self.workspace, folder: state.folder.clone() }
+    }
+
+    pub fn follows_values(&self) -> bool {
+        self.statements_seen < MOST_COMMANDS_FOLLOWED
+    }
+
+    pub fn deeper(&mut self, work: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        if self.depth >= MOST_DEPTH {
+            self.may_change_something = true;
+            return None;
+        }
+        self.depth += 1;
+        let output = work(self);
+        self.depth -= 1;
+        output
+    }
+}

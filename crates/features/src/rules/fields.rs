@@ -1,0 +1,62 @@
+//! Values as people type them in front matter.
+
+use base::files::front_matter::Field;
+use serde_json::Value;
+
+/// A YAML list, or text with commas between its items. Globs such as `*.ts` are not valid YAML, so
+/// what does not parse is split as it stands.
+pub fn list(field: &Field) -> Vec<String> {
+    let mut items: Vec<String> = match field.value() {
+        Some(Value::Array(items)) => items.iter().map(scalar_text).collect(),
+        Some(Value::String(text)) if !has_tag(field) => {
+            text.lines().flat_map(split_commas).map(|item| item.trim().to_owned()).collect()
+        }
+        Some(Value::Null) if !has_tag(field) => Vec::new(),
+        _ => as_it_stands(field.raw),
+    };
+    items.retain(|item| !item.is_empty());
+    if has_tag(field) { as_it_stands(field.raw) } else { items }
+}
+
+/// YAML takes an unquoted `!pattern` for a tag, and `&x` for an anchor, and drops them.
+fn has_tag(field: &Field) -> bool {
+    let mut items =
+        field.raw.split(['\n', ',', '[']).map(|item| item.trim().trim_start_matches("- ").trim_start());
+    let is_quoted = field.raw.trim_start().starts_with(['"', '\'']);
+    !is_quoted && items.any(|item| item.starts_with(['!', '&']))
+}
+
+fn as_it_stands(raw: &str) -> Vec<String> {
+    let lines = raw.lines().map(|line| line.split(" #").next().unwrap_or(line).trim());
+    let joined = lines.filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join(",");
+    let joined = joined.trim_matches(',');
+    let inner = joined.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(joined);
+    let items = split_commas(inner).into_iter().map(|item| item.trim().trim_start_matches("- ").trim());
+    items.map(|item| item.trim_matches(['"', '\'']).to_owned()).filter(|item| !item.is_empty()).collect()
+}
+
+/// Not at those inside brackets, as in `*.{ts,tsx}`.
+fn split_commas(text: &str) -> Vec<&str> {
+    let mut depth = 0_usize;
+    let is_separator = |c| {
+        match c {
+            '{' | '(' | '[' => depth += 1,
+            '}' | ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    text.split(is_separator).collect()
+}
+
+pub fn scalar(field: &Field) -> String {
+    match field.value() {
+        Some(Value::Null) => String::new(),
+        Some(value) => scalar_text(&value),
+        None => field.text(),
+    }
+}
+
+fn scalar_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned())
+}

@@ -1,0 +1,118 @@
+//! Our own format, in which a slip is reported instead of being guessed at.
+
+use base::error::Problem;
+use base::files::Source;
+use base::files::front_matter::{self, Field};
+
+use super::parsed::{Fault, Parsed};
+use crate::choosing::model_filter::Pattern;
+use crate::rules::fields::{list, scalar};
+use crate::rules::formats::Activation;
+use crate::rules::patterns::command::CommandPattern;
+use crate::rules::patterns::path::TrailingStars;
+use crate::rules::patterns::text::{Case, TextPattern};
+use crate::rules::rule::Header;
+
+/// Notes for people, which say nothing about when a rule applies.
+const LABELS: [&str; 5] = ["name", "title", "author", "tags", "version"];
+const KEYS: &[&str] =
+    &["paths", "globs", "commands", "tools", "prompt", "models", "description", "alwaysApply", "priority"];
+
+pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Parsed<'a>, Fault> {
+    let document = front_matter::parse(&source.text)?;
+    if document.fields.is_empty()
+        && let Some(line) = unfenced_key(&source.text)
+    {
+        return Err(Fault {
+            line,
+            cause: "front matter needs a line of exactly --- above and below it".into(),
+        });
+    }
+    let mut header = Header::new(Activation::Manual);
+    let mut always_apply = None;
+    let mut unknown = Vec::new();
+    for field in document.fields.iter().filter(|field| !LABELS.contains(&field.key)) {
+        if !KEYS.contains(&field.key) {
+            let cause = format!("unknown key \"{}\" (known: {})", field.key, KEYS.join(", "));
+            unknown.push(Fault { line: field.line, cause });
+            continue;
+        }
+        read(field, &mut header, &mut always_apply).map_err(|cause| Fault::in_field(field, &cause))?;
+        if field.key == "commands" {
+            warn_of_patterns(&header.commands, source, field.line, warnings);
+        }
+    }
+    header.paths.complete();
+    header.activation = activation(&header, always_apply);
+    // The unknown key may have been meant to narrow it.
+    if header.activation == Activation::Always && !unknown.is_empty() {
+        return Err(unknown.swap_remove(0));
+    }
+    warnings.extend(unknown.into_iter().map(|fault| source.at(fault.line).problem(fault.cause)));
+    Ok(Parsed { header, body: document.body })
+}
+
+fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> Result<(), String> {
+    match field.key {
+        "paths" | "globs" => drop(each(field, |typed| header.paths.add(typed, TrailingStars::Kept))?),
+        "commands" => header.commands = each(field, CommandPattern::new)?,
+        "prompt" => header.prompt = each(field, |typed| TextPattern::new(typed, Case::Ignored))?,
+        "tools" => header.tools = each(field, |typed| Ok(typed.parse::<Pattern>()?))?,
+        "models" => header.models = each(field, |typed| Ok(typed.parse::<Pattern>()?))?,
+        "description" => header.description = field.text(),
+        "alwaysApply" => {
+            *always_apply = Some(match scalar(field).to_lowercase().as_str() {
+                "true" => true,
+                "false" | "" => false,
+                _ => return Err("it must be true or false".into()),
+            });
+        }
+        _ => {
+            let number = scalar(field).parse().ok().filter(|number: &f64| number.is_finite());
+            header.priority = number.ok_or("it must be a number")?;
+        }
+    }
+    Ok(())
+}
+
+fn each<T>(field: &Field, mut parse: impl FnMut(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
+    let items = list(field);
+    if items.is_empty() {
+        return Err("it is empty".to_owned());
+    }
+    items.iter().map(|item| parse(item)).collect()
+}
+
+fn activation(header: &Header, always_apply: Option<bool>) -> Activation {
+    if always_apply == Some(true) {
+        Activation::Always
+    } else if header.has_trigger() {
+        Activation::Triggered
+    } else if !header.models.is_empty() {
+        Activation::Always
+    } else if !header.description.is_empty() {
+        Activation::OnDemand
+    } else if always_apply == Some(false) {
+        Activation::Manual
+    } else {
+        Activation::Always
+    }
+}
+
+fn warn_of_patterns(patterns: &[CommandPattern], source: &Source, line: usize, warnings: &mut Vec<Problem>) {
+    for typed in patterns.iter().filter(|pattern| pattern.names_no_program()).map(CommandPattern::typed) {
+        let message = format!(
+            "\"{typed}\" is not a program and its arguments, so no command matches it. To find it anywhere in a \
+             command, write /{}/",
+            regex::escape(typed).replace("\\-", "-")
+        );
+        warnings.push(source.at(line).problem(message).coded("no-program"));
+    }
+}
+
+/// The first line of text, if it begins with one of our keys.
+fn unfenced_key(text: &str) -> Option<usize> {
+    let (line, number) = text.lines().zip(1..).find(|(line, _)| line.contains(char::is_alphanumeric))?;
+    let (key, _) = line.trim_start().split_once(':')?;
+    KEYS.contains(&key).then_some(number)
+}

@@ -1,0 +1,173 @@
+//! Reads the rules of the layers, or of one nested folder.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use base::files::{Reader, Source, read_text};
+use base::text::unix_line_ends;
+use serde::Serialize;
+
+use super::formats::Activation;
+use super::header::{self, Parsed};
+use super::imports;
+use super::options::Options;
+use super::places::{self, RuleFile};
+use super::rule::{Header, Home, Part, Rule, digest};
+
+#[derive(Default)]
+pub struct Loaded {
+    /// By name.
+    rules: BTreeMap<String, Rule>,
+    /// The names of the user's rules that a project's takes the place of.
+    pub replaced: Vec<String>,
+    pub not_read: Vec<NotRead>,
+    /// The digests of the texts that the agent sends by itself.
+    pub sent_by_agent: HashSet<u64>,
+}
+
+/// An instruction file that is sound, and yet is no rule.
+#[derive(Debug, Clone, Serialize)]
+pub struct NotRead {
+    pub path: PathBuf,
+    pub reason: String,
+}
+
+impl Loaded {
+    pub fn layers(reader: &mut Reader, options: &Options) -> Self {
+        let workspace = reader.workspace;
+        let mut loaded = Self::default();
+        loaded.add_all(reader, &Home::User, options.imports_from_home);
+        loaded.add_agents_context(reader, &workspace.agent_dir, &Home::User, options.imports_from_home);
+        for folder in &workspace.project.layers {
+            let home = Home::Layer(folder.clone());
+            loaded.add_all(reader, &home, options.import);
+            loaded.add_agents_context(reader, folder, &home, options.import);
+        }
+        loaded
+    }
+
+    pub fn nested(reader: &mut Reader, folder: &Path, options: &Options) -> Self {
+        let home = Home::Nested(folder.to_owned());
+        let mut loaded = Self::default();
+        loaded.add_all(reader, &home, options.import);
+        if let Some(file) = loaded.context_file(reader, folder, &home) {
+            loaded.add(reader, file);
+        }
+        loaded
+    }
+
+    /// By rank, and then by name.
+    pub fn take_rules(&mut self) -> Vec<Rule> {
+        let mut rules: Vec<_> = std::mem::take(&mut self.rules).into_values().collect();
+        rules.retain(|rule| !rule.parts.is_empty());
+        rules.sort_by(Rule::rank);
+        rules
+    }
+
+    fn add_all(&mut self, reader: &mut Reader, home: &Home, imports: bool) {
+        let mut files = places::own(reader, home);
+        if imports {
+            files.extend(places::imported(reader, home));
+        }
+        for file in files {
+            self.add(reader, file);
+        }
+    }
+
+    fn add(&mut self, reader: &mut Reader, file: RuleFile) {
+        let Some(mut source) = reader.read(file.home.scope(), &file.path) else { return };
+        if source.text.contains('\r') {
+            source.text = unix_line_ends(&source.text);
+        }
+        let mut problems = Vec::new();
+        let parsed = match file.has_front_matter {
+            true => header::parse(&source, file.format, &mut problems),
+            false => Ok(Parsed { header: Header::new(Activation::Always), body: &source.text }),
+        };
+        match parsed {
+            Ok(Parsed { header, body }) => {
+                let parts = parts(reader, &file, &source, body);
+                if parts.is_empty() {
+                    self.leave_out(&file.path, "it has no text".to_owned());
+                }
+                self.insert(Rule {
+                    name: file.name,
+                    path: file.path,
+                    format: file.format,
+                    home: file.home,
+                    header,
+                    parts,
+                });
+            }
+            Err(problem) => problems.push(problem),
+        }
+        problems.into_iter().for_each(|problem| reader.report(problem));
+    }
+
+    fn insert(&mut self, rule: Rule) {
+        if let Some(earlier) = self.rules.remove(&rule.name) {
+            self.leave_out(&earlier.path, format!("{} replaces it", rule.path.display()));
+            if earlier.home == Home::User && rule.home != Home::User {
+                self.replaced.push(earlier.name);
+            }
+        }
+        self.rules.insert(rule.name.clone(), rule);
+    }
+
+    /// Pi sends this file itself, but not what the file imports.
+    fn add_agents_context(&mut self, reader: &mut Reader, folder: &Path, home: &Home, imports: bool) {
+        let Some(file) = self.context_file(reader, folder, home) else { return };
+        self.leave_out(&file.path, "Pi sends it by itself".to_owned());
+        let text = unix_line_ends(&read_text(&file.path).ok().flatten().unwrap_or_default());
+        self.sent_by_agent.insert(digest(&text));
+        if imports
+            && text.contains('@')
+            && let Some(source) = reader.read(home.scope(), &file.path)
+        {
+            let (own, parts): (Vec<_>, Vec<_>) =
+                parts(reader, &file, &source, &text).into_iter().partition(|part| part.path == file.path);
+            self.sent_by_agent.extend(own.iter().map(|part| part.digest));
+            let header = Header::new(Activation::Always);
+            self.insert(Rule {
+                name: file.name,
+                path: file.path,
+                format: file.format,
+                home: file.home,
+                header,
+                parts,
+            });
+        }
+    }
+
+    fn context_file(&mut self, reader: &mut Reader, folder: &Path, home: &Home) -> Option<RuleFile> {
+        let mut files = places::context(reader, folder, home).into_iter();
+        let first = files.next()?;
+        for other in files {
+            self.leave_out(&other.path, format!("{} takes precedence, as in Pi", first.name));
+        }
+        if !reader.workspace.has_context_files {
+            self.leave_out(&first.path, "--no-context-files turns it off".to_owned());
+            return None;
+        }
+        Some(first)
+    }
+
+    fn leave_out(&mut self, path: &Path, reason: String) {
+        self.not_read.push(NotRead { path: path.to_owned(), reason });
+    }
+}
+
+fn parts(reader: &mut Reader, file: &RuleFile, source: &Source, body: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for imported in imports::expand(reader, source, body, file.home.folder()) {
+        if imported.text.trim().is_empty() {
+            continue;
+        }
+        let mut name = file.name.clone();
+        if imported.path != file.path {
+            name += &format!("@{}", reader.workspace.project.shorten(&imported.path).display());
+        }
+        parts.push(Part::new(&name, &imported.path, &imported.text));
+    }
+    parts
+}

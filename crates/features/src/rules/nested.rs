@@ -1,0 +1,63 @@
+//! The rules of folders below or beside the start folder, read when a path there is first touched.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base::Context;
+use base::files::tree::Folder;
+use base::files::{Stamps, real_path};
+use parking_lot::Mutex;
+
+use super::formats::{CONTEXT, IMPORTED};
+use super::load::Loaded;
+use super::options::Options;
+use super::set::RuleSet;
+
+/// What was read, like the rest of the feature's files. Which folders a session has entered is in its state.
+#[derive(Default)]
+pub struct Nested(Mutex<HashMap<PathBuf, Option<Read>>>);
+
+struct Read {
+    set: Arc<RuleSet>,
+    stamps: Stamps,
+}
+
+impl Nested {
+    /// `None` for a folder without rules.
+    pub fn get(&self, folder: &Path, options: &Options, context: &Context) -> Option<Arc<RuleSet>> {
+        let mut known = self.0.lock();
+        if !known.contains_key(folder) {
+            known.insert(folder.to_owned(), read(folder, options, context));
+        }
+        let read = known.get(folder)?.as_ref()?;
+        (!read.set.rules.is_empty()).then(|| Arc::clone(&read.set))
+    }
+
+    /// Forgets what may have changed.
+    pub fn refresh(&self) {
+        self.0.lock().retain(|_, read| read.as_ref().is_some_and(|read| read.stamps.are_current()));
+    }
+}
+
+fn read(folder: &Path, options: &Options, context: &Context) -> Option<Read> {
+    let workspace = &context.workspace;
+    if !folder.is_dir() || workspace.project.layers.iter().any(|layer| layer == folder) {
+        return None;
+    }
+    let imported = IMPORTED
+        .iter()
+        .filter(|_| options.import)
+        .flat_map(|format| format.folders.iter().chain(format.files));
+    let mut places = CONTEXT.files.iter().chain(imported).map(|name| folder.join(name));
+    let may_have_rules = workspace.config_dir(folder).exists() || places.any(|path| path.exists());
+    // A file behind a link is also judged under its real name.
+    if !may_have_rules || real_path(folder) != folder || !Folder::belongs_to(&workspace.project, folder) {
+        return None;
+    }
+    let mut reader = context.reader();
+    let set = RuleSet::new(Loaded::nested(&mut reader, folder, options).take_rules());
+    let findings = reader.finish();
+    context.notices.findings(&folder.to_string_lossy(), &findings);
+    Some(Read { set: Arc::new(set), stamps: findings.stamps })
+}

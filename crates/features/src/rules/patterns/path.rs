@@ -1,0 +1,155 @@
+//! Patterns as in a `.gitignore`, with braces, in any letter case.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use base::text::expand_braces;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::index::{Needs, lower_case};
+
+/// Of the patterns that match a file or a folder above it, the last decides.
+#[derive(Debug, Default)]
+pub struct PathPatterns {
+    pub typed: Vec<String>,
+    globs: Vec<Glob>,
+}
+
+#[derive(Debug)]
+struct Glob {
+    line: String,
+    excludes: bool,
+    needs: Needs,
+    compiled: OnceLock<Gitignore>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TrailingStars {
+    Kept,
+    Dropped,
+}
+
+impl PathPatterns {
+    pub fn add(&mut self, typed: &str, stars: TrailingStars) -> Result<(), String> {
+        let excludes = typed.starts_with('!');
+        let mut pattern = lower_case(typed.trim_start_matches('!'));
+        if !pattern.contains('/') && pattern.contains("\\*") || pattern.contains("\\**") {
+            pattern = pattern.replace('\\', "/");
+        }
+        let mut globs = Vec::new();
+        for alternative in expand_braces(&pattern) {
+            let mut line =
+                alternative.strip_prefix("./").map_or(alternative.clone(), |rest| format!("/{rest}"));
+            if stars == TrailingStars::Dropped && line.len() > "/**".len() && line.ends_with("/**") {
+                line.truncate(line.len() - "/**".len());
+            }
+            // Frameworks name folders `[id]`, and people mean those more often than a set of letters.
+            if line.contains('[') && !line.contains('\\') {
+                globs.push(Glob::new(line.replace('[', "\\[").replace(']', "\\]"), excludes)?);
+            }
+            globs.push(Glob::new(line, excludes)?);
+        }
+        self.globs.extend(globs);
+        self.typed.push(typed.to_owned());
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.globs.is_empty()
+    }
+
+    /// With `!` patterns alone, every other file is meant.
+    pub fn complete(&mut self) {
+        if !self.is_empty() && self.globs.iter().all(|glob| glob.excludes) {
+            self.globs.splice(0..0, Glob::new("*".to_owned(), false));
+        }
+    }
+
+    pub fn needs(&self) -> impl Iterator<Item = &Needs> {
+        self.globs.iter().filter(|glob| !glob.excludes).map(|glob| &glob.needs)
+    }
+
+    /// `inside` counts from the folder that the patterns belong to.
+    pub fn matches(&self, inside: &Path) -> bool {
+        self.decide(inside, |_| true)
+    }
+
+    /// For a file outside that folder, where only a pattern without a slash means anything.
+    pub fn matches_name(&self, file: &Path) -> bool {
+        file.file_name().is_some_and(|name| self.decide(Path::new(name), |glob| !glob.line.contains('/')))
+    }
+
+    fn decide(&self, inside: &Path, counts: impl Fn(&Glob) -> bool) -> bool {
+        let path = lower_case(&inside.to_string_lossy());
+        let last = self.globs.iter().rfind(|glob| counts(glob) && glob.matches(&path));
+        last.is_some_and(|glob| !glob.excludes)
+    }
+}
+
+impl Glob {
+    fn new(mut line: String, excludes: bool) -> Result<Self, String> {
+        if line.starts_with('#') {
+            line.insert(0, '\\');
+        }
+        let mut plain = line.as_str();
+        if let Some(special) = line.find(['[', '{', '\\']) {
+            builder(&line)?;
+            plain = &line[..special];
+        }
+        let needs = Needs::all_of(plain.trim_end().split(['*', '?', '/']));
+        Ok(Self { line, excludes, needs, compiled: OnceLock::new() })
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        if path.is_empty() || !self.needs.0.iter().flatten().all(|literal| path.contains(literal.as_str())) {
+            return false;
+        }
+        let compile =
+            || builder(&self.line).ok().and_then(|it| it.build().ok()).unwrap_or_else(Gitignore::empty);
+        self.compiled.get_or_init(compile).matched_path_or_any_parents(path, false).is_ignore()
+    }
+}
+
+fn builder(line: &str) -> Result<GitignoreBuilder, String> {
+    let mut builder = GitignoreBuilder::new(".");
+    builder.add_line(None, line).map_err(|error| error.to_string())?;
+    Ok(builder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn matching<'a>(typed: &str, stars: TrailingStars, files: &'a str) -> Vec<&'a str> {
+        let mut patterns = PathPatterns::default();
+        typed.split(' ').for_each(|pattern| patterns.add(pattern, stars).unwrap());
+        patterns.complete();
+        files.split(' ').filter(|file| patterns.matches(Path::new(file))).collect()
+    }
+
+    #[test]
+    fn patterns_mean_what_they_do_in_a_gitignore() {
+        for (typed, matches, others) in [
+            ("*.ts Dockerfile", "src/a.ts svc/dockerfile", "a.tsx Dockerfile.dev"),
+            ("src/api", "src/api/h.py", "x/src/api/h.py src/apis/h.py"),
+            ("/top.md ./b.md db/**", "top.md b.md db/a/b", "sub/top.md sub/b.md x/db/a"),
+            ("lib/**/*.go !lib/**/*_test.go", "lib/a.go", "lib/a_test.go"),
+            ("src/** !src/gen/ src/gen/keep.ts", "src/a.ts src/gen/keep.ts", "src/gen/a.ts"),
+            ("{*.md,docs/{a,b}/**}", "x/r.md docs/b/c", "docs/c/d"),
+            ("app/[id]/*.tsx *.[ch]", "app/[id]/page.tsx a.h", "a.x"),
+            ("!*.md", "a.ts", "a.md"),
+            (r"src\**\*.cs #a Größe/*", "src/x/a.cs #a GRÖßE/a", "a.cs"),
+        ] {
+            assert_eq!(
+                matching(typed, TrailingStars::Kept, &format!("{matches} {others}")).join(" "),
+                matches,
+                "{typed}"
+            );
+        }
+        let files = "db/migrations/1.sql x/web/app/a";
+        assert_eq!(
+            matching("migrations/** web/app/**", TrailingStars::Dropped, files),
+            ["db/migrations/1.sql"]
+        );
+    }
+}

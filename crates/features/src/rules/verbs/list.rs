@@ -1,0 +1,218 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::PathBuf;
+
+use base::action::Action;
+use base::error::Problem;
+use base::report::Table;
+use base::{Context, Memory};
+use serde::Serialize;
+
+use crate::rules::formats::Activation;
+use crate::rules::load::NotRead;
+use crate::rules::options::{NAME, Options};
+use crate::rules::overflow;
+use crate::rules::rule::Rule;
+use crate::rules::state::State;
+use crate::rules::survey::Survey;
+
+#[derive(Default, Serialize)]
+#[serde(tag = "view", rename = "rules", rename_all = "camelCase")]
+pub struct Listing {
+    #[serde(skip)]
+    pub import_set_in: Option<PathBuf>,
+    enabled: bool,
+    budget: usize,
+    over_budget: Option<String>,
+    rules: Vec<Row>,
+    /// The user's rules that the project replaces.
+    replaced: Vec<String>,
+    not_read: Vec<NotRead>,
+    importable: Vec<PathBuf>,
+    problems: Vec<Problem>,
+    #[serde(skip)]
+    root: PathBuf,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Row {
+    name: String,
+    path: PathBuf,
+    format: &'static str,
+    mode: Activation,
+    /// Where its patterns count from.
+    folder: Option<PathBuf>,
+    patterns: Vec<String>,
+    imports: Vec<PathBuf>,
+    priority: f64,
+    estimated_tokens: usize,
+    state: String,
+}
+
+/// What is known of the rules beyond their files.
+struct Evidence<'a> {
+    survey: &'a Survey,
+    /// The path that was asked about, and the read of it.
+    asked: Option<(&'a str, Action)>,
+    over_budget: BTreeSet<&'a str>,
+    reasons: BTreeMap<String, String>,
+    /// The tags of the conversation's notes.
+    held: BTreeSet<String>,
+    context: &'a Context,
+}
+
+pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) -> Listing {
+    let settings = context.settings();
+    let options = Options::of(&settings);
+    let budget = options.budget(context.model.as_ref());
+    if !settings.is_enabled(NAME) {
+        return Listing { budget, ..Listing::default() };
+    }
+    let held = context.conversation.held_notes().await.unwrap_or_default();
+    let mut reader = context.reader();
+    let survey = Survey::take(&mut reader, options, &*context.ui);
+    let findings = reader.finish();
+    let mut problems = findings.problems.clone();
+    problems
+        .extend(findings.refusals().chain(findings.reminders(context.allow_with())).map(Problem::warning));
+
+    let asked = path.map(|typed| {
+        let mut action = Action::default();
+        action.reads(typed, &context.workspace);
+        (typed, action)
+    });
+    let evidence = Evidence {
+        survey: &survey,
+        asked,
+        over_budget: overflow::certain(&survey.book, survey.rules().map(|rule| &**rule), context),
+        reasons: memory.read(|state| state.reasons.clone()),
+        held: held.into_iter().map(|key| key.tag).collect(),
+        context,
+    };
+    Listing {
+        import_set_in: None,
+        enabled: true,
+        budget,
+        over_budget: overflow::summary(&survey.book, &evidence.over_budget, context),
+        rules: survey.rules().map(|rule| evidence.row(rule)).collect(),
+        replaced: survey.book.loaded.replaced.clone(),
+        not_read: survey.not_read.clone(),
+        importable: survey.importable.clone(),
+        problems,
+        root: context.workspace.project.root.clone(),
+    }
+}
+
+impl Evidence<'_> {
+    fn row(&self, rule: &Rule) -> Row {
+        Row {
+            name: rule.name.clone(),
+            path: rule.path.clone(),
+            format: rule.format.name,
+            mode: if rule.is_note() && rule.header.activation == Activation::Always {
+                Activation::Triggered
+            } else {
+                rule.header.activation
+            },
+            folder: rule.home.folder().map(PathBuf::from),
+            patterns: rule.header.paths.typed.clone(),
+            imports: rule
+                .parts
+                .iter()
+                .map(|part| part.path.clone())
+                .filter(|path| *path != rule.path)
+                .collect(),
+            priority: rule.header.priority,
+            estimated_tokens: rule.tokens(),
+            state: self.state(rule),
+        }
+    }
+
+    fn state(&self, rule: &Rule) -> String {
+        let model = self.context.model.as_ref();
+        if model.is_some() && !rule.fits(model) {
+            return "not for this model".to_owned();
+        }
+        if let Some((typed, action)) = self.asked.as_ref().filter(|_| rule.is_note()) {
+            let matches = action.files().any(|file| rule.matches_path(file, &self.context.workspace.project));
+            return format!("{} {typed}", if matches { "matches" } else { "does not match" });
+        }
+        let state = match rule.header.activation {
+            _ if rule.is_note() => self.state_of_note(rule),
+            Activation::Manual => "never sent: it has no trigger or description".to_owned(),
+            Activation::OnDemand => "listed for the model".to_owned(),
+            Activation::Always | Activation::Triggered => "always on".to_owned(),
+        };
+        let is_named = rule.parts.iter().any(|part| self.held.contains(&format!("{}:file", part.tag)));
+        if is_named || self.over_budget.contains(rule.name.as_str()) {
+            return format!("over the budget, so the model is told to read it; {state}");
+        }
+        state
+    }
+
+    fn state_of_note(&self, rule: &Rule) -> String {
+        let is_ours = |tag: &String| rule.parts.iter().any(|part| tag.split(':').next() == Some(&part.tag));
+        let is_held = self.held.iter().any(is_ours);
+        let is_dead = !rule.header.paths.is_empty() && !self.survey.matching.contains(&rule.name);
+        match self.reasons.get(&rule.name) {
+            Some(reason) if is_held => format!("fired: {reason}"),
+            Some(reason) => format!("not in the context, or there as an equal text; last fired: {reason}"),
+            None if is_held => "fired earlier".to_owned(),
+            None if is_dead && self.survey.is_complete => {
+                "not fired; its paths match nothing in the repository".to_owned()
+            }
+            None if rule.covers_its_folder() => {
+                "not fired; it applies to the files below its folder".to_owned()
+            }
+            None => "not fired".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.enabled {
+            return write!(f, "Rules are switched off in pi-brief.json.");
+        }
+        let short = |path: &PathBuf| path.strip_prefix(&self.root).unwrap_or(path).display().to_string();
+        if let Some(file) = &self.import_set_in {
+            writeln!(f, "rules.import is on for every project, in {}", file.display())?;
+        }
+        writeln!(f, "{} rule(s); the budget is {} tokens", self.rules.len(), self.budget)?;
+        if let Some(summary) = &self.over_budget {
+            writeln!(f, "{summary}")?;
+        }
+        if !self.replaced.is_empty() {
+            writeln!(f, "This project replaces your own: {}", self.replaced.join(", "))?;
+        }
+        if !self.rules.is_empty() {
+            let cells = |row: &Row| {
+                [
+                    row.name.clone(),
+                    row.priority.to_string(),
+                    format!("~{}", row.estimated_tokens),
+                    row.state.clone(),
+                ]
+            };
+            write!(
+                f,
+                "\n{}",
+                Table::new(["RULE", "PRIORITY", "TOKENS", "STATE"], self.rules.iter().map(cells))
+            )?;
+        }
+        if !self.not_read.is_empty() {
+            writeln!(f, "\nNot read as rules:")?;
+        }
+        for NotRead { path, reason } in &self.not_read {
+            writeln!(f, "  {}: {reason}", short(path))?;
+        }
+        if !self.importable.is_empty() {
+            writeln!(f, "\n`rules import` would add these files of other agents:")?;
+        }
+        for path in &self.importable {
+            writeln!(f, "  {}", short(path))?;
+        }
+        self.problems.iter().try_for_each(|problem| writeln!(f, "{}", problem.with_level()))
+    }
+}
