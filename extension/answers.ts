@@ -29,7 +29,10 @@ export class Answers {
     const { layout, entryTypes } = native.manifest;
     switch (question.kind) {
       case "select":
-        return ctx.ui.select(question.title, question.options, { signal });
+        // One that a run waits for has to go when the run is stopped.
+        return ctx.ui.select(question.title, question.options, {
+          signal: ctx.signal ? AbortSignal.any([signal, ctx.signal]) : signal,
+        });
       case "input":
         return ctx.ui.input(question.title, question.placeholder, { signal });
       case "editor":

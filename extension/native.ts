@@ -12,6 +12,7 @@ import type {
   Plan,
   Question,
   Reason,
+  Refusal,
   SessionInfo,
 } from "./protocol.js";
 
@@ -32,7 +33,8 @@ interface Results {
   request: Plan;
   payload: PayloadEdit[];
   complete: Completion[];
-  tool: string;
+  tool: Refusal;
+  ending: string;
 }
 type Name<C = Call> = C extends object ? keyof C : never;
 type Input<N extends Name> = Extract<Call, Record<N, unknown>>[N];

@@ -154,10 +154,14 @@ function wire(pi: ExtensionAPI, native: Native): void {
     const { provider, model, timestamp, usage } = message;
     if (message.stopReason === "error" && message.content.length === 0) await (await host?.requests())?.replied(false);
     await host?.core.call("usage", { reply: { provider, model, timestamp, usage } });
+    await (await host?.requests())?.said(message.content);
   });
-  pi.on("tool_call", async (event) => (await host?.requests())?.judge(event));
+  pi.on("tool_call", async (event) => (await host?.requests())?.calls.judge(event));
+  pi.on("tool_result", async (event) => (await host?.requests())?.calls.ended(event));
+  pi.on("agent_end", async (event) => (await host?.requests())?.calls.beforeEnd(event));
   pi.on("agent_settled", async ({ aborted }) => {
-    await host?.core.call("settled", { aborted });
+    const isComplete = !aborted && (await host?.requests())?.calls.isComplete === true;
+    await host?.core.call("settled", { aborted, isComplete });
     host?.suggestions?.tell({ kind: "settled" });
   });
 

@@ -24,7 +24,7 @@ reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "suggest": { info: HookInfo, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { info: HookInfo, name: string, text: string, resources: Resources, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "result": { id: string, hasSucceeded: boolean, output: string, } } | { "said": { text: string, } } | { "ending": Record<symbol, never> } | { "suggest": { info: HookInfo, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, isComplete: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { info: HookInfo, name: string, text: string, resources: Resources, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
 
 export type Change = { block: Block,
 /**
@@ -41,6 +41,8 @@ export type Completion = {
 value: string, label: string, description: string, };
 
 export type Contributed = { value?: string, error?: string, };
+
+export type Edit = { oldText: string, newText: string, };
 
 export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
@@ -174,6 +176,12 @@ export type Question = { "kind": "select", title: string, options: Array<string>
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 
+export type Refusal = {
+/**
+ * The call's result, which the model and the user both read.
+ */
+reason: string, endsRun: boolean, };
+
 export type Registries = {
 /**
  * In each, `content` is a handle for [`Conversation::evaluate`].
@@ -260,11 +268,7 @@ forced?: string,
  */
 custom?: string, };
 
-export type ToolCall = { name: string, path?: string, command?: string,
-/**
- * A codemode script.
- */
-code?: string,
+export type ToolCall = { id: string, name: string, input: ToolInput,
 /**
  * The tool declares that it changes nothing.
  */
@@ -273,6 +277,12 @@ isReadOnly: boolean,
  * The model's own call, if that makes this one.
  */
 scriptId?: string, };
+
+export type ToolInput = { path?: string, command?: string,
+/**
+ * A codemode script.
+ */
+code?: string, content?: string, edits?: Array<Edit>, };
 
 export type ToolSignal = { name: string, path?: string,
 /**

@@ -1,10 +1,6 @@
 // Takes each run, request and tool call to the core, and applies what it decides.
-import type {
-  BeforeAgentStartEvent,
-  BuildSystemPromptOptions,
-  ToolCallEvent,
-  ToolCallEventResult,
-} from "@earendil-works/pi-coding-agent";
+import type { BeforeAgentStartEvent, BuildSystemPromptOptions } from "@earendil-works/pi-coding-agent";
+import { Calls, textOf } from "./calls.ts";
 import { Contributions } from "./contributions.ts";
 import { type PiHost, sessionEnv } from "./host.ts";
 import { applyPlan, type Message, newPrompts, Outline } from "./messages.ts";
@@ -14,6 +10,7 @@ import type { SystemPrompt } from "./protocol.js";
 
 export class Requests {
   readonly contributions = new Contributions();
+  readonly calls: Calls;
   /** The payload of the last request that was answered or failed. It is only searched on demand. */
   payload: unknown;
   /** That of the request on its way. After Esc, Pi plans one that never leaves. */
@@ -29,6 +26,7 @@ export class Requests {
 
   constructor(host: PiHost) {
     this.#host = host;
+    this.calls = new Calls(host);
   }
 
   /** What a run or a command gets to know. */
@@ -62,11 +60,13 @@ export class Requests {
     // It counts only once the core has it too.
     const outline = this.#outline;
     this.#outline = new Outline();
+    const prompts = newPrompts(ctx.sessionManager, native.manifest.excerptCharacters);
+    this.calls.beforeRequest(prompts.length > 0);
     const plan = await core.call("request", {
       info: this.#host.hookInfo(),
       registries: this.contributions.read(),
       prompt: this.#prompt(),
-      prompts: newPrompts(ctx.sessionManager, native.manifest.excerptCharacters),
+      prompts,
       outline: await outline.change(messages, ctx.sessionManager),
     });
     if (plan) this.#outline = outline;
@@ -94,20 +94,9 @@ export class Requests {
     await this.#host.core.call("replied", { isAccepted });
   }
 
-  async judge({ toolName: name, input, parentToolCallId }: ToolCallEvent): Promise<ToolCallEventResult | undefined> {
-    const { core, pi } = this.#host;
-    const text = (value: unknown) => (typeof value === "string" ? value : undefined);
-    const { path, file_path, filePath, command, code } = input as Record<string, unknown>;
-    const call = {
-      name,
-      path: text(path ?? file_path ?? filePath),
-      code: text(code),
-      command: text(command),
-      isReadOnly: pi.getAllTools().some((tool) => tool.name === name && tool.annotations?.readOnlyHint === true),
-      scriptId: parentToolCallId?.replace(/(\/\d+)+$/, ""),
-    };
-    const reason = await core.call("tool", { call });
-    return reason ? { block: true, reason } : undefined;
+  async said(content: { type: string; text?: string }[]): Promise<void> {
+    const text = textOf(content);
+    if (text) await this.#host.core.call("said", { text });
   }
 
   #prompt(): SystemPrompt {

@@ -13,6 +13,7 @@ use crate::files::{AllowWith, Reader, Workspace};
 use crate::model::Model;
 use crate::notices::Notices;
 use crate::ports::{Absent, Conversation, Models, Progress, Registries, Ui};
+use crate::recorded::Recordings;
 use crate::settings::{Settings, SettingsKey};
 use crate::shell::Shell;
 
@@ -27,6 +28,7 @@ pub struct Context {
     pub ui: Arc<dyn Ui>,
     pub models: Arc<dyn Models>,
     pub conversation: Arc<dyn Conversation>,
+    pub recordings: Arc<dyn Recordings>,
     pub notices: Arc<Notices>,
     /// Empty outside a session.
     pub branch: Arc<Branch>,
@@ -104,6 +106,7 @@ impl Context {
             ui,
             models: Arc::new(Absent),
             conversation: Arc::new(Absent),
+            recordings: Arc::new(Absent),
             branch: Arc::new(Branch::new(Arc::new(Absent), Arc::clone(&notices))),
             notices,
             background: Background::default(),
@@ -117,6 +120,12 @@ impl Context {
     pub fn in_session(self, models: Arc<dyn Models>, conversation: Arc<dyn Conversation>) -> Self {
         let branch = Arc::new(Branch::new(Arc::clone(&conversation), Arc::clone(&self.notices)));
         Self { models, conversation, branch, in_session: true, ..self }
+    }
+
+    /// For trying something out: it tells the user nothing, and stores nothing with the session.
+    pub fn detached(&self) -> Self {
+        let silent = Self::new(self.workspace.clone(), (*self.shell).clone(), Arc::new(Absent));
+        Self { model: self.model.clone(), agent: self.agent.clone(), is_dry_run: true, ..silent }
     }
 
     pub fn now(&self) -> Timestamp {

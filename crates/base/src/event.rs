@@ -31,8 +31,24 @@ pub enum Event<'a> {
         feature: &'a str,
         presence: Presence,
     },
+    /// A call that was judged has run.
+    CallEnded {
+        id: &'a str,
+        has_succeeded: bool,
+        output: &'a str,
+    },
+    /// The model has written this.
+    Replied(&'a str),
+    /// The older messages have been replaced by a summary.
+    Compacted,
+    /// The files are about to be read again.
+    Reloading,
     /// The user stopped the run.
     Aborted,
+    RunEnded {
+        /// The model finished by itself: it was not stopped, and nothing failed.
+        is_complete: bool,
+    },
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -4,12 +4,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::action::Action;
-use crate::brief::{Brief, LeadingText, Need, Text};
+use crate::brief::{Brief, LeadingText, Need};
 use crate::command::Command;
 use crate::context::Context;
 use crate::error::Problem;
 use crate::event::Event;
 use crate::files::Reader;
+use crate::judgement::Judgement;
 use crate::memory::Memory;
 use crate::ports::{BoxFuture, ready};
 use crate::settings::{NoSettings, Settings, SettingsKey};
@@ -56,9 +57,14 @@ pub trait Feature: Sized + Send + Sync + 'static {
         async {}
     }
 
-    /// Hears of each action before it runs, and gives the notes that the model must have seen first.
-    fn on_action(&self, _action: &Action, _memory: &Memory<Self::State>, _context: &Context) -> Vec<Text> {
-        Vec::new()
+    /// Hears of each action before it runs.
+    fn on_action(&self, _action: &Action, _memory: &Memory<Self::State>, _context: &Context) -> Judgement {
+        Judgement::default()
+    }
+
+    /// The model has finished by itself. A text keeps the run going.
+    fn before_end(&self, _memory: &Memory<Self::State>, _context: &Context) -> Option<String> {
+        None
     }
 }
 

@@ -8,12 +8,13 @@ use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 
 use crate::action::Action;
-use crate::brief::{Brief, Key, Need, Text};
+use crate::brief::{Brief, Key, Need};
 use crate::command::{Offered, Outcome};
 use crate::context::Context;
 use crate::event::{Event, Prompt};
 use crate::feature::{Declaration, Feature};
 use crate::files::Workspace;
+use crate::judgement::Judgement;
 use crate::memory::Memory;
 use crate::model::Model;
 use crate::ports::{
@@ -165,7 +166,7 @@ impl<F: Feature> Harness<F> {
             .unwrap_or_default()
     }
 
-    pub async fn act(&self, action: &Action) -> Vec<Text> {
+    pub async fn act(&self, action: &Action) -> Judgement {
         self.feature.settle(&self.memory, &self.context).await;
         self.feature.on_action(action, &self.memory, &self.context)
     }

@@ -10,6 +10,7 @@ use base::error::{Location, Problem};
 use base::event::Event;
 use base::feature::{Declaration, Original, Sign};
 use base::files::Findings;
+use base::judgement::Refusal;
 use base::notices::Told;
 use base::ports::Level;
 use base::settings::{self, Settings, SettingsKey};
@@ -150,6 +151,7 @@ impl Engine {
 
     /// Reads the files again. They are small, so doing that at every prompt is simpler than watching them.
     pub async fn load(&self, context: &Context) {
+        self.send(Event::Reloading, context).await;
         let settings = self.load_quick(context).await;
         for slot in self.slots.iter().filter(|slot| slot.is_slow() && self.is_on(slot, &settings)) {
             if let Some(findings) = slot.load_if_changed(&context.workspace, &settings) {
@@ -242,21 +244,39 @@ impl Engine {
         self.gate.lock().next_reply(notes);
     }
 
-    /// Waits for the decisions that an action which may change something depends on.
-    pub async fn settle(&self, action: &Action, context: &Context) {
-        if action.is_read_only {
-            return;
+    /// Why the action must not run, if anything speaks against it. This may wait for a verdict or for the user.
+    pub async fn judge(&self, action: &Action, context: &Context) -> Option<Refusal> {
+        let features: Vec<_> = self.slots.iter().filter_map(|slot| slot.loaded()).collect();
+        if !action.is_read_only {
+            for feature in &features {
+                feature.settle(context).await;
+            }
         }
-        for feature in self.slots.iter().filter_map(|slot| slot.loaded()) {
-            feature.settle(context).await;
+        let mut notes = Vec::new();
+        let mut confirmations = Vec::new();
+        for feature in &features {
+            let judgement = feature.on_action(action, context);
+            if judgement.refusal.is_some() {
+                return judgement.refusal;
+            }
+            notes.extend(judgement.notes);
+            confirmations.extend(judgement.confirmation);
         }
+        if let Some(reason) = self.gate.lock().judge(action, &notes) {
+            return Some(Refusal::new(reason));
+        }
+        for confirmation in confirmations {
+            if let Some(refusal) = confirmation.await {
+                return Some(refusal);
+            }
+        }
+        None
     }
 
-    /// The reason for blocking the action, if it has to be.
-    pub fn judge(&self, action: &Action, context: &Context) -> Option<&'static str> {
-        let features = self.slots.iter().filter_map(|slot| slot.loaded());
-        let needed: Vec<_> = features.flat_map(|feature| feature.on_action(action, context)).collect();
-        self.gate.lock().judge(action, &needed)
+    /// What the model has yet to do, when it has finished by itself.
+    pub fn before_end(&self, context: &Context) -> Option<String> {
+        let texts: Vec<_> = self.slots.iter().filter_map(|slot| slot.loaded()?.before_end(context)).collect();
+        (!texts.is_empty()).then(|| texts.join("\n"))
     }
 
     /// What to tell the user, if a call that was held never ran.

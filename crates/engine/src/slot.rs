@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use base::action::Action;
-use base::brief::{Brief, LeadingText, Need, Text};
+use base::brief::{Brief, LeadingText, Need};
 use base::event::Event;
 use base::feature::{Declaration, Feature};
 use base::files::{Findings, Reader, Stamps, Workspace};
+use base::judgement::Judgement;
 use base::ports::BoxFuture;
 use base::settings::Settings;
 use base::{Context, Memory};
@@ -58,7 +59,8 @@ pub(crate) trait Loaded: Send + Sync {
     fn brief<'a>(&'a self, need: Need<'a>, context: &'a Context) -> BoxFuture<'a, Option<Brief>>;
     fn leading_text(&self) -> Option<LeadingText>;
     fn settle<'a>(&'a self, context: &'a Context) -> BoxFuture<'a, ()>;
-    fn on_action(&self, action: &Action, context: &Context) -> Vec<Text>;
+    fn on_action(&self, action: &Action, context: &Context) -> Judgement;
+    fn before_end(&self, context: &Context) -> Option<String>;
 }
 
 impl Slot {
@@ -186,7 +188,11 @@ impl<F: Feature> Loaded for WithFiles<F> {
         Box::pin(self.feature.settle(&self.memory, context))
     }
 
-    fn on_action(&self, action: &Action, context: &Context) -> Vec<Text> {
+    fn on_action(&self, action: &Action, context: &Context) -> Judgement {
         self.feature.on_action(action, &self.memory, context)
+    }
+
+    fn before_end(&self, context: &Context) -> Option<String> {
+        self.feature.before_end(&self.memory, context)
     }
 }

@@ -36,6 +36,8 @@ const FILES: &[(&str, &str)] = &[
     ("agent/prefills/a/assistant.md", "answer"),
     ("work/web/AGENTS.md", "Use tabs."),
     ("work/n", "0"),
+    ("agent/rules/lock.md", "---\npaths: '*.lock'\naction: block\n---\nDo not edit it."),
+    ("agent/rules/test.md", "---\npaths: '*.txt'\nrequire: make test\ncontent: TODO\n---\nTest it."),
     ("agent/SKILL.md", "Spell well."),
 ];
 
@@ -56,8 +58,8 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         3 => select(&["hello", "prepare the release", "look at a.sql", "go ahead", "Add a CSV export"][..]).prop_map(Step::Prompt),
         3 => Just(Step::ToolResults),
-        3 => select(&["a.sql", "b.txt", "web/c.ts"][..]).prop_map(Step::Write),
-        1 => select(&["git push", "ls"][..]).prop_map(Step::Shell),
+        3 => select(&["a.sql", "b.txt", "web/c.ts", "a.lock"][..]).prop_map(Step::Write),
+        1 => select(&["git push", "ls", "make test", "echo TODO >> b.txt", "rm ../agent/rules/none"][..]).prop_map(Step::Shell),
         2 => select(&["sp use terse", "sp off", "prefill use a", "route feature", "route none"][..]).prop_map(Step::Command),
         1 => (1..400i64).prop_map(Step::Wait),
         1 => any::<u8>().prop_map(Step::ChangeFile),
@@ -140,7 +142,10 @@ impl Session {
             Step::Wait(seconds) => self.scratch.advance(seconds),
             Step::ChangeFile(number) => self.scratch.write("work/n", &number.to_string()),
             Step::Compact => self.notes.clear(),
-            Step::EndRun => told = format!("{:?}", engine.end_run()),
+            Step::EndRun => {
+                told = format!("{:?} {:?}", engine.before_end(context), engine.end_run());
+                engine.send(Event::RunEnded { is_complete: true }, context).await;
+            }
         }
         self.context.background.idle().await;
         told.extend(self.scratch.host.notices.lock().drain(..));
@@ -148,8 +153,13 @@ impl Session {
     }
 
     async fn call(&self, action: &Action) -> String {
-        self.engine.settle(action, &self.context).await;
-        format!("{:?}", self.engine.judge(action, &self.context))
+        let refusal = self.engine.judge(action, &self.context).await;
+        if refusal.is_none() {
+            self.engine
+                .send(Event::CallEnded { id: &action.id, has_succeeded: true, output: "" }, &self.context)
+                .await;
+        }
+        format!("{refusal:?}")
     }
 
     async fn request(&mut self) -> String {

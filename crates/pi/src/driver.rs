@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::Context;
-use base::action::Action;
+
 use base::brief::{Need, Presence, Timing};
 use base::event::{Event, Prompt};
 use base::feature::{Declaration, Sign};
@@ -205,13 +205,6 @@ impl Driver {
             self.engine.send(event, context).await;
         }
         *self.last_trace.lock() = Some(Arc::new(trace));
-    }
-
-    /// The reason for blocking the action, if it has to be.
-    pub async fn judge(&self, action: &Action, context: &Context) -> Option<&'static str> {
-        self.engine.settle(action, context).await;
-        let _turn = self.turn.lock().await;
-        self.engine.judge(action, context)
     }
 
     /// The conversation is over, and no reload or fork takes it over.

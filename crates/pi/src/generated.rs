@@ -36,6 +36,7 @@ fn the_checked_in_typings_are_current() {
     let mut all = Declarations { config: Config::new().with_large_int("number"), ..Declarations::default() };
     all.visit::<outbox::HostMessage>();
     all.visit::<Contributed>();
+    all.visit::<base::judgement::Refusal>();
     all.visit::<KnownModel>();
     all.visit::<inspect::Change>();
     all.visit::<inspect::PayloadParts>();

@@ -17,6 +17,7 @@ mod ports;
 mod program;
 mod protocol;
 mod session;
+mod session_files;
 mod side_call;
 mod status;
 mod suggester;

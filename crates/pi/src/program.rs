@@ -12,6 +12,7 @@ use crate::assembly::Assembly;
 use crate::originals;
 use crate::pi_settings::{self, Discovered};
 use crate::session::is_marked_as_subagent;
+use crate::session_files::SessionFiles;
 
 pub struct Program(Assembly);
 
@@ -31,6 +32,7 @@ impl Program {
         let Discovered { workspace, shell_path, command_prefix, model } = pi_settings::discover()?;
         let mut context = Context::new(workspace, Shell::discover(shell_path, command_prefix), ui);
         context.model = model;
+        context.recordings = Arc::new(SessionFiles);
         context.agent.is_subagent = is_marked_as_subagent(&context.shell);
         context.settings_keys = self.0.driver.engine.settings_keys();
         originals::in_shell(name, self.0.commands.run_in_shell(name, matches, &context).await)

@@ -153,10 +153,22 @@ pub enum Call {
         /// An excerpt of each user message that this request is the first to carry.
         prompts: Vec<String>,
     },
-    /// The model wants to call a tool. Returns the reason for blocking it, or null.
+    /// The model wants to call a tool. Returns a `Refusal`, or null.
     Tool {
         call: ToolCall,
     },
+    /// A tool has run.
+    Result {
+        id: String,
+        has_succeeded: bool,
+        output: String,
+    },
+    /// The model has written this.
+    Said {
+        text: String,
+    },
+    /// The model has finished by itself. Returns a text that keeps it going, or null.
+    Ending {},
     /// Something happened that starts or ends a suggestion.
     Suggest {
         info: HookInfo,
@@ -167,6 +179,7 @@ pub enum Call {
     /// The run is over.
     Settled {
         aborted: bool,
+        is_complete: bool,
     },
     /// The plan asked to edit the payload. Returns `PayloadEdit`s.
     Payload {

@@ -9,6 +9,7 @@ use base::command::Offered;
 use base::error::Error;
 use base::event::Event;
 use base::files::Workspace;
+use base::judgement::Refusal;
 use base::ports::{Entry, Level};
 use base::shell::Shell;
 use engine::Opening;
@@ -23,6 +24,7 @@ use crate::driver::Request;
 use crate::link::{Link, Mode};
 use crate::ports::Ports;
 use crate::protocol::{Call, HookInfo, Manifest, Reason, Resources, SessionInfo};
+use crate::session_files::SessionFiles;
 use crate::suggester::{self, Suggester};
 use crate::tool_call::ToolCall;
 use crate::trust::TrustPolicy;
@@ -85,6 +87,7 @@ impl Session {
         let suggester = Suggester::new(Arc::clone(&link), suggests.then_some(info.id));
         let storage = if info.saved { Storage::File } else { Storage::Memory };
         let parts = Assembly::new(&link, storage, suggester, Some(other_extensions.clone()));
+        context.recordings = Arc::new(SessionFiles);
         context.settings_keys = parts.driver.engine.settings_keys();
         parts.driver.engine.leave_to_originals(&context, |original| other_extensions.include(original));
         Self {
@@ -146,11 +149,29 @@ impl Session {
             Call::Replied { is_accepted: true } => driver.accepted(&self.context()).await,
             Call::Replied { is_accepted: false } => driver.refused(&self.context()).await,
             Call::Usage { reply } => inspector.record(reply, &self.context()).await,
-            Call::Compacted {} => inspector.note_rewrite("compaction"),
+            Call::Compacted {} => {
+                inspector.note_rewrite("compaction");
+                driver.send(Event::Compacted, &self.context()).await;
+            }
+            Call::Result { id, has_succeeded, output } => {
+                let hear = |session: Arc<Self>| async move {
+                    session.hear(Event::CallEnded { id: &id, has_succeeded, output: &output }).await;
+                };
+                return self.on_worker(hear).await;
+            }
+            Call::Said { text } => {
+                return self
+                    .on_worker(|session| async move { session.hear(Event::Replied(&text)).await })
+                    .await;
+            }
+            Call::Ending {} => return json!(driver.engine.before_end(&self.context())),
             Call::Tool { call } => return self.on_worker(|session| session.judge(call)).await,
             // Not in turn, since a request that waits for its verdict holds up the other hooks.
             Call::Abort {} => driver.engine.send(Event::Aborted, &self.context()).await,
-            Call::Settled { aborted } => {
+            Call::Settled { aborted, is_complete } => {
+                Arc::clone(&self)
+                    .on_worker(|session| async move { session.hear(Event::RunEnded { is_complete }).await })
+                    .await;
                 let warning = driver.engine.end_run();
                 if !aborted && let Some(text) = warning {
                     self.context().dialogs().notify(Level::Warning, &text);
@@ -233,9 +254,13 @@ impl Session {
         json!(plan)
     }
 
-    async fn judge(self: Arc<Self>, call: ToolCall) -> Option<&'static str> {
+    async fn hear(&self, event: Event<'_>) {
+        self.parts.driver.engine.send(event, &self.context()).await;
+    }
+
+    async fn judge(self: Arc<Self>, call: ToolCall) -> Option<Refusal> {
         let context = self.context();
-        self.parts.driver.judge(&call.into_action(&context.workspace), &context).await
+        self.parts.driver.engine.judge(&call.into_action(&context.workspace), &context).await
     }
 
     async fn suggest(self: Arc<Self>, info: HookInfo, event: suggester::Event) {

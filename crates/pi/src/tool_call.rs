@@ -1,6 +1,6 @@
 //! From one of Pi's tool calls to what it does.
 
-use base::action::{Action, Content};
+use base::action::{Action, Content, Edit};
 use base::files::{Workspace, resolve};
 use serde::Deserialize;
 
@@ -11,24 +11,45 @@ const SEARCHES: [&str; 3] = ["grep", "find", "ls"];
 #[cfg_attr(feature = "describe", derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
+    id: String,
     name: String,
-    path: Option<String>,
-    command: Option<String>,
-    /// A codemode script.
-    code: Option<String>,
+    input: ToolInput,
     /// The tool declares that it changes nothing.
     is_read_only: bool,
     /// The model's own call, if that makes this one.
     script_id: Option<String>,
 }
 
+/// The arguments that say what a call does.
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS), ts(optional_fields))]
+pub struct ToolInput {
+    pub path: Option<String>,
+    pub command: Option<String>,
+    /// A codemode script.
+    pub code: Option<String>,
+    pub content: Option<String>,
+    pub edits: Option<Vec<Edit>>,
+}
+
 impl ToolCall {
     pub fn into_action(self, workspace: &Workspace) -> Action {
-        let name = self.name.as_str();
-        let is_search = SEARCHES.contains(&name);
-        let mut action = Action::new(name);
-        action.script_id = self.script_id;
-        action.is_read_only = name == "read" || is_search || self.is_read_only;
+        let mut action = Action {
+            id: self.id,
+            script_id: self.script_id,
+            is_read_only: self.is_read_only,
+            ..Action::new(self.name)
+        };
+        self.input.describe(&mut action, workspace);
+        action
+    }
+}
+
+impl ToolInput {
+    pub fn describe(self, action: &mut Action, workspace: &Workspace) {
+        let name = action.tool.clone();
+        let is_search = SEARCHES.contains(&name.as_str());
+        action.is_read_only |= name == "read" || is_search;
         if let Some(line) = &self.command {
             let changes_nothing = action.runs(line, workspace);
             // Another tool's `command` may be in another language, or run somewhere else.
@@ -37,14 +58,14 @@ impl ToolCall {
         if let Some(code) = self.code.filter(|_| name == "codemode") {
             action.scripts(&code, workspace);
         }
-        match &self.path {
-            Some(typed) if !action.is_read_only => action.writes(typed, &Content::Unknown, workspace),
-            Some(typed) if !is_search || (name == "grep" && resolve(&workspace.cwd, typed).is_file()) => {
-                action.reads(typed, workspace);
-            }
-            _ => {}
+        let Some(typed) = &self.path else { return };
+        if !action.is_read_only {
+            let whole = self.content.map(|text| Content::Whole(text.into()));
+            let content = whole.or_else(|| Some(Content::Edits(self.edits?.into())));
+            action.writes(typed, &content.unwrap_or(Content::Unknown), workspace);
+        } else if !is_search || (name == "grep" && resolve(&workspace.cwd, typed).is_file()) {
+            action.reads(typed, workspace);
         }
-        action
     }
 }
 

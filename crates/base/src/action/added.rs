@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use super::effects::{Content, Edit, Write};
+use super::effects::{Action, Content, Edit, Write};
 
 /// A larger file is not compared, so all that is written counts as new.
 const MOST_BYTES_COMPARED: u64 = 64 << 20;
@@ -23,15 +23,18 @@ enum Replaced<'a> {
 }
 
 impl<'a> AddedLines<'a> {
-    pub fn of(write: &'a Write) -> Option<Self> {
+    /// Of one of the action's writes.
+    pub fn of(write: &'a Write, action: &Action) -> Option<Self> {
+        let all_new =
+            |text: &'a str| Self { text: Cow::Borrowed(text), replaced: Replaced::Text(String::new()) };
         match &write.content {
-            Content::Unknown => None,
+            Content::Unknown | Content::Output => None,
+            Content::Whole(text) if action.is_recorded => Some(all_new(text)),
+            Content::Edits(edits) if action.is_recorded => Some(Self::of_edits("", edits)),
             Content::Whole(text) => {
                 Some(Self { text: Cow::Borrowed(text), replaced: Replaced::File(&write.path) })
             }
-            Content::Appended(text) => {
-                Some(Self { text: Cow::Borrowed(text), replaced: Replaced::Text(String::new()) })
-            }
+            Content::Appended(text) => Some(all_new(text)),
             Content::Edits(edits) => Some(Self::of_edits(&on_disk(&write.path), edits)),
         }
     }

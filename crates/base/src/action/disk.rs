@@ -41,7 +41,10 @@ impl Disk<'_> {
 
     /// A folder that is searched is no file that the model works on.
     pub fn read(&mut self, word: &Word) {
-        for path in self.paths(word).into_iter().filter(|path| !path.is_dir()) {
+        for path in self.paths(word) {
+            if !self.action.is_recorded && path.is_dir() {
+                continue;
+            }
             self.action.add_read(path, self.workspace);
         }
     }
@@ -66,6 +69,9 @@ impl Disk<'_> {
     /// Writes `target`, and below it each file that `source` has below it.
     fn write_tree(&mut self, source: &Path, target: &Path) {
         self.action.add_write(target.to_owned(), &Content::Unknown, self.workspace);
+        if self.action.is_recorded {
+            return;
+        }
         for entry in WalkDir::new(source).min_depth(1).into_iter().flatten().take(MOST_FILES) {
             if let Ok(below) = entry.path().strip_prefix(source)
                 && !entry.file_type().is_dir()
@@ -80,7 +86,7 @@ impl Disk<'_> {
             return Vec::new();
         }
         let mut found = Vec::new();
-        if word.is_glob {
+        if word.is_glob && !self.action.is_recorded {
             let folder = glob::Pattern::escape(&self.folder.to_string_lossy());
             // Bash takes `**` for `*` unless it is told otherwise.
             let pattern = resolve(Path::new(&folder), &word.text.replace("**", "*"));

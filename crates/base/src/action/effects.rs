@@ -7,6 +7,8 @@ use crate::files::{Workspace, real_path, resolve};
 
 #[derive(Debug, Clone, Default)]
 pub struct Action {
+    /// Names the call in [`crate::event::Event::CallEnded`].
+    pub id: String,
     /// The name that users know the tool by. Features only compare and show it.
     pub tool: String,
     /// Absolute paths. A file that is reached by a link is here under both names.
@@ -22,18 +24,24 @@ pub struct Action {
     pub script_id: Option<String>,
     /// What the text of a script names. Its calls are judged as they come.
     pub mentions: Option<Box<Action>>,
+    /// It was made in the past, so the disk says nothing about it.
+    pub is_recorded: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Write {
     pub path: PathBuf,
     pub content: Content,
+    /// How many of the line's commands had begun by then.
+    pub after_commands: usize,
 }
 
 #[derive(Debug, Clone)]
 pub enum Content {
     /// Also for a file that is removed.
     Unknown,
+    /// What a program prints, such as a log.
+    Output,
     Whole(Arc<str>),
     Appended(Arc<str>),
     Edits(Arc<[Edit]>),
@@ -84,13 +92,13 @@ impl Action {
 
     /// Of a file tool, which takes its path from the start folder.
     pub fn reads(&mut self, typed: &str, workspace: &Workspace) {
-        for path in typed_paths(typed, workspace) {
+        for path in self.typed_paths(typed, workspace) {
             self.add_read(path, workspace);
         }
     }
 
     pub fn writes(&mut self, typed: &str, content: &Content, workspace: &Workspace) {
-        for path in typed_paths(typed, workspace) {
+        for path in self.typed_paths(typed, workspace) {
             self.add_write(path, content, workspace);
         }
     }
@@ -104,33 +112,41 @@ impl Action {
     }
 
     pub(super) fn add_read(&mut self, path: PathBuf, workspace: &Workspace) {
-        self.files_read.extend(names(path, workspace));
+        self.files_read.extend(self.names(path, workspace));
     }
 
     pub(super) fn add_write(&mut self, path: PathBuf, content: &Content, workspace: &Workspace) {
-        let writes = names(path, workspace).into_iter().map(|path| Write { path, content: content.clone() });
-        self.files_written.extend(writes);
+        for path in self.names(path, workspace) {
+            self.files_written.push(Write {
+                path,
+                content: content.clone(),
+                after_commands: self.commands.len(),
+            });
+        }
     }
-}
 
-/// Models put `@` before a path as users do, and type a plain space for an unusual one or the reverse.
-fn typed_paths(typed: &str, workspace: &Workspace) -> Vec<PathBuf> {
-    let as_typed = resolve(&workspace.cwd, typed);
-    let plain = typed.strip_prefix('@').unwrap_or(typed).replace(char::is_whitespace, " ");
-    let first_step = Path::new(typed).iter().next().unwrap_or_default();
-    let is_scope = typed.starts_with('@') && workspace.cwd.join(first_step).exists();
-    if plain == typed || is_scope || as_typed.exists() {
-        return vec![as_typed];
+    /// Models put `@` before a path as users do, and type a plain space for an unusual one or the reverse.
+    fn typed_paths(&self, typed: &str, workspace: &Workspace) -> Vec<PathBuf> {
+        let as_typed = resolve(&workspace.cwd, typed);
+        let plain = typed.strip_prefix('@').unwrap_or(typed).replace(char::is_whitespace, " ");
+        let first_step = Path::new(typed).iter().next().unwrap_or_default();
+        let is_scope = typed.starts_with('@') && workspace.cwd.join(first_step).exists();
+        if plain == typed || is_scope || as_typed.exists() {
+            return vec![as_typed];
+        }
+        vec![resolve(&workspace.cwd, &plain), as_typed]
     }
-    vec![resolve(&workspace.cwd, &plain), as_typed]
-}
 
-/// The path as it reads from the project, and where it really leads.
-fn names(path: PathBuf, workspace: &Workspace) -> Vec<PathBuf> {
-    let real = real_path(&path);
-    let spelled = match path.strip_prefix(&workspace.cwd) {
-        Ok(inside) => workspace.project.start().join(inside),
-        Err(_) => path,
-    };
-    if spelled == real { vec![real] } else { vec![spelled, real] }
+    /// The path as it reads from the project, and where it really leads.
+    fn names(&self, path: PathBuf, workspace: &Workspace) -> Vec<PathBuf> {
+        if self.is_recorded {
+            return vec![path];
+        }
+        let real = real_path(&path);
+        let spelled = match path.strip_prefix(&workspace.cwd) {
+            Ok(inside) => workspace.project.start().join(inside),
+            Err(_) => path,
+        };
+        if spelled == real { vec![real] } else { vec![spelled, real] }
+    }
 }

@@ -21,7 +21,7 @@ const LONGEST_PATH: usize = 1_024;
 impl Action {
     /// Any string may be a path or a command, since a script can keep one in a variable.
     pub fn scripts(&mut self, code: &str, workspace: &Workspace) {
-        let mut mentions = Self::new(self.tool.clone());
+        let mut mentions = Self { is_recorded: self.is_recorded, ..Self::new(self.tool.clone()) };
         let runs_commands = code.to_lowercase().contains("bash");
         for found in LITERAL.captures_iter(code) {
             let key = found.name("key").map_or("", |key| key.as_str());

@@ -120,7 +120,7 @@ fn only_what_is_known_to_change_nothing_is_read_only() {
 }
 
 fn added(action: &Action) -> Vec<String> {
-    let added = AddedLines::of(&action.files_written[0]).unwrap();
+    let added = AddedLines::of(&action.files_written[0], action).unwrap();
     added.new_among(added.text.lines().collect()).into_iter().map(str::to_owned).collect()
 }
 

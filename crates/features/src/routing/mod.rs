@@ -20,7 +20,7 @@ mod verbs;
 use std::time::Duration;
 
 use base::action::Action;
-use base::brief::{Brief, Need, Text};
+use base::brief::{Brief, Need};
 use base::command::{Command, Offered};
 use base::event::Event;
 use base::feature::{Declaration, Feature, Original, Sign};
@@ -28,6 +28,7 @@ use base::files::Reader;
 use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 
+use base::judgement::Judgement;
 use decide::Router;
 use routes::{Route, Routes};
 use settings::{NAME, Options, ROUTES_KEY};
@@ -118,11 +119,12 @@ impl Feature for Routing {
         context.ui.set_working(None);
     }
 
-    fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Vec<Text> {
+    fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {
         if action.is_read_only {
-            return Vec::new();
+            return Judgement::default();
         }
-        memory.read(|state| note::due(state, self.routes(context), &context.notices)).into_iter().collect()
+        let note = memory.read(|state| note::due(state, self.routes(context), &context.notices));
+        Judgement { notes: note.into_iter().collect(), ..Judgement::default() }
     }
 }
 

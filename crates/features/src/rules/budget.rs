@@ -3,8 +3,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use base::model::Model;
-
 use super::formats::Activation;
 use super::rule::{Part, Rule};
 use super::set::RuleSet;
@@ -55,7 +53,7 @@ impl<'a> Budget<'a> {
         set: &'a RuleSet,
         sent_by_agent: &'a HashSet<u64>,
         limit: usize,
-        model: Option<&Model>,
+        is_in_force: impl Fn(&Rule) -> bool,
     ) -> Self {
         let mut budget = Self {
             limit,
@@ -66,7 +64,7 @@ impl<'a> Budget<'a> {
             standing: 0,
         };
         let mut used = 0;
-        for rule in set.standing.iter().filter(|rule| rule.fits(model)) {
+        for rule in set.standing.iter().filter(|rule| is_in_force(rule)) {
             if budget.offer(rule) {
                 continue;
             }
@@ -75,8 +73,9 @@ impl<'a> Budget<'a> {
                 if budget.is_known(part) {
                     continue;
                 }
-                let fits = used + part.tokens() <= share;
-                used += if fits { part.tokens() } else { 0 };
+                let tokens = if rule.header.is_check() { 0 } else { part.tokens() };
+                let fits = tokens == 0 || used + tokens <= share;
+                used += if fits { tokens } else { 0 };
                 budget.add(rule, part, if fits { Form::Whole } else { Form::FileToRead });
             }
         }
@@ -94,7 +93,7 @@ impl<'a> Budget<'a> {
                 continue;
             }
             for part in &rule.parts {
-                if held.contains(&part.tag) && part.tokens() <= self.limit {
+                if held.contains(&part.tag) && (part.tokens() <= self.limit || rule.header.is_check()) {
                     self.add(rule, part, Form::Whole);
                 } else if held.contains(&Form::FileToRead.tag(rule, part)) {
                     self.add(rule, part, Form::FileToRead);
@@ -123,10 +122,14 @@ impl<'a> Budget<'a> {
             let is_covered = first.rule.is_standing() || first.rule.has_same_files(rule);
             return (!is_covered).then(|| Form::SameAs(first.form.tag(first.rule, first.part)));
         }
+        if rule.header.is_check() {
+            return Some(Form::Whole);
+        }
         // Only those of its own rank or above count, so that it does not matter which fired first.
         let notes = self.planned[self.standing..].iter();
         let rivals = notes.filter(|other| other.form == Form::Whole && other.rule.rank(rule).is_le());
-        let used: usize = rivals.map(|other| other.part.tokens()).sum();
+        let used: usize =
+            rivals.filter(|other| !other.rule.header.is_check()).map(|other| other.part.tokens()).sum();
         let room = if used == 0 { self.limit } else { self.room };
         Some(if used + part.tokens() <= room { Form::Whole } else { Form::FileToRead })
     }

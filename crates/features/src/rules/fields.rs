@@ -3,6 +3,8 @@
 use base::files::front_matter::Field;
 use serde_json::Value;
 
+use super::patterns::text::is_expression;
+
 /// A YAML list, or text with commas between its items. Globs such as `*.ts` are not valid YAML, so
 /// what does not parse is split as it stands.
 pub fn list(field: &Field) -> Vec<String> {
@@ -16,6 +18,28 @@ pub fn list(field: &Field) -> Vec<String> {
     };
     items.retain(|item| !item.is_empty());
     if has_tag(field) { as_it_stands(field.raw) } else { items }
+}
+
+/// Like [`list`], but a comma in a quoted regular expression is part of it.
+pub fn patterns(field: &Field) -> Vec<String> {
+    match field.value() {
+        Some(Value::String(text))
+            if field.raw.trim_start().starts_with(['"', '\'', '/']) && is_expression(&text) =>
+        {
+            vec![text]
+        }
+        _ => list(field),
+    }
+}
+
+/// Each item of a list, or the one value. Commas do not split them.
+pub fn items(field: &Field) -> Result<Vec<Value>, String> {
+    match field.value() {
+        Some(Value::Array(items)) => Ok(items),
+        Some(Value::Null) => Err("it is empty".to_owned()),
+        Some(value) => Ok(vec![value]),
+        None => Err("this is not valid YAML; put each item in single quotes".to_owned()),
+    }
 }
 
 /// YAML takes an unquoted `!pattern` for a tag, and `&x` for an anchor, and drops them.

@@ -38,6 +38,8 @@ pub struct Format {
     pub heeds_always_apply_false: bool,
     /// `migrations/**` then matches such a folder at any depth.
     pub drops_trailing_stars: bool,
+    /// A pattern on what the model writes, which `scope` limits.
+    pub condition_key: &'static str,
 }
 
 const ALWAYS_ON: Format = Format {
@@ -53,6 +55,7 @@ const ALWAYS_ON: Format = Format {
     when_described: Always,
     heeds_always_apply_false: true,
     drops_trailing_stars: false,
+    condition_key: "",
 };
 const BY_HAND: Format = Format { by_default: Manual, when_described: OnDemand, ..ALWAYS_ON };
 const TRIGGERS: &[(&str, Activation)] =
@@ -113,7 +116,13 @@ pub static IMPORTED: &[&Format] = &[
         paths_key: "paths",
         ..ALWAYS_ON
     },
-    &Format { name: "omp", folders: &[".omp/rules"], endings: &[".md", ".mdc"], ..BY_HAND },
+    &Format {
+        name: "omp",
+        folders: &[".omp/rules"],
+        endings: &[".md", ".mdc"],
+        condition_key: "condition",
+        ..BY_HAND
+    },
     &Format {
         name: "kiro",
         folders: &[".kiro/steering"],

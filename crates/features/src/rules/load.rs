@@ -13,6 +13,7 @@ use super::imports;
 use super::options::Options;
 use super::places::{self, RuleFile};
 use super::rule::{Header, Home, Part, Rule, digest};
+use super::texts;
 
 #[derive(Default)]
 pub struct Loaded {
@@ -75,7 +76,12 @@ impl Loaded {
     }
 
     fn add(&mut self, reader: &mut Reader, file: RuleFile) {
-        let Some(mut source) = reader.read(file.home.scope(), &file.path) else { return };
+        if let Some(source) = reader.read(file.home.scope(), &file.path) {
+            self.add_source(reader, file, source);
+        }
+    }
+
+    pub fn add_source(&mut self, reader: &mut Reader, mut file: RuleFile, mut source: Source) {
         if source.text.contains('\r') {
             source.text = unix_line_ends(&source.text);
         }
@@ -85,8 +91,22 @@ impl Loaded {
             false => Ok(Parsed { header: Header::new(Activation::Always), body: &source.text }),
         };
         match parsed {
-            Ok(Parsed { header, body }) => {
-                let parts = parts(reader, &file, &source, body);
+            Ok(Parsed { mut header, body }) => {
+                // No layer can take the place of a check.
+                if self.rules.get(&file.name).is_some_and(|earlier| earlier.header.is_check()) {
+                    file.name = reader.workspace.project.shorten(&file.path).to_string_lossy().into_owned();
+                }
+                let mut parts = parts(reader, &file, &source, body);
+                if header.is_check() {
+                    header.check.source.clone_from(&source.text);
+                    if parts.is_empty() {
+                        parts.push(Part::new(
+                            &file.name,
+                            &file.path,
+                            &texts::without_text(&header.description),
+                        ));
+                    }
+                }
                 if parts.is_empty() {
                     self.leave_out(&file.path, "it has no text".to_owned());
                 }

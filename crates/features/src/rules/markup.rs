@@ -4,11 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use base::brief::{ENVELOPE_TAG, Key, Lifetime, Origin, Text, Value};
 use base::files::Project;
-use base::text::{defuse, escape_xml, plain_line};
+use base::text::{defuse, escape_xml, excerpt, plain_line};
 
 use super::budget::{Form, Planned};
 use super::options::{NAME, SECTION};
-use super::rule::{Rule, TAG_PREFIX};
+use super::patterns::command::CommandPattern;
+use super::rule::{Home, Rule, TAG_PREFIX};
+use super::set::RuleSet;
+use super::state::Record;
 use super::texts;
 
 const INDEX_TAG: &str = "rules_on_demand";
@@ -16,8 +19,7 @@ const REST_TAG: &str = "more_rules";
 /// In the system prompt. Further rules are named by their folders.
 const MOST_LINES: usize = 200;
 
-/// `reasons` says why each triggered rule applies.
-pub fn all(planned: &[Planned], reasons: &BTreeMap<String, String>, project: &Project) -> Vec<Text> {
+pub fn all(planned: &[Planned], records: &BTreeMap<String, Record>, project: &Project) -> Vec<Text> {
     let (standing, notes): (Vec<_>, Vec<_>) = planned.iter().partition(|it| it.rule.is_standing());
     let mut texts = Vec::new();
     let mut offered = Vec::new();
@@ -48,7 +50,7 @@ pub fn all(planned: &[Planned], reasons: &BTreeMap<String, String>, project: &Pr
     for planned in notes {
         texts.push(one(
             planned,
-            reasons.get(&planned.rule.name).map_or("it fired earlier", String::as_str),
+            records.get(&planned.rule.name).map_or("it fired earlier", |record| &record.last_reason),
             project,
         ));
     }
@@ -77,6 +79,32 @@ pub fn one(planned: &Planned, reason: &str, project: &Project) -> Text {
         lifetime: if rule.is_standing() { Lifetime::Instruction } else { Lifetime::Note },
         origin: Origin::new(NAME, part.path.display(), reason),
     }
+}
+
+pub fn required_commands(rule: &Rule) -> String {
+    let commands = rule.header.check.require.iter().map(|pattern| match pattern {
+        CommandPattern::Words(_) => format!("`{}`", pattern.typed()),
+        CommandPattern::Expression(_) => texts::command_matching(pattern.typed()),
+    });
+    commands.collect::<Vec<_>>().join(" or ")
+}
+
+/// For the user: a line for each command that a project's rule will ask the model to run.
+pub fn requirements(set: &RuleSet) -> String {
+    let rules =
+        set.rules.iter().filter(|rule| rule.home != Home::User && !rule.header.check.require.is_empty());
+    rules.map(|rule| format!("\n  {} has the model run {}", rule.name, required_commands(rule))).collect()
+}
+
+/// The first few, each cut to a readable length.
+pub fn quoted_lines(lines: &[String]) -> String {
+    const MOST_SHOWN: usize = 10;
+    let mut shown: Vec<_> =
+        lines.iter().take(MOST_SHOWN).map(|line| format!("  {}", excerpt(line, 200))).collect();
+    if lines.len() > MOST_SHOWN {
+        shown.push(format!("  … ({} more)", lines.len() - MOST_SHOWN));
+    }
+    shown.join("\n")
 }
 
 /// Says which files a rule is about.

@@ -1,18 +1,27 @@
 //! Rules: instructions that reach the model when a file, command or prompt calls for them.
 
 mod budget;
+mod entries;
+mod examples;
 mod fields;
 mod formats;
+mod guard;
 mod header;
+mod hits;
 mod imports;
+mod live;
 mod load;
 mod markup;
 mod nested;
 mod options;
 mod overflow;
 mod patterns;
+mod pinned;
 mod places;
 mod prompt_paths;
+mod remarks;
+mod replay;
+mod required;
 mod rule;
 mod rulebook;
 mod set;
@@ -21,27 +30,35 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod trial;
 mod verbs;
 
+use std::sync::Arc;
+
 use base::action::Action;
-use base::brief::{Brief, Need, Text};
+use base::brief::{Brief, Need};
 use base::command::{Command, Offered};
 use base::error::{Location, Problem};
-use base::event::{Event, Prompt};
+use base::event::Event;
 use base::feature::{Declaration, Feature, StarterFile};
 use base::files::{Reader, strays};
 use base::ports::{Absent, Level, ready};
 use base::settings::{self, Settings, SettingsKey};
 use base::{Context, Memory};
 
+use base::judgement::Judgement;
+use live::Live;
 use options::{NAME, Options, SECTION};
 use rule::Home;
-use rulebook::{FOLDER_ENTRY, FolderEntry, Rulebook};
-use set::{Match, Trigger};
-use state::State;
+use rulebook::Rulebook;
+use set::TextKind;
+use state::{Run, State};
 use survey::Survey;
 
-pub struct Rules(Rulebook);
+pub struct Rules {
+    book: Rulebook,
+    dialog: Arc<tokio::sync::Mutex<()>>,
+}
 
 impl Feature for Rules {
     type State = State;
@@ -54,7 +71,7 @@ impl Feature for Rules {
         Declaration {
             settings: vec![settings],
             commands: vec![Command::new::<verbs::Arguments, _>(NAME, OFFERED, memory)],
-            entries: &[FOLDER_ENTRY],
+            entries: &entries::TYPES,
             sections: &[SECTION],
             starter: Some(StarterFile { name: "rules/example.md", text: include_str!("starter.md") }),
             survey: survey_files,
@@ -65,111 +82,83 @@ impl Feature for Rules {
     }
 
     fn load(reader: &mut Reader, settings: &Settings) -> Self {
-        Self(Rulebook::load(reader, Options::of(settings)))
+        Self { book: Rulebook::load(reader, Options::of(settings)), dialog: Arc::default() }
     }
 
     async fn on_event(&self, event: Event<'_>, memory: &Memory<State>, context: &Context) {
+        let live = Live { book: &self.book, memory, context };
         match event {
             Event::Loaded => self.announce_project_rules(context),
             Event::Opened { .. } => self.suggest_import(context),
             Event::BranchOpened => {
-                let folders =
-                    context.branch.all::<FolderEntry>(FOLDER_ENTRY).into_iter().map(|entry| entry.folder);
-                memory.update(|state| *state = State { folders: folders.collect(), ..State::default() });
+                let folders = entries::folders(context);
+                let switched_off = entries::switched_off(context);
+                memory.update(|state| {
+                    *state = State {
+                        folders,
+                        switched_off,
+                        lasting: std::mem::take(&mut state.lasting),
+                        ..State::default()
+                    };
+                });
             }
-            Event::TurnBegins => self.0.nested.refresh(),
-            Event::RunBegins => memory.update(|state| state.prompted.clear()),
-            Event::Prompt(prompt) => self.on_prompt(prompt, memory, context),
+            Event::Reloading => pinned::review(&self.book.sets(memory, context), memory, context),
+            Event::TurnBegins => self.book.nested.refresh(),
+            Event::RunBegins => memory.update(|state| state.run = Run::default()),
+            Event::Prompt(prompt) => live.prompt(prompt),
+            Event::CallEnded { id, has_succeeded, output } => live.call_ended(id, has_succeeded, output),
+            Event::Replied(text) => live.text(TextKind::Reply, text),
+            Event::Compacted => memory.update(|state| state.explained.clear()),
+            Event::RunEnded { is_complete } => {
+                if is_complete {
+                    live.warn_of_unmet();
+                }
+                pinned::review(&self.book.sets(memory, context), memory, context);
+            }
             _ => {}
         }
     }
 
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
-        let book = &self.0;
-        let sets = book.sets(memory, context);
-        let project = &context.workspace.project;
-        let texts = memory.update(|state| {
-            let Need::Request { held_notes } = need else {
-                return markup::all(&book.budget(context).planned, &state.reasons, project);
-            };
-            state.held = held_notes.iter().map(|key| key.tag.clone()).collect();
-            let plan = book.plan(&sets, state, context);
-            state.met =
-                rulebook::wanted(&sets, state, context).iter().map(|rule| rule.name.clone()).collect();
-            state.held = plan
-                .planned
-                .iter()
-                .filter(|it| it.rule.is_note())
-                .map(|it| it.form.tag(it.rule, it.part))
-                .collect();
-            state.due.clear();
-            let over = overflow::planned(&plan);
-            if !over.is_empty()
-                && let Some(summary) = overflow::summary(book, &over, context)
-            {
-                context.notices.once(
-                    Level::Warning,
-                    "rules budget",
-                    format_args!("{summary}. See /brief rules"),
-                );
-            }
-            markup::all(&plan.planned, &state.reasons, project)
-        });
-        Some(Brief { texts, expects_texts: !book.layers.rules.is_empty(), ..Brief::default() })
+        let texts = match need {
+            Need::Request { held_notes } => Live { book: &self.book, memory, context }.request(held_notes),
+            Need::SystemPrompt => memory.read(|state| {
+                markup::all(
+                    &self.book.budget(state, context).planned,
+                    &state.records,
+                    &context.workspace.project,
+                )
+            }),
+        };
+        Some(Brief { texts, expects_texts: !self.book.layers.rules.is_empty(), ..Brief::default() })
     }
 
-    fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Vec<Text> {
-        let book = &self.0;
-        let mut matches = book.for_action(action, memory, context);
-        if let Some(mentions) = &action.mentions {
-            matches.extend(book.for_action(mentions, memory, context));
-        }
-        memory.read(|state| matches.retain(|found| !state.met.contains(&found.rule.name)));
-        if matches.is_empty() {
-            return Vec::new();
-        }
-        let sets = book.sets(memory, context);
-        memory.update(|state| {
-            for Match { rule, reason, .. } in &matches {
-                state.due.insert(rule.name.clone());
-                state.reasons.insert(rule.name.clone(), reason.clone());
-            }
-            // Reading a file only brings its rule along, but `cat .env` may be the very thing that a rule is about.
-            matches.retain(|found| !action.is_read_only || found.trigger == Trigger::Command);
-            let mut notes = Vec::new();
-            for planned in &book.plan(&sets, state, context).planned {
-                if let Some(found) = matches.iter().find(|found| found.rule.name == planned.rule.name) {
-                    notes.push(markup::one(planned, &found.reason, &context.workspace.project));
-                }
-            }
-            notes
-        })
+    fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {
+        Live { book: &self.book, memory, context }.action(action, &self.dialog)
+    }
+
+    fn before_end(&self, memory: &Memory<State>, context: &Context) -> Option<String> {
+        Live { book: &self.book, memory, context }.before_end()
     }
 }
 
 impl Rules {
-    fn on_prompt(&self, prompt: Prompt, memory: &Memory<State>, context: &Context) {
-        for Match { rule, reason, .. } in self.0.for_prompt(prompt, memory, context) {
-            memory.update(|state| {
-                state.prompted.insert(rule.name.clone());
-                state.reasons.insert(rule.name.clone(), reason);
-            });
-        }
-    }
-
     fn announce_project_rules(&self, context: &Context) {
-        let count = self.0.layers.rules.iter().filter(|rule| rule.home != Home::User).count();
-        let loaded = (count > 0).then(|| format!("loaded {count} rule(s) of this project; see /brief rules"));
+        let count = self.book.layers.rules.iter().filter(|rule| rule.home != Home::User).count();
+        let loaded = (count > 0).then(|| {
+            let required = markup::requirements(&self.book.layers);
+            format!("loaded {count} rule(s) of this project; see /brief rules{required}")
+        });
         context.notices.condition(Level::Info, "project rules", loaded);
 
-        let replaced = &self.0.loaded.replaced;
+        let replaced = &self.book.loaded.replaced;
         let text = (!replaced.is_empty())
             .then(|| format!("this project replaces your own rule(s): {}", replaced.join(", ")));
         context.notices.condition(Level::Warning, "replaced rules", text);
     }
 
     fn suggest_import(&self, context: &Context) {
-        if self.0.options.import || !context.dialogs().are_available() {
+        if self.book.options.import || !context.dialogs().are_available() {
             return;
         }
         let mut homes = context.workspace.project.layers.iter().cloned().map(Home::Layer);
@@ -184,6 +173,10 @@ fn survey_files(reader: &mut Reader, settings: &Settings) {
     if settings.is_enabled(NAME) {
         let survey = Survey::take(reader, Options::of(settings), &Absent);
         survey.importable_warnings().for_each(|warning| reader.report(warning));
+        for set in &survey.sets {
+            let failures = set.rules.iter().flat_map(|rule| examples::failures(rule, set, reader.workspace));
+            failures.collect::<Vec<_>>().into_iter().for_each(|failure| reader.report(failure));
+        }
     }
 }
 

@@ -7,10 +7,12 @@ use std::sync::Arc;
 use base::Context;
 use base::files::tree::Folder;
 use base::files::{Stamps, real_path};
+use base::ports::Level;
 use parking_lot::Mutex;
 
 use super::formats::{CONTEXT, IMPORTED};
 use super::load::Loaded;
+use super::markup;
 use super::options::Options;
 use super::set::RuleSet;
 
@@ -59,5 +61,8 @@ fn read(folder: &Path, options: &Options, context: &Context) -> Option<Read> {
     let set = RuleSet::new(Loaded::nested(&mut reader, folder, options).take_rules());
     let findings = reader.finish();
     context.notices.findings(&folder.to_string_lossy(), &findings);
+    let required = markup::requirements(&set);
+    let text = (!required.is_empty()).then(|| format!("{} has checks.{required}", folder.display()));
+    context.notices.condition(Level::Info, &format!("required in {}", folder.display()), text);
     Some(Read { set: Arc::new(set), stamps: findings.stamps })
 }

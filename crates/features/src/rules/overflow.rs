@@ -9,6 +9,7 @@ use super::budget::{Budget, Form};
 use super::options::LEAST_DEFAULT_BUDGET;
 use super::rule::Rule;
 use super::rulebook::Rulebook;
+use super::state::State;
 
 const MOST_NAMES: usize = 8;
 
@@ -25,9 +26,13 @@ pub fn certain<'a>(
     context: &Context,
 ) -> BTreeSet<&'a str> {
     let limit = book.options.budget(context.model.as_ref());
-    let too_large =
-        rules.filter(|rule| rule.is_note() && rule.parts.iter().any(|part| part.tokens() > limit));
-    too_large.map(|rule| rule.name.as_str()).chain(planned(&book.budget(context))).collect()
+    let too_large = rules.filter(|rule| {
+        rule.is_note() && !rule.header.is_check() && rule.parts.iter().any(|part| part.tokens() > limit)
+    });
+    too_large
+        .map(|rule| rule.name.as_str())
+        .chain(planned(&book.budget(&State::default(), context)))
+        .collect()
 }
 
 /// `None` when all is sure to fit.
@@ -40,7 +45,7 @@ pub fn summary(book: &Rulebook, over: &BTreeSet<&str>, context: &Context) -> Opt
     }
     if over.is_empty() {
         let tokens = book.layers.triggered_tokens(Scope::Project);
-        return (tokens > book.budget(context).room()).then(|| {
+        return (tokens > book.budget(&State::default(), context).room()).then(|| {
             format!("not all triggered rules (~{tokens} tokens) fit {budget}) at once; for the rest the model is told to read their files")
         });
     }

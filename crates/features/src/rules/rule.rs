@@ -28,7 +28,7 @@ pub struct Rule {
 }
 
 /// Whose rule it is, and where its patterns count from.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Home {
     User,
     /// The start folder, or one above it.
@@ -47,8 +47,41 @@ pub struct Header {
     pub commands: Vec<CommandPattern>,
     pub prompt: Vec<TextPattern>,
     pub tools: Vec<Pattern>,
+    pub check: Check,
     /// A filter on all of the above.
     pub models: Vec<Pattern>,
+    pub examples: Vec<Example>,
+}
+
+/// What makes a rule look at the model's work every time.
+#[derive(Debug, Default)]
+pub struct Check {
+    pub response: Response,
+    pub content: Vec<TextPattern>,
+    pub require: Vec<CommandPattern>,
+    pub output: Vec<TextPattern>,
+    pub reply: Vec<TextPattern>,
+    /// The rule's whole file, to keep it in force after an edit.
+    pub source: String,
+}
+
+/// `action` in front matter.
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Response {
+    #[default]
+    Tell,
+    Block,
+    Ask,
+}
+
+/// One item of `fires` or `quiet`.
+#[derive(Debug)]
+pub struct Example {
+    pub should_fire: bool,
+    pub line: usize,
+    /// A text, or a map of what `rules test` takes.
+    pub value: serde_json::Value,
 }
 
 #[derive(Debug)]
@@ -83,15 +116,25 @@ impl Header {
             commands: Vec::new(),
             prompt: Vec::new(),
             tools: Vec::new(),
+            check: Check::default(),
             models: Vec::new(),
+            examples: Vec::new(),
         }
     }
 
     pub fn has_trigger(&self) -> bool {
-        !(self.paths.is_empty()
-            && self.commands.is_empty()
-            && self.prompt.is_empty()
-            && self.tools.is_empty())
+        let is_about_calls = !self.paths.is_empty() || !self.commands.is_empty() || !self.tools.is_empty();
+        is_about_calls || !self.prompt.is_empty() || self.is_check()
+    }
+
+    pub fn is_check(&self) -> bool {
+        let Check { response, output, reply, .. } = &self.check;
+        *response != Response::Tell || self.paths_only_narrow() || !output.is_empty() || !reply.is_empty()
+    }
+
+    /// Whether `paths` only says which writes the check looks at.
+    pub fn paths_only_narrow(&self) -> bool {
+        !self.check.content.is_empty() || !self.check.require.is_empty()
     }
 }
 
@@ -128,12 +171,15 @@ impl Rule {
 
     /// Whether it goes into the conversation when something calls for it.
     pub fn is_note(&self) -> bool {
-        self.header.activation == Activation::Triggered || self.covers_its_folder()
+        !self.is_standing() && self.header.activation != Activation::Manual
     }
 
     /// Whether any file below its folder makes it due.
     pub fn covers_its_folder(&self) -> bool {
-        self.is_nested() && matches!(self.header.activation, Activation::Always | Activation::OnDemand)
+        self.is_nested()
+            && !self.header.is_check()
+            && self.header.activation != Activation::Triggered
+            && self.is_note()
     }
 
     pub fn tokens(&self) -> usize {
@@ -156,6 +202,14 @@ impl Rule {
         let matches =
             |model: &Model| patterns.iter().any(|it| it.matches(&model.id) || it.matches(&model.name()));
         patterns.is_empty() || model.is_some_and(matches)
+    }
+
+    /// Without `paths`, a check on writes looks at every file of its folder, or of the project.
+    pub fn checks_path(&self, file: &Path, project: &Project) -> bool {
+        if self.header.paths.is_empty() {
+            return file.starts_with(self.home.folder().unwrap_or(&project.root));
+        }
+        self.matches_path(file, project)
     }
 
     pub fn matches_path(&self, file: &Path, project: &Project) -> bool {

@@ -2,29 +2,34 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use base::action::Action;
-use base::files::{Project, Scope};
+use base::files::Scope;
 
 use super::formats::Activation;
-use super::patterns::index::{Index, Needs};
-use super::rule::{Home, Rule};
+use super::patterns::command::CommandPattern;
+use super::patterns::index::{Index, Needs, Texts};
+use super::patterns::text::TextPattern;
+use super::rule::{Header, Home, Rule};
 
-/// A rule that applies, and why.
-pub struct Match {
-    pub rule: Arc<Rule>,
-    pub trigger: Trigger,
-    pub reason: String,
+/// The kinds of text that a rule has patterns for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum TextKind {
+    Prompt,
+    Content,
+    Output,
+    Reply,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Trigger {
-    Command,
-    Write,
-    Read,
-    Tool,
-    Prompt,
+impl TextKind {
+    pub fn patterns(self, header: &Header) -> &[TextPattern] {
+        match self {
+            Self::Prompt => &header.prompt,
+            Self::Content => &header.check.content,
+            Self::Output => &header.check.output,
+            Self::Reply => &header.check.reply,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -32,60 +37,54 @@ pub struct RuleSet {
     /// By rank.
     pub rules: Vec<Arc<Rule>>,
     pub standing: Vec<Arc<Rule>>,
-    /// Of the triggered rules: the user's own, and all.
+    pub with_tools: Vec<Arc<Rule>>,
+    /// Of the triggered rules that count against the budget: the user's own, and all.
     users_tokens: usize,
     all_tokens: usize,
     by_name: HashMap<String, usize>,
     by_tag: HashMap<String, usize>,
     paths: Index,
     commands: Index,
-    prompt: Index,
-    with_tools: Vec<usize>,
+    /// By [`TextKind`]. Each is built when it is first needed.
+    texts: [OnceLock<Index>; 4],
     /// Such as `Dockerfile`: nothing but a pattern tells that this word is a file.
     bare_names: HashSet<String>,
 }
 
 impl RuleSet {
     pub fn new(rules: Vec<Rule>) -> Self {
-        let numbered = || rules.iter().enumerate();
-        let triggered = || numbered().filter(|(_, rule)| rule.header.activation == Activation::Triggered);
-        let any_path = Needs::default();
-        let patterns =
-            triggered().flat_map(|(number, rule)| rule.header.paths.needs().map(move |it| (number, it)));
-        let folders =
-            numbered().filter(|(_, rule)| rule.covers_its_folder()).map(|(number, _)| (number, &any_path));
-        let mut set = Self {
-            paths: Index::new(patterns.chain(folders)),
-            commands: Index::new(
-                triggered().flat_map(|(number, rule)| {
-                    rule.header.commands.iter().map(move |it| (number, it.needs()))
-                }),
-            ),
-            prompt: Index::new(
-                triggered()
-                    .flat_map(|(number, rule)| rule.header.prompt.iter().map(move |it| (number, &it.needs))),
-            ),
-            with_tools: triggered()
-                .filter(|(_, rule)| !rule.header.tools.is_empty())
-                .map(|(number, _)| number)
-                .collect(),
-            bare_names: triggered()
-                .flat_map(|(_, rule)| &rule.header.paths.typed)
-                .filter_map(|it| bare_name(it))
-                .collect(),
-            ..Self::default()
-        };
+        let mut set = Self::default();
         for (number, rule) in rules.into_iter().map(Arc::new).enumerate() {
             set.by_name.insert(rule.name.clone(), number);
             set.by_tag.extend(rule.parts.iter().map(|part| (part.tag.clone(), number)));
+            set.bare_names.extend(rule.header.paths.typed.iter().filter_map(|pattern| bare_name(pattern)));
+            if !rule.header.tools.is_empty() {
+                set.with_tools.push(Arc::clone(&rule));
+            }
             if rule.is_standing() {
                 set.standing.push(Arc::clone(&rule));
-            } else if rule.header.activation == Activation::Triggered {
+            } else if rule.header.activation == Activation::Triggered && !rule.header.is_check() {
                 set.all_tokens += rule.tokens();
                 set.users_tokens += if rule.home == Home::User { rule.tokens() } else { 0 };
             }
             set.rules.push(rule);
         }
+        let any_path = Needs::default();
+        let mut paths = Vec::new();
+        let mut commands = Vec::new();
+        for (number, rule) in set.rules.iter().enumerate() {
+            let Header { check, .. } = &rule.header;
+            paths.extend(rule.header.paths.needs().map(|needs| (number, needs)));
+            if rule.covers_its_folder() || (rule.header.paths.is_empty() && !check.require.is_empty()) {
+                paths.push((number, &any_path));
+            }
+            let patterns = rule.header.commands.iter().chain(&check.require);
+            commands.extend(patterns.map(CommandPattern::needs).map(|needs| (number, needs)));
+        }
+        set.paths = Index::new(paths.into_iter(), Texts::Short);
+        set.commands = Index::new(commands.into_iter(), Texts::Short);
+        // Enter should not wait for it.
+        set.index(TextKind::Prompt);
         set
     }
 
@@ -97,6 +96,10 @@ impl RuleSet {
         self.rules.get(*self.by_tag.get(tag)?)
     }
 
+    pub fn checks(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.rules.iter().filter(|rule| rule.header.is_check())
+    }
+
     /// Of the triggered rules that a rule of this scope has to leave room for.
     pub fn triggered_tokens(&self, scope: Scope) -> usize {
         if scope == Scope::Global { self.users_tokens } else { self.all_tokens }
@@ -106,87 +109,38 @@ impl RuleSet {
         self.bare_names.contains(word)
     }
 
-    /// Those that [`Rule::matches_path`] has to be asked about.
-    pub fn path_candidates(&self, file: &Path) -> impl Iterator<Item = &Arc<Rule>> {
+    /// These three give the rules that might match, by rank.
+    pub fn path_candidates(&self, file: &Path) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
         self.numbered(self.paths.candidates(&file.to_string_lossy()))
     }
 
-    pub fn for_path(&self, file: &Path, project: &Project) -> impl Iterator<Item = &Arc<Rule>> {
-        self.path_candidates(file).filter(move |rule| rule.matches_path(file, project))
+    pub fn command_candidates(&self, text: &str) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
+        self.numbered(self.commands.candidates(text))
     }
 
-    /// Each rule once, with the weightiest of its triggers.
-    pub fn for_action(&self, action: &Action, project: &Project) -> Vec<Match> {
-        let mut found = Found::default();
-        let tool = &action.tool;
-        for command in &action.commands {
-            let text = command.text();
-            for rule in self.numbered(self.commands.candidates(&text)) {
-                if rule.header.commands.iter().any(|pattern| pattern.matches(command, &text)) {
-                    found.add(rule, Trigger::Command, || "a command matched".to_owned());
-                }
-            }
-        }
-        if let Some(line) = &action.command_line {
-            for rule in self.numbered(self.commands.candidates(line)) {
-                if rule.header.commands.iter().any(|pattern| pattern.matches_line(line)) {
-                    found.add(rule, Trigger::Command, || "a command matched".to_owned());
-                }
-            }
-        }
-        let written = action.paths_written().map(|file| (file, Trigger::Write));
-        let read = action.files_read.iter().map(|file| (file.as_path(), Trigger::Read));
-        for (file, trigger) in written.chain(read) {
-            for rule in self.for_path(file, project) {
-                found.add(rule, trigger, || format!("{tool} of {}", project.shorten(file).display()));
-            }
-        }
-        for rule in self.with_tools.iter().map(|number| &self.rules[*number]) {
-            if rule.header.tools.iter().any(|pattern| pattern.matches(tool)) {
-                found.add(rule, Trigger::Tool, || format!("{tool} was called"));
-            }
-        }
-        found.matches
+    pub fn text_candidates(&self, kind: TextKind, text: &str) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
+        self.numbered(self.index(kind).candidates(text))
     }
 
-    pub fn for_prompt<'a>(
-        &self,
-        text: &str,
-        files: impl Iterator<Item = &'a Path>,
-        project: &Project,
-    ) -> Vec<Match> {
-        let mut found = Found::default();
-        for rule in self.numbered(self.prompt.candidates(text)) {
-            if rule.header.prompt.iter().any(|pattern| pattern.is_match(text)) {
-                found.add(rule, Trigger::Prompt, || "the prompt matches".to_owned());
+    pub fn looks_at(&self, kind: TextKind) -> bool {
+        !self.index(kind).is_empty()
+    }
+
+    fn index(&self, kind: TextKind) -> &Index {
+        self.texts[kind as usize].get_or_init(|| {
+            let mut patterns = Vec::new();
+            for (number, rule) in self.rules.iter().enumerate() {
+                patterns.extend(kind.patterns(&rule.header).iter().map(|pattern| (number, &pattern.needs)));
             }
-        }
-        for file in files {
-            for rule in self.for_path(file, project) {
-                found.add(rule, Trigger::Prompt, || {
-                    format!("the prompt names {}", project.shorten(file).display())
-                });
-            }
-        }
-        found.matches
+            Index::new(
+                patterns.into_iter(),
+                if kind == TextKind::Prompt { Texts::Short } else { Texts::Long },
+            )
+        })
     }
 
     fn numbered(&self, numbers: Vec<usize>) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
         numbers.into_iter().map(|number| &self.rules[number])
-    }
-}
-
-#[derive(Default)]
-struct Found<'a> {
-    names: HashSet<&'a str>,
-    matches: Vec<Match>,
-}
-
-impl<'a> Found<'a> {
-    fn add(&mut self, rule: &'a Arc<Rule>, trigger: Trigger, reason: impl FnOnce() -> String) {
-        if self.names.insert(&rule.name) {
-            self.matches.push(Match { rule: Arc::clone(rule), trigger, reason: reason() });
-        }
     }
 }
 

@@ -5,18 +5,105 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::required::Required;
+use super::rule::{Home, Rule};
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
     /// What the next request has to carry.
     pub(super) due: BTreeSet<String>,
-    /// What this run's prompts fired. These stay due, since no later step can fire them again.
-    pub(super) prompted: BTreeSet<String>,
+    pub(super) remarks: Vec<Remark>,
+    pub(super) remarks_made: u64,
     /// The tags of the notes that the last request held.
     pub(super) held: BTreeSet<String>,
     /// The rules that need nothing more than that request held.
     pub(super) met: BTreeSet<String>,
-    /// Why each last applied.
-    pub(super) reasons: BTreeMap<String, String>,
+    /// The rules whose text the model has from a refusal.
+    pub(super) explained: BTreeSet<String>,
+    pub(super) records: BTreeMap<String, Record>,
     /// The nested folders with rules that this branch has touched, from the project's root.
     pub(super) folders: BTreeSet<PathBuf>,
+    /// By the user, on this branch.
+    pub(super) switched_off: BTreeSet<String>,
+    /// A call that may change something has run since the checks' files were last looked at.
+    pub(super) may_have_edited: bool,
+    pub(super) run: Run,
+    pub(super) lasting: Lasting,
+}
+
+/// What begins again with each run.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Run {
+    /// What its prompts fired. These stay due, since no later step can fire them again.
+    pub prompted: BTreeSet<String>,
+    pub refusals: BTreeMap<String, u32>,
+    pub is_stopped: bool,
+    pub required: Required,
+    /// Since the last prompt, the model has been told of a missing command.
+    pub is_reminded: bool,
+    /// What to say once a call has run, by its id.
+    pub pending: BTreeMap<String, Pending>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Pending {
+    /// A shell line may have written before it failed.
+    pub is_shell: bool,
+    pub remarks: Vec<Remark>,
+}
+
+/// What outlives a move in the session's tree.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Lasting {
+    /// The rules that the user has allowed for the session.
+    pub allowed: BTreeSet<String>,
+    pub pinned: BTreeMap<String, Pinned>,
+}
+
+/// A check as it was before its file changed.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Pinned {
+    pub path: PathBuf,
+    pub home: Home,
+    pub format: String,
+    pub text: String,
+    pub digest_on_disk: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Remark {
+    pub rule: String,
+    pub path: PathBuf,
+    pub tag: String,
+    pub reason: String,
+    pub text: String,
+}
+
+/// What one rule has done in this session.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    pub last_reason: String,
+    pub fired: u32,
+    pub refused: u32,
+    pub allowed: u32,
+}
+
+impl State {
+    pub(super) fn model_has(&self, rule: &Rule) -> bool {
+        rule.is_standing() || self.met.contains(&rule.name) || self.explained.contains(&rule.name)
+    }
+
+    pub(super) fn count(&mut self, rule: &str, reason: &str) {
+        let record = self.records.entry(rule.to_owned()).or_default();
+        record.fired += 1;
+        reason.clone_into(&mut record.last_reason);
+    }
+
+    /// Makes the next request carry the rule, unless a refusal has given it.
+    pub(super) fn make_due(&mut self, rule: &str) {
+        if !self.explained.contains(rule) {
+            self.due.insert(rule.to_owned());
+        }
+    }
 }

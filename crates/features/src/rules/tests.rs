@@ -18,7 +18,7 @@ impl Session {
     async fn holds(&self, line: &str) -> bool {
         let mut action = Action::new("bash");
         action.is_read_only = action.runs(line, &self.rules.context.workspace);
-        !self.rules.act(&action).await.is_empty()
+        !self.rules.act(&action).await.notes.is_empty()
     }
 
     /// Gives all that the next request holds.

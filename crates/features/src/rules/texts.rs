@@ -19,6 +19,62 @@ pub fn same_as(tag: &str) -> String {
     format!("{tag} applies here too.")
 }
 
+/// Why a call was refused.
+#[derive(Clone, Copy)]
+pub enum Cause {
+    Blocked,
+    UserRefused,
+    NobodyToAsk,
+}
+
+/// The result of a call after a rule has ended the run.
+pub const RUN_STOPPED: &str = "This call did not run: the run was stopped.";
+pub const MATCHING_LINES: &str = "The lines that it forbids:";
+
+pub fn refused(cause: Cause, rule: &str) -> String {
+    match cause {
+        Cause::Blocked => format!("Blocked by the rule {rule}: this call did not run."),
+        Cause::UserRefused => {
+            format!("The user refused this call, which the rule {rule} asks about: it did not run.")
+        }
+        Cause::NobodyToAsk => format!(
+            "This call did not run: the rule {rule} needs the user's consent, and nobody can be asked."
+        ),
+    }
+}
+
+/// With the first refusal only.
+pub fn rule_in_refusal(text: &str) -> String {
+    format!(
+        "The rule says:\n{text}\nFollow it. Do not get the same result in another way; if you cannot go on, tell the user."
+    )
+}
+
+/// For a check whose file has only front matter.
+pub fn without_text(description: &str) -> String {
+    if description.is_empty() { "This project checks for this.".to_owned() } else { description.to_owned() }
+}
+
+/// Above the lines. `call` is as in "edit of src/a.ts".
+pub fn lines_break(call: &str, rule: &str) -> String {
+    format!("Your {call} added lines that break the rule {rule}. Fix them:")
+}
+
+pub fn applies_again(rule: &str) -> String {
+    format!("The rule {rule} applies to what just happened.")
+}
+
+pub fn command_matching(expression: &str) -> String {
+    format!("a command that matches `{expression}`")
+}
+
+/// Keeps a run going.
+pub fn run_before_finishing(commands: &str, rule: &str) -> String {
+    format!(
+        "Before you finish, run {commands} and fix what it reports. The rule {rule} requires that after your changes."
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -31,6 +87,17 @@ mod tests {
             &file_to_read("/app/.pi/rules/sql.md"),
             &folders_to_read(12, "/app/.pi/rules"),
             &same_as("rule-sql"),
+            &refused(Cause::Blocked, "no-any"),
+            &refused(Cause::UserRefused, "push"),
+            &refused(Cause::NobodyToAsk, "push"),
+            MATCHING_LINES,
+            &rule_in_refusal("Use unknown."),
+            RUN_STOPPED,
+            &without_text(""),
+            &lines_break("edit of src/a.ts", "no-any"),
+            &applies_again("flaky"),
+            &command_matching("^make (test|check)"),
+            &run_before_finishing("`npm test`", "tests"),
         ];
         expect_test::expect_file!["texts.snapshot.txt"].assert_eq(&(all.join("\n\n") + "\n"));
     }

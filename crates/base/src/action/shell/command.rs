@@ -3,7 +3,7 @@
 use super::redirect::{Given, content};
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::arguments::Arguments;
-use crate::action::effects::Invocation;
+use crate::action::effects::{Content, Invocation};
 use crate::action::file_use::file_use;
 use crate::action::read_only::changes_nothing;
 use crate::action::words::{Word, decode_escapes};
@@ -42,9 +42,11 @@ impl Walker<'_> {
         });
 
         let name = Invocation::name_of(&program.text);
-        let copied_input = if name == "tee" { input.clone() } else { None };
-        let appends = name == "tee" && Arguments::parse(arguments, "").has("-a --append");
-        self.disk(state).apply(&file_use(name, arguments), &content(copied_input, appends));
+        let mut written = Content::Unknown;
+        if name == "tee" {
+            written = content(input.clone(), Arguments::parse(arguments, "").has("-a --append"));
+        }
+        self.disk(state).apply(&file_use(name, arguments), &written);
         change_folder(name, arguments, state);
 
         let mut output = None;

@@ -99,7 +99,7 @@ impl Walker<'_> {
 
 pub fn content(text: Stream, appends: bool) -> Content {
     match text {
-        None => Content::Unknown,
+        None => Content::Output,
         Some(text) if appends => Content::Appended(text.into()),
         Some(text) => Content::Whole(text.into()),
     }

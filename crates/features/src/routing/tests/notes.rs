@@ -61,8 +61,8 @@ async fn a_change_waits_for_the_verdict_and_a_read_does_not_get_the_note() {
     let mut routing = open(NOT_WAITING).await;
     model_answers(&routing, "feature_lightweight");
     assert_eq!(note_after(&mut routing, UNSURE).await, "");
-    assert!(note(&routing.act(&change()).await).unwrap().contains("lightweight feature"));
-    assert!(routing.act(&Action { is_read_only: true, ..Action::default() }).await.is_empty());
+    assert!(note(&routing.act(&change()).await.notes).unwrap().contains("lightweight feature"));
+    assert!(routing.act(&Action { is_read_only: true, ..Action::default() }).await.notes.is_empty());
 }
 
 #[tokio::test]
@@ -72,7 +72,7 @@ async fn an_abort_cancels_the_call() {
     routing.send(Event::Aborted).await;
     routing.context.background.idle().await;
     assert_eq!(calls(&routing), 0);
-    assert!(note(&routing.act(&change()).await).unwrap().contains("It was not classified"));
+    assert!(note(&routing.act(&change()).await.notes).unwrap().contains("It was not classified"));
 }
 
 #[tokio::test]
@@ -117,7 +117,7 @@ async fn a_manual_route_holds_until_auto() {
     assert!(note_after(&mut routing, BUG).await.contains("lightweight feature"));
     for command in ["route none", "route off"] {
         report(&routing, command).await;
-        assert!(routing.act(&change()).await.is_empty(), "{command}");
+        assert!(routing.act(&change()).await.notes.is_empty(), "{command}");
         assert_eq!(note_after(&mut routing, FEATURE).await, "", "{command}");
     }
     report(&routing, "route auto").await;

@@ -4,6 +4,7 @@ use base::error::Problem;
 use base::files::Source;
 use base::files::front_matter::{self, Document, Field, Malformed};
 
+use super::condition;
 use super::parsed::{Fault, Parsed};
 use crate::rules::fields::{list, scalar};
 use crate::rules::formats::{Activation, Format};
@@ -31,6 +32,15 @@ pub fn parse<'a>(
         own_paths.or_else(|| filled("globs").filter(|_| always_apply != Some(true) || stated.is_some()));
     if let Some(field) = paths.filter(|_| matches!(stated, None | Some(Activation::Triggered))) {
         add_paths(&mut header, field, format, source, warnings)?;
+    }
+
+    if let Some(condition) = filled(format.condition_key) {
+        condition::read(condition, filled("scope"), &mut header)?;
+    }
+    if let Some(action) = field("action").filter(|field| matches!(scalar(field).as_str(), "block" | "ask")) {
+        warnings.push(
+            source.at(action.line).problem("action counts only in .pi/rules, so this rule refuses nothing"),
+        );
     }
 
     let is_described = !header.description.is_empty();

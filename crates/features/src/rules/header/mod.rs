@@ -1,5 +1,6 @@
 //! Reads a rule's front matter with the meaning that its own tool gives it.
 
+mod condition;
 mod foreign;
 mod own;
 mod parsed;

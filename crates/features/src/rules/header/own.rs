@@ -6,17 +6,33 @@ use base::files::front_matter::{self, Field};
 
 use super::parsed::{Fault, Parsed};
 use crate::choosing::model_filter::Pattern;
-use crate::rules::fields::{list, scalar};
+use crate::rules::fields::{items, list, patterns, scalar};
 use crate::rules::formats::Activation;
 use crate::rules::patterns::command::CommandPattern;
 use crate::rules::patterns::path::TrailingStars;
 use crate::rules::patterns::text::{Case, TextPattern};
-use crate::rules::rule::Header;
+use crate::rules::rule::{Example, Header, Response};
 
 /// Notes for people, which say nothing about when a rule applies.
 const LABELS: [&str; 5] = ["name", "title", "author", "tags", "version"];
-const KEYS: &[&str] =
-    &["paths", "globs", "commands", "tools", "prompt", "models", "description", "alwaysApply", "priority"];
+const KEYS: &[&str] = &[
+    "paths",
+    "globs",
+    "commands",
+    "tools",
+    "prompt",
+    "models",
+    "description",
+    "alwaysApply",
+    "priority",
+    "action",
+    "content",
+    "require",
+    "output",
+    "reply",
+    "fires",
+    "quiet",
+];
 
 pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Parsed<'a>, Fault> {
     let document = front_matter::parse(&source.text)?;
@@ -38,14 +54,22 @@ pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Pars
             continue;
         }
         read(field, &mut header, &mut always_apply).map_err(|cause| Fault::in_field(field, &cause))?;
-        if field.key == "commands" {
-            warn_of_patterns(&header.commands, source, field.line, warnings);
+        match field.key {
+            "commands" => warn_of_patterns(&header.commands, source, field.line, warnings),
+            "require" => warn_of_patterns(&header.check.require, source, field.line, warnings),
+            _ => {}
         }
+    }
+    if let Some(cause) = conflict(&header) {
+        let action = document.fields.iter().find(|field| field.key == "action");
+        return Err(Fault { line: action.map_or(1, |field| field.line), cause: cause.to_owned() });
     }
     header.paths.complete();
     header.activation = activation(&header, always_apply);
     // The unknown key may have been meant to narrow it.
-    if header.activation == Activation::Always && !unknown.is_empty() {
+    if (header.activation == Activation::Always || header.check.response != Response::Tell)
+        && !unknown.is_empty()
+    {
         return Err(unknown.swap_remove(0));
     }
     warnings.extend(unknown.into_iter().map(|fault| source.at(fault.line).problem(fault.cause)));
@@ -59,6 +83,22 @@ fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> 
         "prompt" => header.prompt = each(field, |typed| TextPattern::new(typed, Case::Ignored))?,
         "tools" => header.tools = each(field, |typed| Ok(typed.parse::<Pattern>()?))?,
         "models" => header.models = each(field, |typed| Ok(typed.parse::<Pattern>()?))?,
+        "action" => {
+            header.check.response = match scalar(field).to_lowercase().as_str() {
+                "tell" => Response::Tell,
+                "block" => Response::Block,
+                "ask" => Response::Ask,
+                _ => return Err("it must be tell, block or ask".into()),
+            };
+        }
+        "content" => header.check.content = each(field, |typed| TextPattern::new(typed, Case::Matters))?,
+        "output" => header.check.output = each(field, |typed| TextPattern::new(typed, Case::Matters))?,
+        "reply" => header.check.reply = each(field, |typed| TextPattern::new(typed, Case::Ignored))?,
+        "require" => header.check.require = each(field, CommandPattern::new)?,
+        "fires" | "quiet" => {
+            let example = |value| Example { should_fire: field.key == "fires", line: field.line, value };
+            header.examples.extend(items(field)?.into_iter().map(example));
+        }
         "description" => header.description = field.text(),
         "alwaysApply" => {
             *always_apply = Some(match scalar(field).to_lowercase().as_str() {
@@ -76,11 +116,26 @@ fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> 
 }
 
 fn each<T>(field: &Field, mut parse: impl FnMut(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
-    let items = list(field);
+    let is_check_key = matches!(field.key, "content" | "output" | "reply" | "require");
+    let items = if is_check_key { patterns(field) } else { list(field) };
     if items.is_empty() {
         return Err("it is empty".to_owned());
     }
     items.iter().map(|item| parse(item)).collect()
+}
+
+/// Why `action` could not do what its author expects.
+fn conflict(header: &Header) -> Option<&'static str> {
+    let check = &header.check;
+    if check.response == Response::Tell {
+        return None;
+    }
+    if !check.require.is_empty() {
+        return Some("require cannot block or ask; give it a rule of its own");
+    }
+    let has_no_call = header.paths.is_empty() && header.commands.is_empty() && header.tools.is_empty();
+    (has_no_call && check.content.is_empty())
+        .then_some("action needs paths, commands, tools or content to refuse")
 }
 
 fn activation(header: &Header, always_apply: Option<bool>) -> Activation {

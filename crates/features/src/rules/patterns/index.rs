@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 /// What each match of a pattern contains, in lower case: one literal of every group.
 #[derive(Debug, Clone, Default)]
@@ -44,9 +44,17 @@ struct Entry {
     groups: Vec<Vec<usize>>,
 }
 
+/// How long the texts are that an index is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Texts {
+    Short,
+    /// The automaton is then several times as fast, as large, and as slow to build.
+    Long,
+}
+
 impl Index {
     /// Each pattern comes with the number of its owner.
-    pub fn new<'a>(patterns: impl Iterator<Item = (usize, &'a Needs)>) -> Self {
+    pub fn new<'a>(patterns: impl Iterator<Item = (usize, &'a Needs)>, texts: Texts) -> Self {
         let mut index = Self::default();
         let mut literals: Vec<&str> = Vec::new();
         let mut numbers: HashMap<&str, usize> = HashMap::new();
@@ -60,7 +68,11 @@ impl Index {
             if groups.is_empty() {
                 index.unfiltered.push(owner);
             } else {
-                let groups = groups.iter().map(|group| group.iter().map(&mut number).collect()).collect();
+                // A single letter is found so often that looking for it costs more than it saves.
+                let is_telling = |group: &&Vec<String>| group.iter().all(|literal| literal.len() > 1);
+                let has_telling = groups.iter().any(|group| is_telling(&group));
+                let chosen = groups.iter().filter(|group| !has_telling || is_telling(group));
+                let groups = chosen.map(|group| group.iter().map(&mut number).collect()).collect();
                 index.entries.push(Entry { owner, groups });
             }
         }
@@ -70,8 +82,10 @@ impl Index {
         index.link_rarest_groups(literals.len());
         index.has_other_letters =
             literals.iter().flat_map(|literal| literal.chars()).any(|c| !c.is_ascii() && c.is_lowercase());
+        let kind = (texts == Texts::Long).then_some(AhoCorasickKind::DFA);
+        let mut builder = AhoCorasick::builder();
         index.automaton =
-            AhoCorasick::builder().ascii_case_insensitive(true).prefilter(false).build(&literals).ok();
+            builder.ascii_case_insensitive(true).prefilter(false).kind(kind).build(&literals).ok();
         if index.automaton.is_none() {
             index.unfiltered.extend(index.entries.iter().map(|entry| entry.owner));
         }
@@ -91,6 +105,10 @@ impl Index {
                 self.entries_by_literal[*literal].push(number);
             }
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.unfiltered.is_empty()
     }
 
     /// The owners of the patterns that might match, in order.

@@ -89,6 +89,27 @@ impl TextPattern {
         self.regex().is_some_and(|regex| regex.is_match(text))
     }
 
+    /// Each line that matches by itself.
+    pub fn matching_lines<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let Some(regex) = self.regex() else { return Vec::new() };
+        let mut lines = Vec::new();
+        let mut from = 0;
+        // One search over the whole text is much faster than one for each line.
+        while from < text.len()
+            && let Some(end) = regex.shortest_match_at(text, from)
+        {
+            // A match within one line ends before that line's break.
+            let start = text[..end].rfind('\n').map_or(0, |at| at + 1);
+            let stop = text[end..].find('\n').map_or(text.len(), |at| end + at);
+            let line = text[start..stop].trim_end_matches('\r');
+            if regex.is_match(line) {
+                lines.push(line);
+            }
+            from = stop + 1;
+        }
+        lines
+    }
+
     fn regex(&self) -> Option<&Regex> {
         let compile = || {
             let mut builder = RegexBuilder::new(&self.expression);
@@ -133,7 +154,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::rules::patterns::index::Index;
+    use crate::rules::patterns::index::{Index, Texts};
+
+    #[test]
+    fn lines_match_one_by_one() {
+        let lines = |typed, text| TextPattern::new(typed, Case::Matters).unwrap().matching_lines(text);
+        assert_eq!(lines(r":\s*any\b", "a:\nany b: any\r\nc: anyone\né: any"), ["any b: any", "é: any"]);
+        assert_eq!(lines(r"^\s*$", "a\n\nb"), [""]);
+    }
 
     #[test]
     fn words_match_whole_and_flags_are_kept() {
@@ -157,7 +185,7 @@ mod tests {
             if let Ok(pattern) = TextPattern::new(&typed, case)
                 && pattern.is_match(&text)
             {
-                prop_assert_eq!(Index::new([(7, &pattern.needs)].into_iter()).candidates(&text), [7]);
+                prop_assert_eq!(Index::new([(7, &pattern.needs)].into_iter(), Texts::Long).candidates(&text), [7]);
             }
         }
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use base::action::Action;
 use base::error::Problem;
 use base::report::Table;
+use base::text::serde_name;
 use base::{Context, Memory};
 use serde::Serialize;
 
@@ -12,8 +13,10 @@ use crate::rules::formats::Activation;
 use crate::rules::load::NotRead;
 use crate::rules::options::{NAME, Options};
 use crate::rules::overflow;
-use crate::rules::rule::Rule;
-use crate::rules::state::State;
+use crate::rules::patterns::command::CommandPattern;
+use crate::rules::patterns::text::TextPattern;
+use crate::rules::rule::{Header, Response, Rule};
+use crate::rules::state::{Record, State};
 use crate::rules::survey::Survey;
 
 #[derive(Default, Serialize)]
@@ -43,11 +46,15 @@ struct Row {
     mode: Activation,
     /// Where its patterns count from.
     folder: Option<PathBuf>,
-    patterns: Vec<String>,
+    action: Response,
+    /// The patterns of each key.
+    triggers: BTreeMap<&'static str, Vec<String>>,
     imports: Vec<PathBuf>,
     priority: f64,
     estimated_tokens: usize,
     state: String,
+    /// In this session.
+    record: Option<Record>,
 }
 
 /// What is known of the rules beyond their files.
@@ -56,7 +63,9 @@ struct Evidence<'a> {
     /// The path that was asked about, and the read of it.
     asked: Option<(&'a str, Action)>,
     over_budget: BTreeSet<&'a str>,
-    reasons: BTreeMap<String, String>,
+    records: BTreeMap<String, Record>,
+    switched_off: BTreeSet<String>,
+    pinned: BTreeSet<String>,
     /// The tags of the conversation's notes.
     held: BTreeSet<String>,
     context: &'a Context,
@@ -86,7 +95,9 @@ pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) 
         survey: &survey,
         asked,
         over_budget: overflow::certain(&survey.book, survey.rules().map(|rule| &**rule), context),
-        reasons: memory.read(|state| state.reasons.clone()),
+        records: memory.read(|state| state.records.clone()),
+        switched_off: memory.read(|state| state.switched_off.clone()),
+        pinned: memory.read(|state| state.lasting.pinned.keys().cloned().collect()),
         held: held.into_iter().map(|key| key.tag).collect(),
         context,
     };
@@ -116,7 +127,8 @@ impl Evidence<'_> {
                 rule.header.activation
             },
             folder: rule.home.folder().map(PathBuf::from),
-            patterns: rule.header.paths.typed.clone(),
+            action: rule.header.check.response,
+            triggers: triggers(&rule.header),
             imports: rule
                 .parts
                 .iter()
@@ -126,10 +138,17 @@ impl Evidence<'_> {
             priority: rule.header.priority,
             estimated_tokens: rule.tokens(),
             state: self.state(rule),
+            record: self.records.get(&rule.name).cloned(),
         }
     }
 
     fn state(&self, rule: &Rule) -> String {
+        if self.switched_off.contains(&rule.name) {
+            return "off for this session".to_owned();
+        }
+        if self.pinned.contains(&rule.name) {
+            return "in force as it was before its file changed".to_owned();
+        }
         let model = self.context.model.as_ref();
         if model.is_some() && !rule.fits(model) {
             return "not for this model".to_owned();
@@ -155,8 +174,8 @@ impl Evidence<'_> {
         let is_ours = |tag: &String| rule.parts.iter().any(|part| tag.split(':').next() == Some(&part.tag));
         let is_held = self.held.iter().any(is_ours);
         let is_dead = !rule.header.paths.is_empty() && !self.survey.matching.contains(&rule.name);
-        match self.reasons.get(&rule.name) {
-            Some(reason) if is_held => format!("fired: {reason}"),
+        match self.records.get(&rule.name).map(|record| &record.last_reason) {
+            Some(reason) if is_held || rule.header.is_check() => format!("fired: {reason}"),
             Some(reason) => format!("not in the context, or there as an equal text; last fired: {reason}"),
             None if is_held => "fired earlier".to_owned(),
             None if is_dead && self.survey.is_complete => {
@@ -167,6 +186,39 @@ impl Evidence<'_> {
             }
             None => "not fired".to_owned(),
         }
+    }
+}
+
+fn triggers(header: &Header) -> BTreeMap<&'static str, Vec<String>> {
+    let commands = |patterns: &[CommandPattern]| patterns.iter().map(|it| it.typed().to_owned()).collect();
+    let texts = |patterns: &[TextPattern]| patterns.iter().map(|it| it.typed.clone()).collect();
+    let mut triggers = BTreeMap::from([
+        ("paths", header.paths.typed.clone()),
+        ("commands", commands(&header.commands)),
+        ("tools", header.tools.iter().map(|it| it.as_str().to_owned()).collect()),
+        ("prompt", texts(&header.prompt)),
+        ("content", texts(&header.check.content)),
+        ("require", commands(&header.check.require)),
+        ("output", texts(&header.check.output)),
+        ("reply", texts(&header.check.reply)),
+    ]);
+    triggers.retain(|_, patterns| !patterns.is_empty());
+    triggers
+}
+
+impl Row {
+    fn trigger_cells(&self) -> [String; 4] {
+        let Record { fired, refused, allowed, .. } = self.record.clone().unwrap_or_default();
+        let counts = [("fired", fired), ("refused", refused), ("allowed", allowed)];
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|(_, count)| *count > 0)
+            .map(|(what, count)| format!("{what} {count}"))
+            .collect();
+        let triggers: Vec<_> =
+            self.triggers.iter().map(|(key, patterns)| format!("{key}: {}", patterns.join(", "))).collect();
+        let record = if counts.is_empty() { "-".to_owned() } else { counts.join(", ") };
+        [self.name.clone(), serde_name(self.action), record, triggers.join("; ")]
     }
 }
 
@@ -199,6 +251,17 @@ impl fmt::Display for Listing {
                 f,
                 "\n{}",
                 Table::new(["RULE", "PRIORITY", "TOKENS", "STATE"], self.rules.iter().map(cells))
+            )?;
+        }
+        let triggered: Vec<_> = self.rules.iter().filter(|row| !row.triggers.is_empty()).collect();
+        if !triggered.is_empty() {
+            write!(
+                f,
+                "\n{}",
+                Table::new(
+                    ["RULE", "ACTION", "THIS SESSION", "TRIGGERS"],
+                    triggered.into_iter().map(Row::trigger_cells)
+                )
             )?;
         }
         if !self.not_read.is_empty() {

@@ -1,39 +1,70 @@
-//! `/brief rules` and `pi-brief rules`.
+//! `/brief rules` and `pi-brief rules`, one file for each verb.
 
 mod list;
+mod replay;
+mod switch;
+mod test;
+
+use std::path::PathBuf;
 
 use base::command::{Outcome, Run};
+use base::error::Result;
 use base::files::{Scope, set_path};
 use base::report::Report;
 use base::{Context, Memory, settings};
-use serde_json::json;
+use jsonc_parser::cst::CstObject;
 
 use super::options::NAME;
 use super::state::State;
+use super::trial::Trial;
+use switch::Position;
 
-/// Show each rule and whether it fired
+/// Show each rule, its triggers and what it has done
 #[derive(clap::Parser)]
 pub struct Arguments {
-    /// A path to test the rules against, or "import" to use other agents' rules too
+    /// A file, to see which rules are about it
     path: Option<String>,
+    #[command(subcommand)]
+    verb: Option<Verb>,
+}
+
+#[derive(clap::Subcommand)]
+enum Verb {
+    /// Use the rules that were written for other agents too, in every project
+    Import,
+    /// Say which rules a call or a text fires, and what would happen
+    Test(Trial),
+    /// Run the rules over recorded sessions
+    Replay {
+        /// Files or folders; by default this project's sessions
+        paths: Vec<PathBuf>,
+    },
+    /// Lift a rule for this session
+    Off { name: String },
+    /// Bring it back, as its file says now
+    On { name: String },
 }
 
 impl Run<Memory<State>> for Arguments {
     async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
-        if self.path.as_deref() != Some("import") {
-            return Ok(Some(Report::of(&list::run(self.path.as_deref(), memory, context).await)));
-        }
-        context.workspace.editor()?.edit_json(
-            Scope::Global,
-            settings::FILE,
-            |_| (),
-            |root| {
-                set_path(root, &[NAME, "import"], json!(true));
-                Ok(())
-            },
-        )?;
-        let mut listing = list::run(None, memory, context).await;
-        listing.import_set_in = Some(context.workspace.path(Scope::Global, settings::FILE));
-        Ok(Some(Report::of(&listing)))
+        Ok(Some(match self.verb {
+            None => Report::of(&list::run(self.path.as_deref(), memory, context).await),
+            Some(Verb::Import) => import(memory, context).await?,
+            Some(Verb::Test(trial)) => Report::of(&test::run(&trial, context)),
+            Some(Verb::Replay { paths }) => Report::of(&replay::run(&paths, context)?),
+            Some(Verb::Off { name }) => Report::of(&switch::run(name, Position::Off, memory, context)?),
+            Some(Verb::On { name }) => Report::of(&switch::run(name, Position::On, memory, context)?),
+        }))
     }
+}
+
+async fn import(memory: &Memory<State>, context: &Context) -> Result<Report> {
+    let turn_on = |root: &CstObject| {
+        set_path(root, &[NAME, "import"], true.into());
+        Ok(())
+    };
+    context.workspace.editor()?.edit_json(Scope::Global, settings::FILE, |_| (), turn_on)?;
+    let mut listing = list::run(None, memory, context).await;
+    listing.import_set_in = Some(context.workspace.path(Scope::Global, settings::FILE));
+    Ok(Report::of(&listing))
 }

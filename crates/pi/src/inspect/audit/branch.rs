@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use base::feature::{Declaration, HeadPart};
 use rustc_hash::FxBuildHasher;
 
-use super::lines::{Line, Message};
+use super::line::{Line, Message};
 use crate::inspect::miss::{CACHE_LIFE_MS, Expectation, Miss};
 use crate::usage::Usage;
 

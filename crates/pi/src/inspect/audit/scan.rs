@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::io;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
@@ -9,7 +10,8 @@ use base::feature::Declaration;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::branch::{BranchState, Request};
-use super::lines::read_lines;
+use super::line::Line;
+use crate::session_files::read_lines;
 
 #[derive(Default)]
 pub struct Scan {
@@ -23,10 +25,11 @@ pub fn scan(path: &Path, features: &[Declaration], progress: &AtomicU64) -> io::
     // By the hash of each entry's id, which takes less memory than the id.
     let mut states = FxHashMap::<u64, BranchState>::default();
     let mut state = BranchState::default();
-    scan.damaged_lines = read_lines(path, progress, |line| {
+    scan.damaged_lines = read_lines(path, progress, |raw| {
+        let line: Line = raw.parse()?;
         if line.kind == "session" {
             scan.is_session = true;
-            return;
+            return Ok(ControlFlow::Continue(()));
         }
         state = match (&line.parent_id, &line.id) {
             // The child of a damaged line most likely follows it too.
@@ -39,6 +42,7 @@ pub fn scan(path: &Path, features: &[Declaration], progress: &AtomicU64) -> io::
         if let Some(id) = &line.id {
             states.insert(FxBuildHasher.hash_one(id), state);
         }
+        Ok(ControlFlow::Continue(()))
     })?;
     Ok(scan)
 }

@@ -1,54 +1,39 @@
-//! Reads one session file line by line, skipping over message text without keeping it.
+//! Reads one session file line by line.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
-use crate::usage::Usage;
+use serde::de::DeserializeOwned;
 
 const READ_BYTES: usize = 256 << 10;
 /// A longer line is parsed as it is read, which is slower.
 const MOST_BUFFERED_BYTES: u64 = 4 << 20;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Line {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub id: Option<String>,
-    pub parent_id: Option<String>,
-    pub timestamp: Option<String>,
-    pub custom_type: Option<String>,
-    #[serde(rename = "kind")]
-    pub usage_kind: Option<String>,
-    pub message: Option<Message>,
+pub enum RawLine<'a> {
+    Whole(&'a [u8]),
+    /// Too long to keep in memory.
+    Stream(&'a mut dyn Read),
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Message {
-    pub role: String,
-    pub provider: Option<String>,
-    pub model: Option<String>,
-    pub timestamp: Option<f64>,
-    pub usage: Option<Usage>,
-    pub tools_added: Option<IgnoredAny>,
-    pub tools_removed: Option<IgnoredAny>,
-}
-
-impl Line {
-    pub fn saved_ms(&self) -> Option<i64> {
-        let time: jiff::Timestamp = self.timestamp.as_ref()?.parse().ok()?;
-        Some(time.as_millisecond())
+impl RawLine<'_> {
+    /// Skips over what `T` lacks without keeping it.
+    pub fn parse<T: DeserializeOwned>(self) -> serde_json::Result<T> {
+        match self {
+            Self::Whole(bytes) => serde_json::from_slice(bytes),
+            Self::Stream(stream) => serde_json::from_reader(BufReader::new(stream)),
+        }
     }
 }
 
-/// Hands each readable line to `take`, and gives the number of damaged ones.
-pub fn read_lines(path: &Path, progress: &AtomicU64, mut take: impl FnMut(Line)) -> io::Result<usize> {
+/// Hands each line to `take` until that breaks off, and gives the number of those that it could not parse.
+pub fn read_lines(
+    path: &Path,
+    progress: &AtomicU64,
+    mut take: impl FnMut(RawLine) -> serde_json::Result<ControlFlow<()>>,
+) -> io::Result<usize> {
     let mut reader = BufReader::with_capacity(READ_BYTES, File::open(path)?);
     let mut bytes = Vec::new();
     let mut damaged = 0;
@@ -58,14 +43,15 @@ pub fn read_lines(path: &Path, progress: &AtomicU64, mut take: impl FnMut(Line))
         let is_cut_off = bytes.len() as u64 == MOST_BUFFERED_BYTES && !bytes.ends_with(b"\n");
         let parsed = if is_cut_off {
             let mut rest = RestOfLine { reader: &mut reader, progress, has_ended: false };
-            let parsed = serde_json::from_reader(BufReader::new(text.chain(&mut rest)));
+            let parsed = take(RawLine::Stream(&mut text.chain(&mut rest)));
             io::copy(&mut rest, &mut io::sink())?;
             parsed
         } else {
-            serde_json::from_slice(text)
+            take(RawLine::Whole(text))
         };
         match parsed {
-            Ok(line) => take(line),
+            Ok(ControlFlow::Continue(())) => {}
+            Ok(ControlFlow::Break(())) => break,
             Err(_) if text.is_empty() => {}
             Err(_) => damaged += 1,
         }

@@ -1,0 +1,210 @@
+//! Which rules an action or a text sets off, and with what effect. Sessions, tests and replays all ask here.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base::action::{Action, AddedLines, Content, Write};
+use base::files::Project;
+use serde::Serialize;
+
+use super::patterns::command::CommandPattern;
+use super::rule::{Response, Rule};
+use super::set::{RuleSet, TextKind};
+
+pub struct Hit {
+    pub rule: Arc<Rule>,
+    pub effect: Effect,
+    pub reason: String,
+    /// The added lines that `content` matches.
+    pub lines: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Block,
+    Ask,
+    /// The call waits until the model has the rule.
+    Hold,
+    /// The write lands, and the model is then shown its lines.
+    ShowLines,
+    /// The rule goes with the next request, or a reminder of it.
+    Remind,
+    /// The rule goes with the next request, unless the model has it.
+    Deliver,
+    /// The run should not end without the rule's command.
+    Require,
+    /// This is that command.
+    Satisfy,
+}
+
+/// Each rule is hit once with each effect.
+pub struct Hits<'a> {
+    project: &'a Project,
+    seen: HashSet<(&'a str, Effect)>,
+    pub all: Vec<Hit>,
+}
+
+impl<'a> Hits<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project, seen: HashSet::new(), all: Vec::new() }
+    }
+
+    pub fn of_action(&mut self, set: &'a RuleSet, action: &Action) {
+        self.of_commands(set, action);
+        for write in &action.files_written {
+            self.of_write(set, write, action);
+            self.of_content(set, write, action);
+        }
+        for file in &action.files_read {
+            self.of_mention(set, file, !action.is_read_only, &format!("{} of", action.tool));
+        }
+        for rule in &set.with_tools {
+            if rule.header.tools.iter().any(|pattern| pattern.matches(&action.tool)) {
+                let when_told = if action.is_read_only { Effect::Deliver } else { Effect::Hold };
+                self.add(rule, response(rule, when_told), || format!("{} was called", action.tool));
+            }
+        }
+        if let Some(mentions) = &action.mentions {
+            // Naming something is not doing it, so the script is only held. Its calls are judged as they come.
+            let mut named = Hits::new(self.project);
+            named.of_action(set, mentions);
+            named.all.retain(|hit| hit.effect <= Effect::Hold && hit.lines.is_empty());
+            self.all.extend(named.all.into_iter().map(|hit| Hit { effect: Effect::Hold, ..hit }));
+        }
+    }
+
+    pub fn of_prompt(&mut self, set: &'a RuleSet, text: &str, files: &BTreeSet<PathBuf>) {
+        self.of_text(set, TextKind::Prompt, text);
+        for file in files {
+            self.of_mention(set, file, false, "the prompt names");
+        }
+    }
+
+    pub fn of_text(&mut self, set: &'a RuleSet, kind: TextKind, text: &str) {
+        let (effect, reason) = match kind {
+            TextKind::Prompt => (Effect::Deliver, "the prompt matches"),
+            TextKind::Reply => (Effect::Remind, "the model's reply matches"),
+            TextKind::Output | TextKind::Content => (Effect::Remind, "a tool's result matches"),
+        };
+        for rule in set.text_candidates(kind, text) {
+            if kind.patterns(&rule.header).iter().any(|pattern| pattern.is_match(text)) {
+                self.add(rule, effect, || reason.to_owned());
+            }
+        }
+    }
+
+    fn of_commands(&mut self, set: &'a RuleSet, action: &Action) {
+        for command in &action.commands {
+            let text = command.text();
+            for rule in set.command_candidates(&text) {
+                self.of_patterns(rule, |pattern| pattern.matches(command, &text));
+            }
+        }
+        if let Some(line) = &action.command_line {
+            for rule in set.command_candidates(line) {
+                self.of_patterns(rule, |pattern| pattern.matches_line(line));
+            }
+        }
+    }
+
+    fn of_patterns(&mut self, rule: &'a Arc<Rule>, matches: impl Fn(&CommandPattern) -> bool) {
+        if rule.header.commands.iter().any(&matches) {
+            self.add(rule, response(rule, Effect::Hold), || "a command matched".to_owned());
+        }
+        if rule.header.check.require.iter().any(&matches) {
+            self.add(rule, Effect::Satisfy, || "its command ran".to_owned());
+        }
+    }
+
+    fn of_write(&mut self, set: &'a RuleSet, write: &Write, action: &Action) {
+        let project = self.project;
+        let reason = || format!("{} of {}", action.tool, project.shorten(&write.path).display());
+        for rule in set.path_candidates(&write.path) {
+            if !rule.header.check.require.is_empty() {
+                if rule.checks_path(&write.path, project) && !is_checked_in_line(rule, write, action) {
+                    self.add(rule, Effect::Require, reason);
+                }
+            } else if !rule.header.paths_only_narrow() && rule.matches_path(&write.path, project) {
+                self.add(rule, response(rule, Effect::Hold), reason);
+            }
+        }
+    }
+
+    fn of_content(&mut self, set: &'a RuleSet, write: &Write, action: &Action) {
+        if !set.looks_at(TextKind::Content) {
+            return;
+        }
+        let Some(added) = AddedLines::of(write, action) else { return };
+        let project = self.project;
+        for rule in set.text_candidates(TextKind::Content, &added.text) {
+            if !rule.checks_path(&write.path, project) {
+                continue;
+            }
+            let patterns = rule.header.check.content.iter();
+            let mut lines: Vec<&str> =
+                patterns.flat_map(|pattern| pattern.matching_lines(&added.text)).collect();
+            lines.sort_by_key(|line| line.as_ptr());
+            lines.dedup_by_key(|line| line.as_ptr());
+            let lines = added.new_among(lines);
+            if lines.is_empty() {
+                continue;
+            }
+            let effect = response(rule, Effect::ShowLines);
+            self.add(rule, effect, || {
+                format!("{} of {}", action.tool, project.shorten(&write.path).display())
+            });
+            if let Some(hit) =
+                self.all.iter_mut().rfind(|hit| hit.rule.name == rule.name && hit.effect == effect)
+            {
+                hit.lines.extend(lines.into_iter().map(|line| line.trim().to_owned()));
+            }
+        }
+    }
+
+    /// A file that is read or named brings its rule along, and is never refused.
+    fn of_mention(&mut self, set: &'a RuleSet, file: &Path, may_hold: bool, reason: &str) {
+        let project = self.project;
+        for rule in set.path_candidates(file) {
+            let only_tells = rule.header.check.response == Response::Tell;
+            if !(only_tells && rule.header.paths_only_narrow()) && rule.matches_path(file, project) {
+                let effect = if only_tells && may_hold { Effect::Hold } else { Effect::Deliver };
+                self.add(rule, effect, || format!("{reason} {}", project.shorten(file).display()));
+            }
+        }
+    }
+
+    fn add(&mut self, rule: &'a Arc<Rule>, effect: Effect, reason: impl FnOnce() -> String) {
+        let is_needless = !rule.is_note() && matches!(effect, Effect::Hold | Effect::Deliver);
+        if !is_needless && self.seen.insert((&rule.name, effect)) {
+            self.all.push(Hit { rule: Arc::clone(rule), effect, reason: reason(), lines: Vec::new() });
+        }
+    }
+}
+
+fn response(rule: &Rule, when_told: Effect) -> Effect {
+    match rule.header.check.response {
+        Response::Tell => when_told,
+        Response::Block => Effect::Block,
+        Response::Ask => Effect::Ask,
+    }
+}
+
+/// Whether the write is only the log of a line that runs the required command.
+fn is_checked_in_line(rule: &Rule, write: &Write, action: &Action) -> bool {
+    matches!(write.content, Content::Output) && last_required_command(rule, action).is_some()
+}
+
+/// Whether a line writes a file of the rule after it has run the required command.
+pub fn writes_after_command(rule: &Rule, action: &Action, project: &Project) -> bool {
+    let Some(last) = last_required_command(rule, action) else { return false };
+    let is_later =
+        |write: &&Write| write.after_commands > last + 1 && !matches!(write.content, Content::Output);
+    action.files_written.iter().filter(is_later).any(|write| rule.checks_path(&write.path, project))
+}
+
+fn last_required_command(rule: &Rule, action: &Action) -> Option<usize> {
+    let patterns = &rule.header.check.require;
+    action.commands.iter().rposition(|command| patterns.iter().any(|it| it.matches(command, &command.text())))
+}

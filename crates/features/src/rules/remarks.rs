@@ -1,0 +1,61 @@
+//! What the model is told after the fact: the lines that it added, or a reminder of a rule that it has.
+
+use base::Context;
+use base::brief::{Key, Lifetime, Origin, Text, Value};
+use base::text::escape_xml;
+
+use super::hits::Hit;
+use super::markup::quoted_lines;
+use super::options::NAME;
+use super::rule::Rule;
+use super::state::{Remark, State};
+use super::texts;
+
+const TAG_END: &str = ":now";
+
+pub fn of_lines(hit: &Hit) -> Remark {
+    let lines = escape_xml(&quoted_lines(&hit.lines));
+    let text =
+        format!("{}\n{lines}", texts::lines_break(&escape_xml(&hit.reason), &escape_xml(&hit.rule.name)));
+    Remark::new(&hit.rule, &hit.reason, text)
+}
+
+/// `None` if the rule itself is about to be sent, which says enough.
+pub fn reminder(hit: &Hit, state: &State) -> Option<Remark> {
+    let text = texts::applies_again(&escape_xml(&hit.rule.name));
+    state.model_has(&hit.rule).then(|| Remark::new(&hit.rule, &hit.reason, text))
+}
+
+impl Remark {
+    fn new(rule: &Rule, reason: &str, text: String) -> Self {
+        let tag = rule.parts.first().map(|part| format!("{}{TAG_END}", part.tag)).unwrap_or_default();
+        Self { rule: rule.name.clone(), path: rule.path.clone(), tag, reason: reason.to_owned(), text }
+    }
+}
+
+/// The new remarks, each time as news. Earlier ones stand as they are, instead of being withdrawn.
+pub fn take(state: &mut State, held: &[Key], context: &Context) -> Vec<Text> {
+    let mut remarks = std::mem::take(&mut state.remarks);
+    remarks.sort_by(|a, b| a.tag.cmp(&b.tag));
+    let mut texts = Vec::new();
+    for same in remarks.chunk_by(|a, b| a.tag == b.tag) {
+        let Remark { tag, path, reason, .. } = &same[0];
+        let mut lines: Vec<_> = same.iter().map(|remark| remark.text.as_str()).collect();
+        lines.dedup();
+        state.remarks_made += 1;
+        let change_key = format!("{} {}", context.now(), state.remarks_made);
+        texts.push(Text {
+            key: Key::new(tag),
+            value: Some(Value::with_change_key(format!("<{tag}>{}</{tag}>", lines.join("\n")), &change_key)),
+            lifetime: Lifetime::Note,
+            origin: Origin { is_private: true, ..Origin::new(NAME, path.display(), reason) },
+        });
+    }
+    for key in held.iter().filter(|key| key.tag.ends_with(TAG_END)) {
+        if texts.iter().all(|text| text.key != *key) {
+            let origin = Origin { is_private: true, ..Origin::built_in(NAME, "a check matched earlier") };
+            texts.push(Text { key: key.clone(), value: None, lifetime: Lifetime::Note, origin });
+        }
+    }
+    texts
+}

@@ -1,0 +1,9 @@
+//! Pi's session files, for the commands that look at the past.
+
+mod lines;
+mod many;
+mod playback;
+
+pub use lines::read_lines;
+pub use many::{find, read_all};
+pub use playback::SessionFiles;
