@@ -5,6 +5,7 @@ import * as commands from "./commands.js";
 import * as facts from "./facts.js";
 import * as inspector from "./inspector.js";
 import * as llama from "./llama.js";
+import * as manyRules from "./many-rules.js";
 import * as profiles from "./profiles.js";
 import * as routing from "./routing.js";
 import * as rules from "./rules.js";
@@ -18,6 +19,7 @@ const all = {
   ...suggester,
   ...inspector,
   ...rules,
+...manyRules,
   ...commands,
   ...llama,
   ...whole,

@@ -1,19 +1,7 @@
-import { execFileSync } from "node:child_process";
+
 import { costOf } from "../tests/kit/cache.js";
 import { call, ROOT } from "../tests/kit/index.js";
-import {
-  contenders,
-  interleave,
-  mapValues,
-  median,
-  ms,
-  show,
-  startAll,
-  target,
-  timed,
-  times,
-  withBoxes,
-} from "./harness.js";
+import { contenders, show, startAll, target, times, withBoxes } from "./harness.js";
 
 const BODY = "Keep each handler small, validate its input, and name the error that it can return. ".repeat(9);
 const header = (index) =>
@@ -22,35 +10,6 @@ const rules = (count) =>
   Object.fromEntries(
     Array.from({ length: count }, (_, index) => [`agent/rules/r${index}.md`, `---\n${header(index)}\n---\n${BODY}`]),
   );
-
-export async function rulesMatching() {
-  for (const count of [100, 1000]) {
-    await withBoxes({ none: [ROOT], many: [ROOT] }, {}, async (boxes) => {
-      boxes.many.box.write(rules(count));
-      const args = ["run", "--quiet", "--release", "--example", "match_rules", "--", boxes.many.box.path("agent")];
-      target(
-        `${count} rules, matching one tool call`,
-        Number(execFileSync("cargo", args, { cwd: ROOT })),
-        50,
-        (value) => `${value.toFixed(1)} µs`,
-      );
-      const startUp = await interleave(boxes, { rounds: 21 }, async ({ start, box }) => {
-        const took = await timed(start);
-        await box.running.pop().stop();
-        return took;
-      });
-      show(
-        "start-up",
-        mapValues(startUp, (all) => ms(median(all))),
-      );
-      const prompts = await interleave(await startAll(boxes), { rounds: 21 }, (pi) => timed(() => pi.prompt("hello")));
-      show(
-        "a whole prompt",
-        mapValues(prompts, (all) => ms(median(all))),
-      );
-    });
-  }
-}
 
 /** Thirty steps with 40 rules, of which three apply: one to a read and two to writes. Output costs five times input. */
 export function rulesCost() {
