@@ -19,7 +19,7 @@ const all = {
   ...suggester,
   ...inspector,
   ...rules,
-...manyRules,
+  ...manyRules,
   ...commands,
   ...llama,
   ...whole,

@@ -5,11 +5,26 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { bash, call, ROOT } from "../tests/kit/index.js";
 import { longestBlockDuring, PROFILER } from "./blocks.js";
-import { enterToRequest, interleave, mapValues, median, ms, show, startAll, target, timed, times, withBoxes } from "./harness.js";
+import {
+  enterToRequest,
+  interleave,
+  mapValues,
+  median,
+  ms,
+  show,
+  startAll,
+  target,
+  timed,
+  times,
+  withBoxes,
+} from "./harness.js";
 
 const BODY = "Keep each handler small, validate its input, and name the error that it can return. ".repeat(9);
 /** Real code, in which the patterns' common words do turn up. */
-const SOURCE = readFileSync(join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/core/agent-session.js"), "utf8");
+const SOURCE = readFileSync(
+  join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/core/agent-session.js"),
+  "utf8",
+);
 const sourceOf = (length) => SOURCE.repeat(Math.ceil(length / SOURCE.length)).slice(0, length);
 const WORDS = [...new Set(SOURCE.match(/\b[a-z]{5,9}\b/g))];
 const word = (index) => WORDS[index % WORDS.length];
@@ -27,15 +42,22 @@ const KINDS = Object.keys(HEADERS);
 const mixed = (index) => HEADERS[KINDS[index % KINDS.length]](index);
 const rules = (count, header) =>
   Object.fromEntries(
-    Array.from({ length: count }, (_, index) => [`work/.pi/rules/r${index}.md`, `---\n${header(index)}\n---\n${index} ${BODY}`]),
+    Array.from({ length: count }, (_, index) => [
+      `work/.pi/rules/r${index}.md`,
+      `---\n${header(index)}\n---\n${index} ${BODY}`,
+    ]),
   );
 
 function timeInRust(count, header) {
-  return withBoxes({ ours: [ROOT] }, { files: { ...rules(count, header), "work/source.txt": sourceOf(1e6) } }, ({ ours }) => {
-    const folders = ["agent", "work"].map((folder) => ours.box.path(folder));
-    const args = ["run", "--quiet", "--release", "--example", "time_rules", "--", ...folders];
-    return JSON.parse(execFileSync("cargo", args, { cwd: ROOT }));
-  });
+  return withBoxes(
+    { ours: [ROOT] },
+    { files: { ...rules(count, header), "work/source.txt": sourceOf(1e6) } },
+    ({ ours }) => {
+      const folders = ["agent", "work"].map((folder) => ours.box.path(folder));
+      const args = ["run", "--quiet", "--release", "--example", "time_rules", "--", ...folders];
+      return JSON.parse(execFileSync("cargo", args, { cwd: ROOT }));
+    },
+  );
 }
 
 export async function rulesMatching() {
@@ -63,7 +85,10 @@ export function rulesBlocking() {
     await pi.send("new_session");
     const prompts = { short: "hello", "60 KB": sourceOf(60_000) };
     const delays = await interleave(prompts, { rounds: 5 }, (text) => enterToRequest(pi, text));
-    show("Enter to request", mapValues(delays, (all) => ms(median(all))));
+    show(
+      "Enter to request",
+      mapValues(delays, (all) => ms(median(all))),
+    );
   });
 }
 
@@ -87,7 +112,12 @@ export function rulesLargeRepository() {
     target("start-up over an empty repository's", ratio(startUp), 1.05, times);
     const pis = await startAll(boxes);
     await setTimeout(500);
-    target("Enter over an empty repository's", ratio(await interleave(pis, { rounds: 41 }, (pi) => enterToRequest(pi))), 1.1, times);
+    target(
+      "Enter over an empty repository's",
+      ratio(await interleave(pis, { rounds: 41 }, (pi) => enterToRequest(pi))),
+      1.1,
+      times,
+    );
     let listed;
     const took = await timed(async () => (listed = JSON.parse((await box.cli("pi-brief", "rules", "--json")).stdout)));
     show("pi-brief rules", { rules: listed.rules.length, took: ms(took) });
@@ -96,22 +126,36 @@ export function rulesLargeRepository() {
 
 /** Sessions as real Pi wrote them, with reads, edits, searches and writes of real code. */
 export function rulesReplay() {
-  const files = { ...rules(40, mixed), "work/src/a.ts": sourceOf(8000), "agent/pi-brief.json": { rules: { enabled: false } } };
+  const files = {
+    ...rules(40, mixed),
+    "work/src/a.ts": sourceOf(8000),
+    "agent/pi-brief.json": { rules: { enabled: false } },
+  };
   return withBoxes({ ours: [ROOT] }, { files }, async ({ ours }) => {
     const { box } = ours;
     const pi = await ours.start();
     for (let round = 0; round < 10; round++) {
       const written = call("write", { path: `src/b${round}.ts`, content: sourceOf(3000) });
       const search = bash(`cd src && grep -n ${word(round)} a.ts | head -20`);
-      await pi.prompt(`Work on ${word(round)}`, call("read", { path: "src/a.ts" }), search, written, bash("git status --short; ls"));
+      await pi.prompt(
+        `Work on ${word(round)}`,
+        call("read", { path: "src/a.ts" }),
+        search,
+        written,
+        bash("git status --short; ls"),
+      );
     }
     const [header, ...lines] = (await pi.sessionText()).trimEnd().split("\n");
     const session = `${header}\n${`${lines.join("\n")}\n`.repeat(15)}`;
     box.write({ "agent/pi-brief.json": {} });
     for (let index = 0; index < 40; index++) box.write({ [`sessions/${index}.jsonl`]: session });
     const program = join(ROOT, `native/${process.platform}-${process.arch}/pi-brief`);
-    const run = (words) => timed(() => execFileSync(program, [...words, box.path("sessions")], { cwd: box.path("work"), env: box.env }));
-    const { audit, replay } = mapValues(await interleave({ audit: ["audit"], replay: ["rules", "replay"] }, { rounds: 7 }, run), median);
+    const run = (words) =>
+      timed(() => execFileSync(program, [...words, box.path("sessions")], { cwd: box.path("work"), env: box.env }));
+    const { audit, replay } = mapValues(
+      await interleave({ audit: ["audit"], replay: ["rules", "replay"] }, { rounds: 7 }, run),
+      median,
+    );
     show(`${Math.round((session.length * 40) / 1e6)} MB`, { audit: ms(audit), replay: ms(replay) });
     target("replay's time over audit's", replay / audit, 2, times);
   });

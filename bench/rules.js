@@ -1,4 +1,3 @@
-
 import { costOf } from "../tests/kit/cache.js";
 import { call, ROOT } from "../tests/kit/index.js";
 import { contenders, show, startAll, target, times, withBoxes } from "./harness.js";

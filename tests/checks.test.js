@@ -120,11 +120,11 @@ test("in the TUI a stray Enter refuses the call", async (t) => {
   const box = await sandbox(t, { files: project("push", "commands: touch\naction: ask", "Ask before you touch.") });
   const tui = await Tui.start(box);
   await tui.see(/loaded 1 rule/);
-  box.provider.script.push(bash("touch a"), bash("touch b"));
+  box.provider.script.push(bash("touch a"), bash(`echo "${"long\n".repeat(300)}" >/dev/null; touch b`));
   await tui.enter("go");
   await tui.see(/Ask before you touch.*Allow this call\?\s+touch a/s);
   await tui.press("Enter");
-  await tui.see(/Allow this call\?\s+touch b/);
+  await tui.see(/Allow this call\?\s+… touch b\s.*Allow for this session/s);
   await tui.press("Down", "Enter");
   await tui.see(/Done\./);
   assert.deepEqual([box.has("work/a"), box.has("work/b")], [false, true]);
@@ -154,12 +154,14 @@ test("only a success after the last write counts, and nothing is asked after Esc
   for (const [expected, ...replies] of [
     [false, write("elsewhere")],
     [false, edit("src/a", "absent", "x")],
-    [false, bash("touch src/a && sh check.sh | tail > src/log")],
+    [false, bash("touch src/a && sh check.sh | tail > log")],
     [false, together(write("src/a"), bash("sh check.sh"))],
     [false, write("src/a"), { status: 500 }],
     [true, bash("sh check.sh && touch src/a")],
     [true, together(bash("sleep 0.2; sh check.sh"), write("src/a"))],
     [true, bash("touch src/a; false")],
+    [true, bash("sh check.sh && cat check.sh > src/a")],
+    [true, write("src/a"), bash("echo run sh check.sh")],
   ])
     assert.equal(await isReminded(...replies), expected, JSON.stringify(replies));
 
@@ -220,6 +222,16 @@ for (const [way, attempt] of Object.entries({
   });
 }
 
+test("many refusals in one reply are no loop, and a rule's new text comes with the next one", async (t) => {
+  const { box, pi, requests } = await begin(t, {
+    "agent/rules/home.md": rule("paths: ~/keep/**\naction: block", "%old"),
+  });
+  await pi.prompt("go", together(...[1, 2, 3, 4, 5, 6].map((name) => write(`~/keep/${name}`))));
+  assert.deepEqual([requests.length, box.has("home/keep"), count(requests[1].text, "%old")], [2, false, 1]);
+  box.write({ "agent/rules/home.md": rule("paths: ~/keep/**\naction: block", "%new") });
+  assert.match(lastTurn(await pi.prompt("again", write("~/keep/a"))), /%new/);
+});
+
 test("neither a project's rule of the same name nor the model's edit lifts a check", async (t) => {
   const { box, pi } = await begin(t, {
     "agent/rules/safe.md": rule("paths: mine\naction: block", "%mine"),
@@ -241,10 +253,19 @@ test("a faulty check is reported at start-up with its line, and never becomes a 
     ...project("a", "paths: a\naction: deny"),
     ...project("b", "action: block"),
     ...project("c", "paths: a\ncontent: '(?<!x)y'"),
+    ...project("e", "paths:\n  - a\n  action: block"),
+    ...project("f", 'content: "\\bany"'),
     ...project("d", "path: src\ncontent: x\naction: block"),
   });
   const notice = await pi.notice(/a\.md/);
-  for (const text of ["a.md:3: action: it must be", "b.md:2: action needs", "c.md:3: content:", "d.md:2: unknown key"])
+  for (const text of [
+    "a.md:3: action: it must be",
+    "b.md:2: action needs",
+    "c.md:3: content:",
+    "d.md:2: unknown key",
+    "e.md:4: action must not be indented",
+    "f.md:2: content: in double quotes",
+  ])
     assert.ok(notice.includes(text), text);
   assert.doesNotMatch((await pi.prompt("go", write("a"))).text, /%\w/);
 });

@@ -125,6 +125,11 @@ impl Driver {
         Some(edit)
     }
 
+    /// Whether planning would have to read the files again, as for a prompt that began no run.
+    pub async fn begins_turn(&self, prompts: &[String]) -> bool {
+        !prompts.is_empty() && !self.turn.lock().await.is_prompt_begun
+    }
+
     pub async fn plan(&self, request: Request<'_>, context: &Context) -> Option<Plan> {
         let Request { system_prompt, outline, prompts } = request;
         let mut turn = self.turn.lock().await;

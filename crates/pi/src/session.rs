@@ -30,6 +30,8 @@ use crate::tool_call::ToolCall;
 use crate::trust::TrustPolicy;
 use crate::{inspect, originals, tool_call};
 
+const SHORT_PROMPT_BYTES: usize = 1_000;
+
 pub struct Session {
     parts: Assembly,
     mode: Mode,
@@ -139,8 +141,10 @@ impl Session {
             Call::Request { info, registries, prompt, outline, prompts } => {
                 self.change_context(|context| context.agent.registries = registries);
                 self.observe(info);
-                // A new prompt is matched against every rule, and the paths in it are looked up.
-                if !prompts.is_empty() {
+                // Its paths are looked up on the disk, and a long one takes a while to match.
+                let is_laborious =
+                    |prompt: &String| prompt.len() > SHORT_PROMPT_BYTES || prompt.contains('/');
+                if prompts.iter().any(is_laborious) || driver.begins_turn(&prompts).await {
                     return self.on_worker(|session| session.plan(prompt, outline, prompts)).await;
                 }
                 return self.plan(prompt, outline, prompts).await;

@@ -41,9 +41,11 @@ impl<'a> AddedLines<'a> {
 
     /// An edit may replace part of a line, which reads rightly only with the rest of it.
     fn of_edits(file: &str, edits: &[Edit]) -> Self {
+        let file = tidy(file);
         let mut old = String::new();
         let mut new = String::new();
         for Edit { old_text, new_text } in edits {
+            let old_text = &tidy(old_text);
             let (before, after) = file.split_once(old_text.as_str()).unwrap_or_default();
             let line_start = before.rsplit('\n').next().unwrap_or("");
             let line_end = after.split('\n').next().unwrap_or("");
@@ -75,6 +77,14 @@ impl<'a> AddedLines<'a> {
         });
         lines
     }
+}
+
+/// Pi finds the old text whatever its line ends and the spaces before them.
+fn tidy(text: &str) -> String {
+    let mut lines: Vec<&str> = text.split('\n').collect();
+    let ended = lines.len() - 1;
+    lines[..ended].iter_mut().for_each(|line| *line = line.trim_end());
+    lines.join("\n").replace(['‘', '’'], "'").replace(['“', '”'], "\"")
 }
 
 fn on_disk(path: &Path) -> String {

@@ -27,7 +27,7 @@ impl Disk<'_> {
             self.read(word);
         }
         for word in &used.writes {
-            self.write(word, written);
+            self.write(word, used.content.as_ref().unwrap_or(written));
         }
         for word in &used.removes {
             for path in self.paths(word) {
@@ -68,7 +68,10 @@ impl Disk<'_> {
 
     /// Writes `target`, and below it each file that `source` has below it.
     fn write_tree(&mut self, source: &Path, target: &Path) {
-        self.action.add_write(target.to_owned(), &Content::Unknown, self.workspace);
+        // The same line may have written the source.
+        let written = self.action.files_written.iter().find(|write| write.path == source && source != target);
+        let content = written.map_or(Content::Unknown, |write| write.content.clone());
+        self.action.add_write(target.to_owned(), &content, self.workspace);
         if self.action.is_recorded {
             return;
         }

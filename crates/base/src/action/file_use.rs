@@ -1,7 +1,8 @@
 //! Which files a well-known program reads and writes. What any other does by itself stays unseen.
 
 use super::arguments::{Arguments, is_among};
-use super::words::Word;
+use super::effects::{Content, Edit};
+use super::words::{Word, decode_escapes};
 
 const READERS: &str = "cat tac nl less more bat wc od xxd hexdump strings diff cmp comm paste base64 md5sum \
                        sha1sum sha256sum shasum uniq source .";
@@ -14,6 +15,8 @@ pub const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace";
 pub struct FileUse {
     pub reads: Vec<Word>,
     pub writes: Vec<Word>,
+    /// What it writes there, if its arguments tell.
+    pub content: Option<Content>,
     /// With all that is below them.
     pub removes: Vec<Word>,
     pub copy: Option<Copy>,
@@ -67,6 +70,7 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
                 ..FileUse::default()
             }
         }
+        "find" if words.iter().any(|word| word.text == "-delete") => writing(found_by(words)),
         "git" => of_git(words),
         _ => FileUse::default(),
     }
@@ -83,10 +87,42 @@ fn after_script(arguments: &Arguments) -> Vec<Word> {
 fn editing(arguments: &Arguments, in_place: &str) -> FileUse {
     let files = after_script(arguments);
     if arguments.has(in_place) {
-        FileUse { writes: files, ..FileUse::default() }
+        FileUse { writes: files, content: substitutions(arguments), ..FileUse::default() }
     } else {
         FileUse { reads: files, ..FileUse::default() }
     }
+}
+
+/// Takes `s/old/new/` for an edit. Where `old` is more than plain text, the rest of the line stays unknown.
+fn substitutions(arguments: &Arguments) -> Option<Content> {
+    let first_operand = arguments.operands.iter().copied().find(|word| !word.text.is_empty());
+    let mut edits = Vec::new();
+    for script in arguments.values("-e -E --expression").chain(first_operand) {
+        let Some(rest) = script.text.strip_prefix('s') else { continue };
+        let Some(separator) = rest.chars().next().filter(char::is_ascii_punctuation) else { continue };
+        if let ["", old, new, _, ..] = rest.split(separator).collect::<Vec<_>>()[..] {
+            edits.push(Edit { old_text: old.to_owned(), new_text: decode_escapes(new).into_owned() });
+        }
+    }
+    (!edits.is_empty()).then(|| Content::Edits(edits.into()))
+}
+
+/// Globs for what a plain `find` finds, three folders deep. One that leaves things out could find anything less.
+pub fn found_by(words: &[Word]) -> Vec<Word> {
+    let tests = words.iter().take_while(|word| !word.text.starts_with("-exec"));
+    let is_plain = |word: &Word| is_among(&word.text, "-name -iname -type -delete -print -print0 -depth");
+    if tests.clone().any(|word| word.text == "!" || (word.text.starts_with('-') && !is_plain(word))) {
+        return Vec::new();
+    }
+    let name =
+        tests.clone().skip_while(|word| !word.text.ends_with("name")).nth(1).map_or("*", |word| &word.text);
+    let mut globs = Vec::new();
+    for folder in tests.take_while(|word| !word.text.starts_with('-')) {
+        for below in ["", "*/", "*/*/"] {
+            globs.push(Word { is_glob: true, ..Word::known(format!("{}/{below}{name}", folder.text)) });
+        }
+    }
+    globs
 }
 
 fn copy(words: &[Word]) -> Option<Copy> {

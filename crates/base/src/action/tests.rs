@@ -49,6 +49,10 @@ fn files_are_those_that_a_command_reads_or_writes() {
         ("git -C db mv a.sql c.sql", "db/a.sql db/c.sql"),
         (r#"bash -lc "cd db && echo \"x\" >> 'my file.sql'""#, "db/my file.sql"),
         ("bash <<EOF\ntouch a\nEOF", "a"),
+        ("cat > a <<'EOF'; touch b\nEOF_X > c don't\nEOF\ntouch d", "a b d"),
+        ("cat <<A <<-B > a\n> x\nA\n\t> y\n\tB\necho '<<A' $((1<<2)) > b\ntouch c", "a b c"),
+        ("git commit -m \"$(cat <<'EOF'\nrm x\nEOF\n)\" && touch a", "a"),
+        ("find db -name '*.sql' -exec rm {} +", "db/a.sql db/old/b.sql db/*/*/*.sql"),
         ("d=db; for f in a b; do touch \"${d}/$f\".{ts,js}; done", "db/a.ts db/a.js db/b.ts db/b.js"),
         ("touch \"$(git rev-parse --show-toplevel)/a\" $PWD/b", "a b"),
         ("echo x.txt | xargs -n 1 rm; if true; then dd if=x.txt of=y; fi", "x.txt y <x.txt"),
@@ -69,7 +73,7 @@ fn a_wrapped_command_is_seen() {
         "yarn tool run",
         "uv run --with x python3 -u -m tool run",
         "T=tool; V='run'; $T \"$V\"",
-        r"find . -exec tool run {} \;",
+        r"find . -empty -exec tool run {} \;",
         "eval 'tool run'",
         "echo \"$(t\\ool 'r'un)\"",
         "true &&\n  tool \\\n run",
@@ -130,12 +134,15 @@ fn only_new_lines_count_as_added() {
     for (line, lines) in [
         ("cat > db/a.sql <<'EOF'\n  kept\nnew\nkept\nEOF", &["new", "kept"][..]),
         ("printf '%s\\n' kept new | tee -a db/a.sql", &["kept", "new"]),
+        ("cat > db/a.sql <<EOF\n\\a\n  EOF,\nEOF", &["\\a", "  EOF,"]),
+        ("cat > db/a.sql <<< 'a b'", &["a b"]),
+        ("sed -i 's|ep|EP|' db/a.sql", &["kEPt"]),
         ("{ echo kept; echo \"a b\"; } > db/a.sql", &["a b"]),
     ] {
         assert_eq!(added(&judge(&scratch, line).action), lines, "{line}");
     }
     let mut action = Action::new("edit");
-    let edit = Edit { old_text: "ld\nke".into(), new_text: "dd\nke".into() };
+    let edit = Edit { old_text: "ld \r\nke".into(), new_text: "dd\nke".into() };
     action.writes("@db/a.sql", &Content::Edits([edit].into()), &scratch.context().workspace);
     assert_eq!(added(&action), ["odd"]);
 }

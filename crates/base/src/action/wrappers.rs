@@ -1,6 +1,7 @@
 //! Programs that run another command.
 
 use super::arguments::{Arguments, is_among};
+use super::file_use::found_by;
 use super::words::Word;
 
 /// What a wrapper runs.
@@ -128,7 +129,12 @@ impl Wrapper {
         let is_own = |word: &&Word| word.text == "--" || word.text.contains('=');
         let mut words: Vec<Word> = rest.iter().skip(self.operands).skip_while(is_own).cloned().collect();
         if name == "xargs" {
-            words.extend(input.unwrap_or("").split_whitespace().map(Word::known));
+            words.extend(
+                input
+                    .unwrap_or("")
+                    .split_whitespace()
+                    .map(|text| Word { is_glob: true, ..Word::known(text) }),
+            );
         }
         let run = match &words[..] {
             [line] if line.text.contains(' ') => Run::Line(line.text.clone()),
@@ -161,9 +167,11 @@ fn of_python(arguments: &[Word]) -> Vec<Word> {
 fn of_find(arguments: &[Word]) -> Vec<Wrapped> {
     let mut found = Vec::new();
     for after in arguments.split(|word| is_among(&word.text, "-exec -execdir -ok -okdir")).skip(1) {
-        let words =
-            after.iter().take_while(|word| !is_among(&word.text, "; +")).filter(|word| word.text != "{}");
-        found.push(Wrapped { run: Run::Words(words.cloned().collect()), folder: None });
+        let mut words = Vec::new();
+        for word in after.iter().take_while(|word| !is_among(&word.text, "; +")) {
+            words.extend(if word.text == "{}" { found_by(arguments) } else { vec![word.clone()] });
+        }
+        found.push(Wrapped { run: Run::Words(words), folder: None });
     }
     found
 }

@@ -1,6 +1,10 @@
 //! The YAML header of a Markdown file.
 
 use serde_json::Value;
+use yaml_rust2::scanner::{Scanner, Token, TokenType};
+use yaml_rust2::{Yaml, YamlLoader};
+
+const MOST_DEPTH: usize = 64;
 
 #[derive(Debug, PartialEq)]
 pub struct Document<'a> {
@@ -27,7 +31,13 @@ pub enum Malformed {
 impl Field<'_> {
     /// Each field is parsed alone, so that one which is not valid YAML leaves the others readable.
     pub fn value(&self) -> Option<Value> {
-        serde_saphyr::from_str::<Value>(&format!("value:{}", self.raw)).ok()?.get("value").cloned()
+        // Aliases can multiply the size of a small text, and deep nesting would overflow the stack.
+        let may_be_deep = self.raw.matches(['[', '{', '-', ':', '?']).count() > MOST_DEPTH;
+        if (may_be_deep || self.raw.contains('&')) && !is_plain(self.raw) {
+            return None;
+        }
+        let document = YamlLoader::load_from_str(&format!("value:{}", self.raw)).ok()?.pop()?;
+        to_json(document.into_hash()?.pop_front()?.1)
     }
 
     /// Prose is often not valid YAML, as with a second colon, and is then taken as typed.
@@ -35,6 +45,43 @@ impl Field<'_> {
         let parsed = self.value().and_then(|value| Some(value.as_str()?.to_owned()));
         parsed.as_deref().unwrap_or(self.raw).trim().to_owned()
     }
+}
+
+fn is_plain(raw: &str) -> bool {
+    let mut depth = 0_usize;
+    for Token(_, token) in Scanner::new(format!("value:{raw}").chars()) {
+        match token {
+            TokenType::Anchor(_) => return false,
+            TokenType::FlowSequenceStart
+            | TokenType::FlowMappingStart
+            | TokenType::BlockSequenceStart
+            | TokenType::BlockMappingStart => depth += 1,
+            TokenType::FlowSequenceEnd | TokenType::FlowMappingEnd | TokenType::BlockEnd => {
+                depth = depth.saturating_sub(1);
+            }
+            _ => {}
+        }
+        if depth > MOST_DEPTH {
+            return false;
+        }
+    }
+    true
+}
+
+fn to_json(yaml: Yaml) -> Option<Value> {
+    Some(match yaml {
+        Yaml::String(text) => text.into(),
+        Yaml::Integer(number) => number.into(),
+        Yaml::Real(_) => yaml.as_f64()?.into(),
+        Yaml::Boolean(value) => value.into(),
+        Yaml::Null => Value::Null,
+        Yaml::Array(items) => items.into_iter().map(to_json).collect::<Option<_>>()?,
+        Yaml::Hash(fields) => {
+            let field = |(key, value): (Yaml, Yaml)| Some((key.into_string()?, to_json(value)?));
+            Value::Object(fields.into_iter().map(field).collect::<Option<_>>()?)
+        }
+        Yaml::Alias(_) | Yaml::BadValue => return None,
+    })
 }
 
 /// Expects Unix line ends. A text without a header is all body.
@@ -103,6 +150,14 @@ mod tests {
         assert_eq!((document.fields[2].text().as_str(), document.body), ("a: b", "body\n"));
         assert_eq!(parse("---\nSome prose.\n---\n"), Err(Malformed::Stray(2)));
         assert_eq!(parse("---\na: b\n"), Err(Malformed::Unclosed));
+    }
+
+    #[test]
+    fn aliases_and_deep_nesting_are_not_yaml_here() {
+        let value = |raw: &str| Field { key: "", line: 1, raw }.value();
+        assert_eq!(value(" [&a [x, x], [*a, *a]]"), None);
+        assert_eq!(value(&format!("\n{}", "- ".repeat(100_000))), None);
+        assert_eq!(value(" a && b"), Some(json!("a && b")));
     }
 
     proptest! {

@@ -1,6 +1,6 @@
 //! From a path to text.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,12 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Problem> {
 }
 
 pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Problem> {
-    match read_bounded(path) {
+    read_described(path, fs::metadata(path))
+}
+
+/// For a caller that has just looked the path up.
+pub(super) fn read_described(path: &Path, data: io::Result<Metadata>) -> Result<Option<Vec<u8>>, Problem> {
+    match data.and_then(|data| read_bounded(path, &data)) {
         Ok(bytes) => Ok(Some(bytes)),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             let Ok(target) = fs::read_link(path) else { return Ok(None) };
@@ -49,8 +54,7 @@ fn not_a_file() -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, "this is not a regular file")
 }
 
-fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
-    let data = fs::metadata(path)?;
+fn read_bounded(path: &Path, data: &Metadata) -> io::Result<Vec<u8>> {
     if !data.is_file() {
         return Err(not_a_file());
     }

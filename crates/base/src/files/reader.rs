@@ -1,6 +1,9 @@
 //! The one way in which features read users' files, so the trust rules hold for all of them.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::Metadata;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -8,8 +11,8 @@ use walkdir::{DirEntry, WalkDir};
 use super::approval::{APPROVALS_FILE, ApprovalRequest, Approvals, Permit};
 use super::findings::Findings;
 use super::json::{self, Node};
-use super::links::{Escape, escape, unshared};
-use super::read::{read_text, real_path};
+use super::links::{escape, unshared};
+use super::read::{decode, read_described, real_path};
 use super::workspace::{Scope, Trust, Workspace};
 use crate::error::{Location, Problem};
 
@@ -22,7 +25,7 @@ pub struct Reader<'a> {
     surveying: bool,
     approvals: Option<Approvals>,
     /// The folders that are known to have no link in their path, which is slow to find out.
-    real_folders: HashSet<PathBuf>,
+    real_folders: HashSet<OsString>,
     findings: Findings,
 }
 
@@ -31,6 +34,12 @@ pub struct Source {
     pub scope: Scope,
     pub path: PathBuf,
     pub text: String,
+}
+
+struct Found<'a> {
+    scope: Scope,
+    path: &'a Path,
+    data: io::Result<Metadata>,
 }
 
 impl Source {
@@ -68,7 +77,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn is_file(&mut self, path: &Path) -> bool {
-        self.findings.stamps.take(path).is_some_and(|data| data.is_file())
+        self.findings.stamps.take(path).is_ok_and(|data| data.is_file())
     }
 
     /// The file of this name in the nearest layer that has one.
@@ -93,8 +102,17 @@ impl<'a> Reader<'a> {
     }
 
     pub fn try_read(&mut self, scope: Scope, path: &Path) -> Result<Option<Source>, Problem> {
-        let exists = self.findings.stamps.take(path).is_some();
-        if !exists && scope == Scope::Project && !path.is_symlink() {
+        let mut data = path.symlink_metadata();
+        let is_link = data.as_ref().is_ok_and(Metadata::is_symlink);
+        if is_link {
+            data = path.metadata();
+        }
+        self.findings.stamps.note(path, data.as_ref().ok());
+        if !is_link
+            && data
+                .as_ref()
+                .is_err_and(|error| scope == Scope::Project || error.kind() == ErrorKind::NotFound)
+        {
             return Ok(None);
         }
         let mut act = None;
@@ -104,12 +122,13 @@ impl<'a> Reader<'a> {
                 self.findings.refused.push(path.to_owned());
                 return Ok(None);
             }
-            act = match self.escape(path) {
+            let is_in_place = !is_link && path.parent().is_some_and(|folder| self.is_real(folder));
+            act = match if is_in_place { None } else { escape(&self.workspace.project.root, path) } {
                 Some(escape) => Some(format!("reads: {escape}")),
                 None => (trust == Trust::OnApproval).then(|| "loads this file".to_owned()),
             };
         }
-        self.read_with(scope, path, path, act)
+        self.read_with(Found { scope, path, data }, path, act)
     }
 
     /// A file that another one names. One that is not shared with the project needs approval.
@@ -122,14 +141,14 @@ impl<'a> Reader<'a> {
                 None => Some(format!("imports: {}", self.workspace.project.shorten(path).display())),
             };
         }
-        self.read_with(from.scope, path, &from.path, act).map_err(|problem| self.report(problem)).ok()?
+        let found = Found { scope: from.scope, path, data: path.metadata() };
+        self.read_with(found, &from.path, act).map_err(|problem| self.report(problem)).ok()?
     }
 
     /// With an `act`, only if the user has let `asker` do that with the file's present text.
     fn read_with(
         &mut self,
-        scope: Scope,
-        path: &Path,
+        Found { scope, path, data }: Found,
         asker: &Path,
         act: Option<String>,
     ) -> Result<Option<Source>, Problem> {
@@ -140,18 +159,19 @@ impl<'a> Reader<'a> {
             self.request(asker, Permit::new(act.clone(), ""));
             return Ok(None);
         }
-        let Some(text) = read_text(path)? else { return Ok(None) };
+        let Some(bytes) = read_described(path, data)? else { return Ok(None) };
+        let text = decode(path, &bytes)?;
         let is_permitted = act.is_none_or(|act| self.permit(asker, &text, Permit::new(act, &text)));
         Ok((is_permitted || self.surveying).then(|| Source { scope, path: path.to_owned(), text }))
     }
 
-    fn escape(&mut self, path: &Path) -> Option<Escape> {
-        let root = &self.workspace.project.root;
-        let folder = path.parent()?;
-        if !self.real_folders.contains(folder) && folder.starts_with(root) && real_path(folder) == folder {
-            self.real_folders.insert(folder.to_owned());
+    /// Whether a folder lies in the project, with no link on the way.
+    fn is_real(&mut self, folder: &Path) -> bool {
+        if self.real_folders.contains(folder.as_os_str()) {
+            return true;
         }
-        if self.real_folders.contains(folder) && !path.is_symlink() { None } else { escape(root, path) }
+        let is_real = folder.starts_with(&self.workspace.project.root) && real_path(folder) == folder;
+        is_real && self.real_folders.insert(folder.into())
     }
 
     /// The files below a folder of this name in any layer, as [`Self::files_below`] gives them.
@@ -165,7 +185,7 @@ impl<'a> Reader<'a> {
 
     /// Sorted paths from the folder, with `/`. Hidden names such as `.git` are skipped.
     pub fn files_below(&mut self, root: &Path) -> Vec<String> {
-        if !self.findings.stamps.take(root).is_some_and(|data| data.is_dir()) {
+        if !self.findings.stamps.take(root).is_ok_and(|data| data.is_dir()) {
             return Vec::new();
         }
         let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -176,8 +196,8 @@ impl<'a> Reader<'a> {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => drop(self.findings.stamps.take(entry.path())),
                 Ok(entry) => {
-                    let steps = entry.path().strip_prefix(root).into_iter().flatten();
-                    names.push(steps.map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/"));
+                    let inside = entry.path().strip_prefix(root).unwrap_or(entry.path());
+                    names.push(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
                 }
                 Err(error) => self.report(Location::file(error.path().unwrap_or(root)).problem(&error)),
             }
@@ -260,7 +280,7 @@ impl<'a> Reader<'a> {
 
     fn approvals(&mut self) -> &Approvals {
         self.approvals.get_or_insert_with(|| {
-            self.findings.stamps.take(&self.workspace.state_path(APPROVALS_FILE));
+            let _ = self.findings.stamps.take(&self.workspace.state_path(APPROVALS_FILE));
             let approvals = Approvals::load(self.workspace).unwrap_or_else(|problem| {
                 self.findings.problems.push(problem);
                 Approvals::default()

@@ -1,6 +1,7 @@
 //! Tells whether reading again could give another result, without reading.
 
 use std::fs::{self, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -17,11 +18,15 @@ struct Stamp {
 }
 
 impl Stamps {
-    /// To be called before the path is read. Gives `None` if nothing is there.
-    pub fn take(&mut self, path: &Path) -> Option<Metadata> {
-        let data = fs::metadata(path).ok();
-        self.0.push((path.to_owned(), data.as_ref().map(Stamp::of)));
+    /// To be called before the path is read. Links are followed.
+    pub fn take(&mut self, path: &Path) -> io::Result<Metadata> {
+        let data = fs::metadata(path);
+        self.note(path, data.as_ref().ok());
         data
+    }
+
+    pub fn note(&mut self, path: &Path, data: Option<&Metadata>) {
+        self.0.push((path.to_owned(), data.map(Stamp::of)));
     }
 
     pub fn are_current(&self) -> bool {

@@ -3,32 +3,36 @@
 use base::files::front_matter::Field;
 use serde_json::Value;
 
-use super::patterns::text::is_expression;
-
 /// A YAML list, or text with commas between its items. Globs such as `*.ts` are not valid YAML, so
 /// what does not parse is split as it stands.
 pub fn list(field: &Field) -> Vec<String> {
-    let mut items: Vec<String> = match field.value() {
+    if has_tag(field) {
+        return as_it_stands(field.raw);
+    }
+    split(field, field.value())
+}
+
+fn split(field: &Field, value: Option<Value>) -> Vec<String> {
+    let mut items: Vec<String> = match value {
         Some(Value::Array(items)) => items.iter().map(scalar_text).collect(),
-        Some(Value::String(text)) if !has_tag(field) => {
+        Some(Value::String(text)) => {
             text.lines().flat_map(split_commas).map(|item| item.trim().to_owned()).collect()
         }
-        Some(Value::Null) if !has_tag(field) => Vec::new(),
+        Some(Value::Null) => Vec::new(),
         _ => as_it_stands(field.raw),
     };
     items.retain(|item| !item.is_empty());
-    if has_tag(field) { as_it_stands(field.raw) } else { items }
+    items
 }
 
-/// Like [`list`], but a comma in a quoted regular expression is part of it.
+/// Like [`list`], but a text in quotes or slashes is one pattern, commas and all.
 pub fn patterns(field: &Field) -> Vec<String> {
     match field.value() {
-        Some(Value::String(text))
-            if field.raw.trim_start().starts_with(['"', '\'', '/']) && is_expression(&text) =>
-        {
+        Some(Value::String(text)) if field.raw.trim_start().starts_with(['"', '\'', '/']) => {
             vec![text]
         }
-        _ => list(field),
+        _ if has_tag(field) => as_it_stands(field.raw),
+        value => split(field, value),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::action::Action;
 use base::judgement::Refusal;
 use base::ports::{BoxFuture, Level};
-use base::text::{one_line, printable};
+use base::text::{excerpt, one_line, printable};
 use base::{Context, Memory};
 use tokio::sync::Mutex;
 
@@ -17,12 +17,26 @@ use super::texts::{self, Cause};
 
 /// By one rule in one run. A model that tries this often will not stop by itself.
 const MOST_REFUSALS: u32 = 5;
-const MOST_DIALOG_LINES: usize = 8;
+/// Of the rule, and of the call. More would push the choices off a small screen, where the transcript has the call.
+const MOST_DIALOG_BYTES: usize = 220;
 const REFUSE: &str = "No";
 const ALLOW_ONCE: &str = "Allow once";
 const ALLOW_ALWAYS: &str = "Allow for this session";
 
-pub fn refuse(hits: &[Hit], cause: Cause, state: &mut State, context: &Context) -> Refusal {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    Model,
+    /// It may catch the refusal, so that the model never reads it.
+    Script,
+}
+
+impl Caller {
+    pub fn of(action: &Action) -> Self {
+        if action.script_id.is_some() { Self::Script } else { Self::Model }
+    }
+}
+
+pub fn refuse(hits: &[Hit], cause: Cause, caller: Caller, state: &mut State, context: &Context) -> Refusal {
     let mut reasons = Vec::new();
     for hit in hits {
         let rule = &hit.rule;
@@ -30,14 +44,20 @@ pub fn refuse(hits: &[Hit], cause: Cause, state: &mut State, context: &Context) 
         if !hit.lines.is_empty() {
             reason += &format!("\n{}\n{}", texts::MATCHING_LINES, quoted_lines(&hit.lines));
         }
-        let is_known = rule.is_standing() || state.met.contains(&rule.name);
-        if !is_known && state.explained.insert(rule.name.clone()) {
+        if caller == Caller::Script {
+            state.make_due(&rule.name);
+        } else if !state.model_has(rule) && !state.due.contains(&rule.name) {
+            state.explained.insert(rule.name.clone(), rule.digest());
             reason += &format!("\n{}", texts::rule_in_refusal(&text_of(rule)));
         }
         reasons.push(reason);
 
         let record = state.records.entry(rule.name.clone()).or_default();
         record.refused += 1;
+        // The model made all calls of one reply before it had read any refusal.
+        if !state.run.refusing.insert(rule.name.clone()) {
+            continue;
+        }
         let refusals = state.run.refusals.entry(rule.name.clone()).or_default();
         *refusals += 1;
         if *refusals == MOST_REFUSALS {
@@ -62,11 +82,12 @@ pub fn confirm(
     context: &Context,
 ) -> BoxFuture<'static, Option<Refusal>> {
     let command_line = action.command_line.clone();
+    let caller = Caller::of(action);
     let memory = memory.clone();
     let context = context.clone();
     Box::pin(async move {
         if !context.dialogs().are_available() {
-            return Some(memory.update(|state| refuse(&hits, Cause::NobodyToAsk, state, &context)));
+            return Some(memory.update(|state| refuse(&hits, Cause::NobodyToAsk, caller, state, &context)));
         }
         let _turn = dialog.lock().await;
         for hit in hits {
@@ -76,11 +97,15 @@ pub fn confirm(
             }
             // The harmless choice is first, since the dialog may catch an Enter that was meant for the editor.
             let options = [REFUSE, ALLOW_ONCE, ALLOW_ALWAYS].map(str::to_owned).to_vec();
-            let answer = context.ui.select(question(&hit, command_line.as_deref()), options).await;
+            let answer = context.ui.select(question(&hit, command_line.as_deref(), &context), options).await;
             match answer.as_deref() {
                 Some(ALLOW_ONCE) => {}
                 Some(ALLOW_ALWAYS) => drop(memory.update(|state| state.lasting.allowed.insert(name.clone()))),
-                _ => return Some(memory.update(|state| refuse(&[hit], Cause::UserRefused, state, &context))),
+                _ => {
+                    return Some(
+                        memory.update(|state| refuse(&[hit], Cause::UserRefused, caller, state, &context)),
+                    );
+                }
             }
             memory.update(|state| state.records.entry(name).or_default().allowed += 1);
         }
@@ -88,26 +113,30 @@ pub fn confirm(
     })
 }
 
-fn question(hit: &Hit, command_line: Option<&str>) -> String {
-    let mut call = command_line.unwrap_or(&hit.reason).to_owned();
-    if !hit.lines.is_empty() {
-        call = format!("{}\n{}", hit.reason, quoted_lines(&hit.lines));
-    }
+fn question(hit: &Hit, command_line: Option<&str>, context: &Context) -> String {
+    let fits = |text: &str| {
+        !context.dialogs().has_screen() || (text.len() <= MOST_DIALOG_BYTES && !text.contains('\n'))
+    };
+    let shown = |text: &str| {
+        if fits(text) {
+            return printable(text);
+        }
+        let line = one_line(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let start = excerpt(&line, MOST_DIALOG_BYTES);
+        if start.len() < line.len() { format!("{start}…") } else { line }
+    };
+    let call = match (command_line.filter(|line| fits(line)), &hit.matched) {
+        _ if !hit.lines.is_empty() => format!("{}: {}", hit.reason, hit.lines.join("\n")),
+        (Some(line), _) => line.to_owned(),
+        (None, Some(command)) => format!("… {command}"),
+        (None, None) => hit.reason.clone(),
+    };
     format!(
-        "Rule {}:\n{}\n\nAllow this call?\n{}",
+        "Rule {}:\n  {}\nAllow this call?\n  {}",
         one_line(&hit.rule.name),
-        indented(&text_of(&hit.rule)),
-        indented(&call)
+        shown(&text_of(&hit.rule)),
+        shown(&call)
     )
-}
-
-fn indented(text: &str) -> String {
-    let mut lines: Vec<_> = printable(text).lines().map(|line| format!("  {line}")).collect();
-    if lines.len() > MOST_DIALOG_LINES {
-        let hidden = lines.split_off(MOST_DIALOG_LINES).len();
-        lines.push(format!("  … and {hidden} more lines"));
-    }
-    lines.join("\n")
 }
 
 fn text_of(rule: &Rule) -> String {

@@ -8,7 +8,6 @@ use base::action::{Action, AddedLines, Content, Write};
 use base::files::Project;
 use serde::Serialize;
 
-use super::patterns::command::CommandPattern;
 use super::rule::{Response, Rule};
 use super::set::{RuleSet, TextKind};
 
@@ -18,6 +17,10 @@ pub struct Hit {
     pub reason: String,
     /// The added lines that `content` matches.
     pub lines: Vec<String>,
+    /// The file that they are added to.
+    pub file: Option<PathBuf>,
+    /// The command or the line of text that matched.
+    pub matched: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -58,7 +61,7 @@ impl<'a> Hits<'a> {
             self.of_content(set, write, action);
         }
         for file in &action.files_read {
-            self.of_mention(set, file, !action.is_read_only, &format!("{} of", action.tool));
+            self.of_mention(set, file, !action.is_read_only, &call_of(action, "read"));
         }
         for rule in &set.with_tools {
             if rule.header.tools.iter().any(|pattern| pattern.matches(&action.tool)) {
@@ -89,8 +92,12 @@ impl<'a> Hits<'a> {
             TextKind::Output | TextKind::Content => (Effect::Remind, "a tool's result matches"),
         };
         for rule in set.text_candidates(kind, text) {
-            if kind.patterns(&rule.header).iter().any(|pattern| pattern.is_match(text)) {
-                self.add(rule, effect, || reason.to_owned());
+            let Some(pattern) = kind.patterns(&rule.header).iter().find(|pattern| pattern.is_match(text))
+            else {
+                continue;
+            };
+            if let Some(hit) = self.add(rule, effect, || reason.to_owned()) {
+                hit.matched = pattern.first_line(text).map(str::to_owned);
             }
         }
     }
@@ -99,28 +106,32 @@ impl<'a> Hits<'a> {
         for command in &action.commands {
             let text = command.text();
             for rule in set.command_candidates(&text) {
-                self.of_patterns(rule, |pattern| pattern.matches(command, &text));
+                if rule.header.commands.iter().any(|pattern| pattern.matches(command, &text)) {
+                    self.add_command(rule, &text);
+                }
+                if rule.header.check.require.iter().any(|pattern| pattern.is(command)) {
+                    self.add(rule, Effect::Satisfy, || "its command ran".to_owned());
+                }
             }
         }
         if let Some(line) = &action.command_line {
             for rule in set.command_candidates(line) {
-                self.of_patterns(rule, |pattern| pattern.matches_line(line));
+                if rule.header.commands.iter().any(|pattern| pattern.matches_line(line)) {
+                    self.add_command(rule, line);
+                }
             }
         }
     }
 
-    fn of_patterns(&mut self, rule: &'a Arc<Rule>, matches: impl Fn(&CommandPattern) -> bool) {
-        if rule.header.commands.iter().any(&matches) {
-            self.add(rule, response(rule, Effect::Hold), || "a command matched".to_owned());
-        }
-        if rule.header.check.require.iter().any(&matches) {
-            self.add(rule, Effect::Satisfy, || "its command ran".to_owned());
+    fn add_command(&mut self, rule: &'a Arc<Rule>, text: &str) {
+        if let Some(hit) = self.add(rule, response(rule, Effect::Hold), || "a command matched".to_owned()) {
+            hit.matched = Some(text.to_owned());
         }
     }
 
     fn of_write(&mut self, set: &'a RuleSet, write: &Write, action: &Action) {
         let project = self.project;
-        let reason = || format!("{} of {}", action.tool, project.shorten(&write.path).display());
+        let reason = || format!("{} {}", call_of(action, "write"), project.shorten(&write.path).display());
         for rule in set.path_candidates(&write.path) {
             if !rule.header.check.require.is_empty() {
                 if rule.checks_path(&write.path, project) && !is_checked_in_line(rule, write, action) {
@@ -153,11 +164,12 @@ impl<'a> Hits<'a> {
             }
             let effect = response(rule, Effect::ShowLines);
             self.add(rule, effect, || {
-                format!("{} of {}", action.tool, project.shorten(&write.path).display())
+                format!("{} {}", call_of(action, "write"), project.shorten(&write.path).display())
             });
             if let Some(hit) =
                 self.all.iter_mut().rfind(|hit| hit.rule.name == rule.name && hit.effect == effect)
             {
+                hit.file = Some(write.path.clone());
                 hit.lines.extend(lines.into_iter().map(|line| line.trim().to_owned()));
             }
         }
@@ -175,11 +187,34 @@ impl<'a> Hits<'a> {
         }
     }
 
-    fn add(&mut self, rule: &'a Arc<Rule>, effect: Effect, reason: impl FnOnce() -> String) {
+    fn add(
+        &mut self,
+        rule: &'a Arc<Rule>,
+        effect: Effect,
+        reason: impl FnOnce() -> String,
+    ) -> Option<&mut Hit> {
         let is_needless = !rule.is_note() && matches!(effect, Effect::Hold | Effect::Deliver);
-        if !is_needless && self.seen.insert((&rule.name, effect)) {
-            self.all.push(Hit { rule: Arc::clone(rule), effect, reason: reason(), lines: Vec::new() });
+        if is_needless || !self.seen.insert((&rule.name, effect)) {
+            return None;
         }
+        self.all.push(Hit {
+            rule: Arc::clone(rule),
+            effect,
+            reason: reason(),
+            lines: Vec::new(),
+            file: None,
+            matched: None,
+        });
+        self.all.last_mut()
+    }
+}
+
+/// As in "edit of" or "shell write of".
+fn call_of(action: &Action, shell_verb: &str) -> String {
+    if action.command_line.is_some() {
+        format!("shell {shell_verb} of")
+    } else {
+        format!("{} of", action.tool)
     }
 }
 
@@ -191,20 +226,22 @@ fn response(rule: &Rule, when_told: Effect) -> Effect {
     }
 }
 
-/// Whether the write is only the log of a line that runs the required command.
+/// Whether the write is only the log of a line that runs the required command. One that `paths` names is more.
 fn is_checked_in_line(rule: &Rule, write: &Write, action: &Action) -> bool {
-    matches!(write.content, Content::Output) && last_required_command(rule, action).is_some()
+    rule.header.paths.is_empty()
+        && matches!(write.content, Content::Output)
+        && last_required_command(rule, action).is_some()
 }
 
 /// Whether a line writes a file of the rule after it has run the required command.
 pub fn writes_after_command(rule: &Rule, action: &Action, project: &Project) -> bool {
     let Some(last) = last_required_command(rule, action) else { return false };
     let is_later =
-        |write: &&Write| write.after_commands > last + 1 && !matches!(write.content, Content::Output);
+        |write: &&Write| write.after_commands > last + 1 && !is_checked_in_line(rule, write, action);
     action.files_written.iter().filter(is_later).any(|write| rule.checks_path(&write.path, project))
 }
 
 fn last_required_command(rule: &Rule, action: &Action) -> Option<usize> {
     let patterns = &rule.header.check.require;
-    action.commands.iter().rposition(|command| patterns.iter().any(|it| it.matches(command, &command.text())))
+    action.commands.iter().rposition(|command| patterns.iter().any(|it| it.is(command)))
 }

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use base::action::Action;
 use base::brief::{Key, Text};
 use base::event::Prompt;
+use base::files::read_text;
 use base::judgement::{Judgement, Refusal};
 use base::ports::Level;
 use base::{Context, Memory};
 
+use super::guard::Caller;
 use super::hits::{Effect, Hit};
 use super::rule::Rule;
 use super::rulebook::{self, Rulebook};
 use super::set::TextKind;
-use super::state::{Pending, State};
+use super::state::{Pending, PendingWrite, Run, State};
 use super::texts::{self, Cause};
 use super::{guard, markup, overflow, remarks};
 
@@ -24,6 +26,16 @@ pub struct Live<'a> {
 }
 
 impl Live<'_> {
+    pub fn begin_run(&self) {
+        let sets = self.book.sets(self.memory, self.context);
+        self.memory.update(|state| {
+            state.run = Run::default();
+            state.explained.retain(|name, digest| {
+                rulebook::named(&sets, name).is_some_and(|rule| rule.digest() == *digest)
+            });
+        });
+    }
+
     pub fn prompt(&self, prompt: Prompt) {
         let hits = self.book.for_prompt(prompt, self.memory, self.context);
         self.memory.update(|state| {
@@ -32,7 +44,7 @@ impl Live<'_> {
             state.run.refusals.clear();
             for Hit { rule, reason, .. } in hits {
                 state.count(&rule.name, &reason);
-                if !state.explained.contains(&rule.name) {
+                if !state.explained.contains_key(&rule.name) {
                     state.run.prompted.insert(rule.name.clone());
                 }
             }
@@ -51,6 +63,7 @@ impl Live<'_> {
             let notes = plan.planned.iter().filter(|planned| planned.rule.is_note());
             state.held = notes.map(|planned| planned.form.tag(planned.rule, planned.part)).collect();
             state.due.clear();
+            state.run.refusing.clear();
 
             let over = overflow::planned(&plan);
             if !over.is_empty()
@@ -79,7 +92,7 @@ impl Live<'_> {
         if !blocks.is_empty() {
             return refusing(memory.update(|state| {
                 blocks.iter().for_each(|hit| state.count(&hit.rule.name, &hit.reason));
-                guard::refuse(&blocks, Cause::Blocked, state, context)
+                guard::refuse(&blocks, Cause::Blocked, Caller::of(action), state, context)
             }));
         }
         memory.update(|state| note_call(action, &hits, state, context));
@@ -93,8 +106,9 @@ impl Live<'_> {
     pub fn call_ended(&self, id: &str, has_succeeded: bool, output: &str) {
         self.memory.update(|state| {
             state.run.required.end_call(id, has_succeeded);
-            let pending = state.run.pending.remove(id).filter(|pending| has_succeeded || pending.is_shell);
-            for remark in pending.into_iter().flat_map(|pending| pending.remarks) {
+            let Some(Pending { is_shell, mut writes }) = state.run.pending.remove(id) else { return };
+            writes.retain(|write| has_succeeded || (is_shell && has_landed(write)));
+            for PendingWrite { remark, .. } in writes {
                 state.count(&remark.rule, &remark.reason);
                 state.make_due(&remark.rule);
                 state.remarks.push(remark);
@@ -169,11 +183,15 @@ impl Live<'_> {
     }
 }
 
+fn has_landed(write: &PendingWrite) -> bool {
+    read_text(&write.file).is_ok_and(|text| text.is_some_and(|text| text.contains(&write.first_line)))
+}
+
 /// Remembers what a call that no rule blocks sets off.
 fn note_call(action: &Action, hits: &[Hit], state: &mut State, context: &Context) {
     state.may_have_edited |= !action.is_read_only;
     state.run.required.begin_call(action, hits, &context.workspace.project);
-    let mut pending = Pending { is_shell: action.command_line.is_some(), remarks: Vec::new() };
+    let mut pending = Pending { is_shell: action.command_line.is_some(), writes: Vec::new() };
     for hit in hits {
         match hit.effect {
             Effect::Hold | Effect::Deliver => {
@@ -181,11 +199,15 @@ fn note_call(action: &Action, hits: &[Hit], state: &mut State, context: &Context
                 state.make_due(&hit.rule.name);
             }
             Effect::Ask => state.count(&hit.rule.name, &hit.reason),
-            Effect::ShowLines => pending.remarks.push(remarks::of_lines(hit)),
+            Effect::ShowLines => pending.writes.push(PendingWrite {
+                file: hit.file.clone().unwrap_or_default(),
+                first_line: hit.lines.first().cloned().unwrap_or_default(),
+                remark: remarks::of_lines(hit),
+            }),
             Effect::Block | Effect::Remind | Effect::Require | Effect::Satisfy => {}
         }
     }
-    if !pending.remarks.is_empty() {
+    if !pending.writes.is_empty() {
         state.run.pending.insert(action.id.clone(), pending);
     }
 }

@@ -52,7 +52,7 @@ use options::{NAME, Options, SECTION};
 use rule::Home;
 use rulebook::Rulebook;
 use set::TextKind;
-use state::{Run, State};
+use state::State;
 use survey::Survey;
 
 pub struct Rules {
@@ -92,7 +92,9 @@ impl Feature for Rules {
             Event::Opened { .. } => self.suggest_import(context),
             Event::BranchOpened => {
                 let folders = entries::folders(context);
-                let switched_off = entries::switched_off(context);
+                let kept =
+                    memory.read(|state| state.lasting.has_switched.then(|| state.switched_off.clone()));
+                let switched_off = kept.unwrap_or_else(|| entries::switched_off(context));
                 memory.update(|state| {
                     *state = State {
                         folders,
@@ -104,7 +106,7 @@ impl Feature for Rules {
             }
             Event::Reloading => pinned::review(&self.book.sets(memory, context), memory, context),
             Event::TurnBegins => self.book.nested.refresh(),
-            Event::RunBegins => memory.update(|state| state.run = Run::default()),
+            Event::RunBegins => live.begin_run(),
             Event::Prompt(prompt) => live.prompt(prompt),
             Event::CallEnded { id, has_succeeded, output } => live.call_ended(id, has_succeeded, output),
             Event::Replied(text) => live.text(TextKind::Reply, text),

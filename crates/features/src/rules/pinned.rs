@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use super::formats::{IMPORTED, OWN};
 use super::load::Loaded;
+use super::options::NAME;
 use super::places::RuleFile;
 use super::set::RuleSet;
 use super::state::{Pinned, State};
@@ -28,6 +29,10 @@ pub fn review(sets: &[Arc<RuleSet>], memory: &Memory<State>, context: &Context) 
     });
     if !may_have_edited {
         return;
+    }
+    if sets.iter().any(|set| set.checks().next().is_some()) && !context.settings().is_enabled(NAME) {
+        let text = "pi-brief: rules were switched off in pi-brief.json during the run, so no check will hold at the next prompt";
+        context.dialogs().notify(Level::Warning, text);
     }
     for rule in sets.iter().flat_map(|set| set.checks()) {
         let now = on_disk(&rule.path);

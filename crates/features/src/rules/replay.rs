@@ -71,6 +71,8 @@ struct Session<'a> {
     /// Only for a session of another project.
     is_moved: bool,
     delivered: HashSet<String>,
+    /// Fired by the latest reply, which the model wrote without them.
+    due: HashSet<String>,
     required: Required,
     firings: Vec<Firing>,
 }
@@ -88,6 +90,7 @@ impl Audience for Replay<'_> {
             start_folder: start_folder.to_owned(),
             is_moved,
             delivered: HashSet::new(),
+            due: HashSet::new(),
             required: Required::default(),
             firings: Vec::new(),
         }))
@@ -116,6 +119,9 @@ impl Listener for Session<'_> {
         let Replay { sets, project, .. } = *self.replay;
         let mut hits = Hits::new(project);
         let mut shown = None;
+        if matches!(step, Step::Prompt(_) | Step::Result { .. }) {
+            self.delivered.extend(self.due.drain());
+        }
         match step {
             Step::Prompt(text) => {
                 self.required = Required::default();
@@ -140,12 +146,15 @@ impl Listener for Session<'_> {
                     self.record(rule, id, Effect::Require, "the run ended without its command");
                 }
             }
-            Step::Compacted => self.delivered.clear(),
+            Step::Compacted => {
+                self.delivered.clear();
+                self.due.clear();
+            }
         }
         hits.all.retain(|hit| !matches!(hit.effect, Effect::Require | Effect::Satisfy));
         hits.all.sort_by_key(|hit| hit.effect);
-        for Hit { rule, effect, reason, lines } in &hits.all {
-            let text = match (lines.first(), &shown) {
+        for Hit { rule, effect, reason, lines, matched, .. } in &hits.all {
+            let text = match (lines.first(), matched.as_ref().or(shown.as_ref())) {
                 (Some(line), _) => &format!("{reason}: {line}"),
                 (None, Some(command_line)) => command_line,
                 (None, None) => reason,
@@ -178,7 +187,8 @@ impl Listener for Session<'_> {
 
 impl Session<'_> {
     fn record(&mut self, rule: &Rule, step: &str, effect: Effect, text: &str) {
-        let was_delivered = !self.delivered.insert(rule.name.clone()) || rule.is_standing();
+        self.due.insert(rule.name.clone());
+        let was_delivered = self.delivered.contains(&rule.name) || rule.is_standing();
         let is_repeat = was_delivered && !matches!(effect, Effect::Hold | Effect::Deliver);
         let text = excerpt(text, EXAMPLE_BYTES).to_owned();
         self.firings.push(Firing { rule: rule.name.clone(), step: step.to_owned(), effect, is_repeat, text });

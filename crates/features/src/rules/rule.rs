@@ -182,6 +182,11 @@ impl Rule {
             && self.is_note()
     }
 
+    /// Changes with its text.
+    pub fn digest(&self) -> u64 {
+        self.parts.iter().fold(0, |all, part| all ^ part.digest)
+    }
+
     pub fn tokens(&self) -> usize {
         self.parts.iter().map(Part::tokens).sum()
     }
@@ -214,6 +219,9 @@ impl Rule {
 
     pub fn matches_path(&self, file: &Path, project: &Project) -> bool {
         let patterns = &self.header.paths;
+        if patterns.matches_whole(file, &project.root) {
+            return true;
+        }
         if let Some(folder) = self.home.folder() {
             return file
                 .strip_prefix(folder)

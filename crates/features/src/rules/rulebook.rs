@@ -36,13 +36,14 @@ impl Rulebook {
         Self { layers, loaded, options, nested: Nested::default(), pinned: PinnedRules::default() }
     }
 
+    pub fn pinned(&self, memory: &Memory<State>, context: &Context) -> Option<Arc<RuleSet>> {
+        let pinned = memory.read(|state| state.lasting.pinned.clone());
+        (!pinned.is_empty()).then(|| self.pinned.get(pinned, context))
+    }
+
     /// Of two rules with one name, that of the earlier set counts.
     pub fn sets(&self, memory: &Memory<State>, context: &Context) -> Vec<Arc<RuleSet>> {
-        let pinned = memory.read(|state| state.lasting.pinned.clone());
-        let mut sets = Vec::new();
-        if !pinned.is_empty() {
-            sets.push(self.pinned.get(pinned, context));
-        }
+        let mut sets = Vec::from_iter(self.pinned(memory, context));
         sets.push(Arc::clone(&self.layers));
         for folder in memory.read(|state| state.folders.clone()) {
             sets.extend(self.nested.get(

@@ -18,12 +18,12 @@ pub struct State {
     pub(super) held: BTreeSet<String>,
     /// The rules that need nothing more than that request held.
     pub(super) met: BTreeSet<String>,
-    /// The rules whose text the model has from a refusal.
-    pub(super) explained: BTreeSet<String>,
+    /// The rules whose text the model has from a refusal, with the digest of that text.
+    pub(super) explained: BTreeMap<String, u64>,
     pub(super) records: BTreeMap<String, Record>,
     /// The nested folders with rules that this branch has touched, from the project's root.
     pub(super) folders: BTreeSet<PathBuf>,
-    /// By the user, on this branch.
+    /// By the user.
     pub(super) switched_off: BTreeSet<String>,
     /// A call that may change something has run since the checks' files were last looked at.
     pub(super) may_have_edited: bool,
@@ -36,7 +36,10 @@ pub struct State {
 pub struct Run {
     /// What its prompts fired. These stay due, since no later step can fire them again.
     pub prompted: BTreeSet<String>,
+    /// In how many replies each rule has refused a call.
     pub refusals: BTreeMap<String, u32>,
+    /// The rules that have in the latest reply.
+    pub refusing: BTreeSet<String>,
     pub is_stopped: bool,
     pub required: Required,
     /// Since the last prompt, the model has been told of a missing command.
@@ -49,7 +52,14 @@ pub struct Run {
 pub struct Pending {
     /// A shell line may have written before it failed.
     pub is_shell: bool,
-    pub remarks: Vec<Remark>,
+    pub writes: Vec<PendingWrite>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PendingWrite {
+    pub file: PathBuf,
+    pub first_line: String,
+    pub remark: Remark,
 }
 
 /// What outlives a move in the session's tree.
@@ -57,6 +67,8 @@ pub struct Pending {
 pub struct Lasting {
     /// The rules that the user has allowed for the session.
     pub allowed: BTreeSet<String>,
+    /// The user has switched a rule since the session was opened.
+    pub has_switched: bool,
     pub pinned: BTreeMap<String, Pinned>,
 }
 
@@ -91,7 +103,7 @@ pub struct Record {
 
 impl State {
     pub(super) fn model_has(&self, rule: &Rule) -> bool {
-        rule.is_standing() || self.met.contains(&rule.name) || self.explained.contains(&rule.name)
+        rule.is_standing() || self.met.contains(&rule.name) || self.explained.contains_key(&rule.name)
     }
 
     pub(super) fn count(&mut self, rule: &str, reason: &str) {
@@ -102,7 +114,7 @@ impl State {
 
     /// Makes the next request carry the rule, unless a refusal has given it.
     pub(super) fn make_due(&mut self, rule: &str) {
-        if !self.explained.contains(rule) {
+        if !self.explained.contains_key(rule) {
             self.due.insert(rule.to_owned());
         }
     }

@@ -4,7 +4,7 @@ use super::redirect::{Given, content};
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::arguments::Arguments;
 use crate::action::effects::{Content, Invocation};
-use crate::action::file_use::file_use;
+use crate::action::file_use::{file_use, found_by};
 use crate::action::read_only::changes_nothing;
 use crate::action::words::{Word, decode_escapes};
 use crate::action::wrappers::{Run, Wrapped, wrapped};
@@ -71,6 +71,7 @@ impl Walker<'_> {
             ("echo", ["-n", rest @ ..]) => Some(rest.join(" ")),
             ("echo", _) => Some(texts.join(" ") + "\n"),
             ("printf", [format, values @ ..]) => Some(printf(&decode_escapes(format), values)),
+            ("find", _) => Some(found_by(arguments).into_iter().map(|glob| glob.text + "\n").collect()),
             ("pwd", _) => Some(state.folder.to_string_lossy().into_owned()),
             ("git", ["rev-parse", "--show-toplevel"]) => {
                 Some(self.workspace.project.root.to_string_lossy().into_owned())

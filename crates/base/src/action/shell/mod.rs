@@ -2,6 +2,7 @@
 
 mod command;
 mod expand;
+mod heredoc;
 mod redirect;
 mod statement;
 mod walker;

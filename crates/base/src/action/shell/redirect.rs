@@ -1,5 +1,6 @@
 //! Redirections, heredocs among them.
 
+use super::heredoc::{HERE_STRING, HEREDOC, Heredoc};
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::effects::Content;
 use crate::action::words::Word;
@@ -31,29 +32,14 @@ impl Walker<'_> {
             return run(self, given, state);
         }
         let mut outputs = Vec::new();
-        let mut rest_of_line = Vec::new();
-        let mut pending: Vec<_> = redirects.iter().rev().copied().collect();
-        while let Some(part) = pending.pop() {
-            match part.kind() {
-                "file_redirect" => outputs.extend(self.file_redirect(part, &mut given, state)),
-                "herestring_redirect" => {
-                    given.input = part.children().last().map(|word| self.unsplit(*word, state).text + "\n");
+        for redirect in redirects {
+            if redirect.kind() == "file_redirect" {
+                outputs.extend(self.file_redirect(*redirect, &mut given, state));
+            } else {
+                self.may_change_something = true;
+                for part in redirect.children() {
+                    self.statement(part, &[], None, state);
                 }
-                // The grammar puts all that follows `<<EOF` on its line inside it.
-                "heredoc_redirect" => {
-                    let arguments = part.fields("argument");
-                    given.arguments.extend(self.words(&arguments, state));
-                    let is_argument =
-                        |child: &Syntax| arguments.iter().any(|argument| argument.node == child.node);
-                    pending.extend(part.children().into_iter().rev().filter(|child| !is_argument(child)));
-                }
-                "heredoc_body" => {
-                    given.input = Some(part.text().to_owned());
-                    rest_of_line
-                        .extend(part.children().into_iter().filter(|it| it.kind() == "command_substitution"));
-                }
-                "heredoc_start" | "heredoc_end" => {}
-                _ => rest_of_line.push(part),
             }
         }
 
@@ -64,12 +50,27 @@ impl Walker<'_> {
             let text = if output.is_standard { printed.take() } else { None };
             self.disk(&opened_in).write(&output.target, &content(text, output.appends));
         }
-        for statement in rest_of_line {
-            let is_piped = statement.kind() == "pipeline";
-            let piped = if is_piped { printed.take() } else { None };
-            printed = self.statement(statement, &[], piped, state).or(printed);
-        }
         printed
+    }
+
+    fn input(&mut self, source: &Word, state: &mut ShellState) -> Stream {
+        if let Some(text) = source.text.strip_prefix(HERE_STRING) {
+            return Some(format!("{text}\n"));
+        }
+        let number = source.text.strip_prefix(HEREDOC).and_then(|number| number.parse::<usize>().ok());
+        let Some(Heredoc { text, is_expanded }) =
+            number.and_then(|number| self.heredocs.get(number)).cloned()
+        else {
+            self.disk(state).read(source);
+            return None;
+        };
+        if is_expanded && (text.contains("$(") || text.contains('`')) {
+            // It is then much like a string in double quotes, of which only the substitutions run.
+            let own_commands = self.action.commands.len();
+            self.line(&format!("true \"{}\"", text.replace('"', "")), state);
+            self.action.commands.truncate(own_commands.max(self.action.commands.len().saturating_sub(1)));
+        }
+        Some(text)
     }
 
     fn file_redirect(
@@ -83,7 +84,7 @@ impl Walker<'_> {
         given.arguments.extend(words);
         let operator = redirect.text().trim_start_matches(|c: char| c.is_ascii_digit());
         if operator.starts_with('<') {
-            self.disk(state).read(&target);
+            given.input = self.input(&target, state);
             return None;
         }
         let is_descriptor =

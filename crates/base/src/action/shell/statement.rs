@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use tree_sitter::Parser;
 
+use super::heredoc;
 use super::walker::{ShellState, Stream, Syntax, Walker};
 
 /// A longer value is treated as unknown, since `a=$a$a` doubles it each time.
@@ -18,10 +19,12 @@ thread_local! {
 }
 
 impl Walker<'_> {
-    pub(super) fn line(&mut self, source: &str, state: &mut ShellState) -> Stream {
-        let tree = PARSER.with_borrow_mut(|parser| parser.parse(source, None));
+    pub(super) fn line(&mut self, typed: &str, state: &mut ShellState) -> Stream {
+        let mut source = typed.to_owned();
+        let parse = |text: &str| PARSER.with_borrow_mut(|parser| parser.parse(text, None));
+        let tree = heredoc::extract(&mut source, &mut self.heredocs, parse);
         self.may_change_something |= tree.as_ref().is_none_or(|tree| tree.root_node().has_error());
-        self.statement(Syntax { node: tree?.root_node(), source }, &[], None, state)
+        self.statement(Syntax { node: tree?.root_node(), source: &source }, &[], None, state)
     }
 
     /// The grammar hangs the `redirects` of a list's last command on the whole list, so they are passed down.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use tree_sitter::Node;
 
+use super::heredoc::Heredoc;
 use crate::action::disk::Disk;
 use crate::action::effects::Action;
 use crate::files::Workspace;
@@ -19,6 +20,7 @@ pub struct Walker<'a> {
     pub workspace: &'a Workspace,
     pub may_change_something: bool,
     pub statements_seen: usize,
+    pub heredocs: Vec<Heredoc>,
     depth: usize,
 }
 
@@ -74,7 +76,14 @@ impl<'t> Syntax<'t> {
 
 impl<'a> Walker<'a> {
     pub fn new(action: &'a mut Action, workspace: &'a Workspace) -> Self {
-        Self { action, workspace, may_change_something: false, statements_seen: 0, depth: 0 }
+        Self {
+            action,
+            workspace,
+            may_change_something: false,
+            statements_seen: 0,
+            heredocs: Vec::new(),
+            depth: 0,
+        }
     }
 
     pub fn disk(&mut self, state: &ShellState) -> Disk<'_> {

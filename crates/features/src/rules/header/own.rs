@@ -44,6 +44,12 @@ pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Pars
             cause: "front matter needs a line of exactly --- above and below it".into(),
         });
     }
+    if let Some(fault) = document.fields.iter().find_map(indented_key) {
+        return Err(fault);
+    }
+    if let Some(second) = document.fields.iter().filter(|field| field.key == "action").nth(1) {
+        return Err(Fault::in_field(second, "it is given twice"));
+    }
     let mut header = Header::new(Activation::Manual);
     let mut always_apply = None;
     let mut unknown = Vec::new();
@@ -53,7 +59,14 @@ pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Pars
             unknown.push(Fault { line: field.line, cause });
             continue;
         }
-        read(field, &mut header, &mut always_apply).map_err(|cause| Fault::in_field(field, &cause))?;
+        match read(field, &mut header, &mut always_apply) {
+            Ok(()) => {}
+            // A slip in an example must not take the check away.
+            Err(cause) if is_example(field) => {
+                warnings.push(source.at(field.line).problem(Fault::in_field(field, &cause).cause))
+            }
+            Err(cause) => return Err(Fault::in_field(field, &cause)),
+        }
         match field.key {
             "commands" => warn_of_patterns(&header.commands, source, field.line, warnings),
             "require" => warn_of_patterns(&header.check.require, source, field.line, warnings),
@@ -79,10 +92,10 @@ pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Pars
 fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> Result<(), String> {
     match field.key {
         "paths" | "globs" => drop(each(field, |typed| header.paths.add(typed, TrailingStars::Kept))?),
-        "commands" => header.commands = each(field, CommandPattern::new)?,
-        "prompt" => header.prompt = each(field, |typed| TextPattern::new(typed, Case::Ignored))?,
-        "tools" => header.tools = each(field, |typed| Ok(typed.parse::<Pattern>()?))?,
-        "models" => header.models = each(field, |typed| Ok(typed.parse::<Pattern>()?))?,
+        "commands" => header.commands.extend(each(field, CommandPattern::new)?),
+        "prompt" => header.prompt.extend(each(field, |typed| TextPattern::new(typed, Case::Ignored))?),
+        "tools" => header.tools.extend(each(field, |typed| Ok(typed.parse::<Pattern>()?))?),
+        "models" => header.models.extend(each(field, |typed| Ok(typed.parse::<Pattern>()?))?),
         "action" => {
             header.check.response = match scalar(field).to_lowercase().as_str() {
                 "tell" => Response::Tell,
@@ -91,10 +104,10 @@ fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> 
                 _ => return Err("it must be tell, block or ask".into()),
             };
         }
-        "content" => header.check.content = each(field, |typed| TextPattern::new(typed, Case::Matters))?,
-        "output" => header.check.output = each(field, |typed| TextPattern::new(typed, Case::Matters))?,
-        "reply" => header.check.reply = each(field, |typed| TextPattern::new(typed, Case::Ignored))?,
-        "require" => header.check.require = each(field, CommandPattern::new)?,
+        "content" => header.check.content.extend(each(field, TextPattern::within_line)?),
+        "output" => header.check.output.extend(each(field, |typed| TextPattern::new(typed, Case::Matters))?),
+        "reply" => header.check.reply.extend(each(field, |typed| TextPattern::new(typed, Case::Ignored))?),
+        "require" => header.check.require.extend(each(field, CommandPattern::new)?),
         "fires" | "quiet" => {
             let example = |value| Example { should_fire: field.key == "fires", line: field.line, value };
             header.examples.extend(items(field)?.into_iter().map(example));
@@ -116,7 +129,10 @@ fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> 
 }
 
 fn each<T>(field: &Field, mut parse: impl FnMut(&str) -> Result<T, String>) -> Result<Vec<T>, String> {
-    let is_check_key = matches!(field.key, "content" | "output" | "reply" | "require");
+    if field.raw.lines().any(|line| line.trim_start().starts_with("- #")) {
+        return Err("YAML takes # for a comment; put that item in single quotes".to_owned());
+    }
+    let is_check_key = matches!(field.key, "content" | "output" | "reply");
     let items = if is_check_key { patterns(field) } else { list(field) };
     if items.is_empty() {
         return Err("it is empty".to_owned());
@@ -163,6 +179,21 @@ fn warn_of_patterns(patterns: &[CommandPattern], source: &Source, line: usize, w
         );
         warnings.push(source.at(line).problem(message).coded("no-program"));
     }
+}
+
+fn is_example(field: &Field) -> bool {
+    matches!(field.key, "fires" | "quiet")
+}
+
+/// YAML would take it for part of the value above.
+fn indented_key(field: &Field) -> Option<Fault> {
+    if is_example(field) || field.raw.trim_start().starts_with(['|', '>']) {
+        return None;
+    }
+    field.raw.lines().zip(field.line..).skip(1).find_map(|(text, line)| {
+        let (key, _) = text.trim_start().split_once(':').filter(|(key, _)| KEYS.contains(key))?;
+        Some(Fault { line, cause: format!("{key} must not be indented") })
+    })
 }
 
 /// The first line of text, if it begins with one of our keys.

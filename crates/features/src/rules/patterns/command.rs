@@ -26,6 +26,8 @@ const FILE_PROGRAMS: [&str; 12] =
     ["rm", "cat", "cp", "mv", "touch", "chmod", "chown", "head", "tail", "tee", "kill", "make"];
 /// Git's options before a subcommand that take a value. Of other programs any option may.
 const GIT_VALUED: [&str; 5] = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
+/// To these `test` and `run test` are the same.
+const PACKAGE_MANAGERS: [&str; 3] = ["npm", "pnpm", "yarn"];
 /// Spellings of one option, by the command that they belong to.
 const SYNONYMS: [(&str, &[&str]); 9] = [
     ("rm", &["-r", "-R", "--recursive"]),
@@ -88,6 +90,14 @@ impl CommandPattern {
         }
     }
 
+    /// Whether this is the command itself, and not one that has its words in an argument.
+    pub fn is(&self, command: &Invocation) -> bool {
+        match self {
+            Self::Words(words) => words.matches(command),
+            Self::Expression(pattern) => pattern.begins_before(&command.text(), command.program.len()),
+        }
+    }
+
     pub fn matches_line(&self, line: &str) -> bool {
         matches!(self, Self::Expression(pattern) if pattern.is_match(line))
     }
@@ -98,8 +108,9 @@ impl CommandPattern {
         let is_shouted =
             program.contains(char::is_uppercase) && !program.contains(|c: char| c.is_lowercase() || c == '.');
         let is_operator = |word: &String| word.starts_with(['>', '<', '&']) || word.ends_with(';');
-        let is_other_word =
-            program.starts_with('-') || program.contains('=') || (program.starts_with('.') && program != ".");
+        let is_other_word = program.starts_with('-')
+            || program.contains(['=', '`'])
+            || (program.starts_with('.') && program != ".");
         is_shouted || is_other_word || operands.iter().chain([program]).any(is_operator)
     }
 }
@@ -113,6 +124,9 @@ impl Words {
         let mut subcommands = Vec::new();
         if !FILE_PROGRAMS.contains(&program.as_str()) {
             subcommands.extend(std::iter::from_fn(|| words.next_if(|word| is_name(word))));
+        }
+        if PACKAGE_MANAGERS.contains(&program.as_str()) && subcommands == ["run", "test"] {
+            subcommands.remove(0);
         }
         let mut options = Vec::new();
         let mut operands = Vec::new();
@@ -144,7 +158,10 @@ impl Words {
                 if fits(subcommand, argument) {
                     break;
                 }
-                if !is_option(argument) && !argument.starts_with('+') && !may_be_value {
+                let is_needless = argument == "run"
+                    && subcommand == "test"
+                    && PACKAGE_MANAGERS.contains(&self.program.as_str());
+                if !is_option(argument) && !argument.starts_with('+') && !may_be_value && !is_needless {
                     return None;
                 }
                 may_be_value = match self.program.as_str() {

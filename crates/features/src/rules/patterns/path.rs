@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
+use base::files::expand_home;
 use base::text::expand_braces;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -19,6 +20,8 @@ pub struct PathPatterns {
 struct Glob {
     line: String,
     excludes: bool,
+    /// It is a whole path, such as `~/notes/**`.
+    is_in_home: bool,
     needs: Needs,
     compiled: OnceLock<Gitignore>,
 }
@@ -32,7 +35,10 @@ pub enum TrailingStars {
 impl PathPatterns {
     pub fn add(&mut self, typed: &str, stars: TrailingStars) -> Result<(), String> {
         let excludes = typed.starts_with('!');
-        let mut pattern = lower_case(typed.trim_start_matches('!'));
+        let expanded = expand_home(typed.trim_start_matches('!'));
+        let is_in_home =
+            std::env::home_dir().is_some_and(|home| home.parent().is_some() && expanded.starts_with(home));
+        let mut pattern = lower_case(&expanded.to_string_lossy());
         if !pattern.contains('/') && pattern.contains("\\*") || pattern.contains("\\**") {
             pattern = pattern.replace('\\', "/");
         }
@@ -49,7 +55,7 @@ impl PathPatterns {
             }
             globs.push(Glob::new(line, excludes)?);
         }
-        self.globs.extend(globs);
+        self.globs.extend(globs.into_iter().map(|glob| Glob { is_in_home, ..glob }));
         self.typed.push(typed.to_owned());
         Ok(())
     }
@@ -79,6 +85,13 @@ impl PathPatterns {
         file.file_name().is_some_and(|name| self.decide(Path::new(name), |glob| !glob.line.contains('/')))
     }
 
+    /// A pattern with a slash in front counts from the disk's root only for a file outside the project.
+    pub fn matches_whole(&self, file: &Path, project_root: &Path) -> bool {
+        let is_outside = !file.starts_with(project_root);
+        let counts = |glob: &Glob| glob.is_in_home || (is_outside && glob.line.starts_with('/'));
+        self.globs.iter().any(counts) && file.strip_prefix("/").is_ok_and(|path| self.decide(path, counts))
+    }
+
     fn decide(&self, inside: &Path, counts: impl Fn(&Glob) -> bool) -> bool {
         let path = lower_case(&inside.to_string_lossy());
         let last = self.globs.iter().rfind(|glob| counts(glob) && glob.matches(&path));
@@ -97,7 +110,7 @@ impl Glob {
             plain = &line[..special];
         }
         let needs = Needs::all_of(plain.trim_end().split(['*', '?', '/']));
-        Ok(Self { line, excludes, needs, compiled: OnceLock::new() })
+        Ok(Self { line, excludes, is_in_home: false, needs, compiled: OnceLock::new() })
     }
 
     fn matches(&self, path: &str) -> bool {

@@ -25,12 +25,16 @@ pub struct TextPattern {
     compiled: OnceLock<Option<Regex>>,
 }
 
-/// Slashes around it, or any special character but `*` and `.`, make a regular expression.
+/// Slashes around it, or any special character but `*` and `.`, make a regular expression. As `eval()`,
+/// `eval(` and `$_GET` could not be meant as one, they are plain.
 pub fn is_expression(typed: &str) -> bool {
+    let is_variable = typed.starts_with('$') && typed.len() > 1;
+    let bare = typed[usize::from(is_variable)..].replace("()", "");
+    let bare = bare.strip_suffix('(').unwrap_or(&bare);
     between_slashes(typed).is_some()
-        || typed.contains(['\\', '^', '$', '|', '(', '[', '?', '{'])
-        || typed.contains(".*")
-        || typed.contains(".+")
+        || bare.contains(['\\', '^', '$', '|', '(', '[', '?', '{'])
+        || bare.contains(".*")
+        || bare.contains(".+")
 }
 
 /// The expression and its flags.
@@ -43,13 +47,19 @@ fn between_slashes(typed: &str) -> Option<(&str, &str)> {
 
 impl TextPattern {
     pub fn new(typed: &str, case: Case) -> Result<Self, String> {
+        if typed.contains('\u{8}') {
+            return Err("in double quotes \\b is a backspace; use single quotes".into());
+        }
         if is_expression(typed) { Self::expression(typed, case) } else { Ok(Self::words(typed, case)) }
     }
 
     /// They match whole, with `*` for anything between.
     fn words(typed: &str, case: Case) -> Self {
-        let edge =
-            |c: Option<char>| if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" };
+        let edge = |c: Option<char>| match c {
+            Some(c) if c.is_ascii_alphanumeric() => r"(?-u:\b)",
+            Some(' ') => r"(?-u:\s)",
+            _ => "",
+        };
         let word = |word: &str| word.split('*').map(regex::escape).collect::<Vec<_>>().join(".*");
         let words: Vec<_> = typed.split_whitespace().map(word).collect();
         Self {
@@ -85,8 +95,29 @@ impl TextPattern {
         })
     }
 
+    /// For a pattern that is matched against one line at a time.
+    pub fn within_line(typed: &str) -> Result<Self, String> {
+        let pattern = Self::new(typed, Case::Matters)?;
+        if pattern.needs.0.iter().any(|group| group.iter().all(|literal| literal.contains('\n'))) {
+            return Err(format!(
+                "\"{typed}\": it is matched against one line at a time, so it cannot hold a line break"
+            ));
+        }
+        Ok(pattern)
+    }
+
+    /// Whether the first match begins before this offset.
+    pub fn begins_before(&self, text: &str, offset: usize) -> bool {
+        self.regex().and_then(|regex| regex.find(text)).is_some_and(|found| found.start() < offset)
+    }
+
     pub fn is_match(&self, text: &str) -> bool {
         self.regex().is_some_and(|regex| regex.is_match(text))
+    }
+
+    /// From the start of the first match to the end of its line.
+    pub fn first_line<'t>(&self, text: &'t str) -> Option<&'t str> {
+        text[self.regex()?.find(text)?.start()..].lines().next()
     }
 
     /// Each line that matches by itself.
@@ -168,6 +199,10 @@ mod tests {
         let matches = |typed, text| TextPattern::new(typed, Case::Matters).unwrap().is_match(text);
         assert!(matches("drop * now", "I drop\tit now.") && !matches("drop", "dropped"));
         assert!(matches("/drop table/i", "DROP TABLE") && !matches("/drop table/", "DROP TABLE"));
+        assert!(
+            matches("eval()", "eval()") && !matches("eval()", "retrieval") && matches("log(", "a.log(1)")
+        );
+        assert!(matches("$_GET", "$_GET[1]") && matches(" == ", "a == b") && !matches(" == ", "a === b"));
         assert!(
             TextPattern::new(r"(\w{99}){99}", Case::Matters).unwrap_err().ends_with("it repeats too much")
         );

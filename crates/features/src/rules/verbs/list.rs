@@ -80,7 +80,8 @@ pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) 
     }
     let held = context.conversation.held_notes().await.unwrap_or_default();
     let mut reader = context.reader();
-    let survey = Survey::take(&mut reader, options, &*context.ui);
+    let mut survey = Survey::take(&mut reader, options, &*context.ui);
+    survey.sets.splice(0..0, survey.book.pinned(memory, context));
     let findings = reader.finish();
     let mut problems = findings.problems.clone();
     problems
@@ -183,6 +184,9 @@ impl Evidence<'_> {
             }
             None if rule.covers_its_folder() => {
                 "not fired; it applies to the files below its folder".to_owned()
+            }
+            None if rule.header.is_check() && self.context.in_session => {
+                "not fired since the session was opened".to_owned()
             }
             None => "not fired".to_owned(),
         }

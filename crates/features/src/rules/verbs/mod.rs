@@ -50,7 +50,7 @@ impl Run<Memory<State>> for Arguments {
         Ok(Some(match self.verb {
             None => Report::of(&list::run(self.path.as_deref(), memory, context).await),
             Some(Verb::Import) => import(memory, context).await?,
-            Some(Verb::Test(trial)) => Report::of(&test::run(&trial, context)),
+            Some(Verb::Test(trial)) => Report::of(&test::run(&trial, memory, context)),
             Some(Verb::Replay { paths }) => Report::of(&replay::run(&paths, context)?),
             Some(Verb::Off { name }) => Report::of(&switch::run(name, Position::Off, memory, context)?),
             Some(Verb::On { name }) => Report::of(&switch::run(name, Position::On, memory, context)?),

@@ -47,6 +47,7 @@ pub fn run(name: String, now: Position, memory: &Memory<State>, context: &Contex
             state.lasting.pinned.remove(&name);
             state.lasting.allowed.remove(&name);
         }
+        state.lasting.has_switched = true;
         state.switched_off.clone()
     });
     entries::set_switched_off(switched_off, context);

@@ -13,6 +13,7 @@ use crate::rules::markup::required_commands;
 use crate::rules::options::{NAME, Options};
 use crate::rules::prompt_paths::named_files;
 use crate::rules::rulebook::Rulebook;
+use crate::rules::state::State;
 use crate::rules::trial::Trial;
 
 #[derive(Serialize)]
@@ -33,7 +34,7 @@ struct Fired {
     consequence: String,
 }
 
-pub fn run(trial: &Trial, context: &Context) -> Tested {
+pub fn run(trial: &Trial, session: &Memory<State>, context: &Context) -> Tested {
     let workspace = &context.workspace;
     let settings = context.settings();
     let mut reader = context.reader();
@@ -42,7 +43,9 @@ pub fn run(trial: &Trial, context: &Context) -> Tested {
     let actions = trial.actions(workspace);
     let named = named_files(trial.prompt.as_deref().unwrap_or(""), &workspace.project, |_| false);
     let files = actions.iter().flat_map(|action| action.files()).chain(named.iter().map(PathBuf::as_path));
-    let memory = Memory::default();
+    let memory = Memory::<State>::default();
+    let pinned = session.read(|state| state.lasting.pinned.clone());
+    memory.update(|state| state.lasting.pinned = pinned);
     let detached = context.detached();
     book.enter(files, &memory, &detached);
     let sets = book.sets(&memory, &detached);
@@ -52,6 +55,7 @@ pub fn run(trial: &Trial, context: &Context) -> Tested {
         trial.run(&mut hits, set, workspace);
     }
     hits.all.retain(|hit| context.model.is_none() || hit.rule.fits(context.model.as_ref()));
+    session.read(|state| hits.all.retain(|hit| !state.switched_off.contains(&hit.rule.name)));
     hits.all.sort_by_key(|hit| hit.effect);
     let findings = reader.finish();
     let mut problems = findings.problems.clone();
@@ -75,7 +79,7 @@ impl Fired {
             Effect::Require => format!("{} must succeed before the run ends", required_commands(&hit.rule)),
             Effect::Satisfy => "it counts as the required command".to_owned(),
         };
-        let Hit { rule, effect, reason, lines } = hit;
+        let Hit { rule, effect, reason, lines, .. } = hit;
         Self { name: rule.name.clone(), path: rule.path.clone(), effect, reason, lines, consequence }
     }
 }
