@@ -11,6 +11,8 @@ use crate::files::{Workspace, resolve};
 
 /// Of one glob, or below one folder.
 const MOST_FILES: usize = 2_000;
+/// Of one call. Past this, folders count without what is in them.
+const MOST_WRITES: usize = 10_000;
 
 pub struct Disk<'a> {
     pub action: &'a mut Action,
@@ -29,7 +31,7 @@ impl Disk<'_> {
         for word in &used.writes {
             self.write(word, used.content.as_ref().unwrap_or(written));
         }
-        for word in &used.removes {
+        for word in &used.trees {
             for path in self.paths(word) {
                 self.write_tree(&path, &path);
             }
@@ -60,7 +62,10 @@ impl Disk<'_> {
         let is_folder = copy.sources.len() > 1 || copy.target.text.ends_with('/') || target.is_dir();
         for word in &copy.sources {
             for source in self.paths(word) {
-                let name = source.file_name().filter(|_| is_folder);
+                // The same line may make the folder.
+                let looks_like_folder =
+                    source.extension().is_some() && target.extension().is_none() && !target.exists();
+                let name = source.file_name().filter(|_| is_folder || looks_like_folder);
                 self.write_tree(&source, &name.map_or_else(|| target.clone(), |name| target.join(name)));
             }
         }
@@ -72,7 +77,7 @@ impl Disk<'_> {
         let written = self.action.files_written.iter().find(|write| write.path == source && source != target);
         let content = written.map_or(Content::Unknown, |write| write.content.clone());
         self.action.add_write(target.to_owned(), &content, self.workspace);
-        if self.action.is_recorded {
+        if self.action.is_recorded || self.action.files_written.len() > MOST_WRITES {
             return;
         }
         for entry in WalkDir::new(source).min_depth(1).into_iter().flatten().take(MOST_FILES) {

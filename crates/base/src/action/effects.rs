@@ -18,6 +18,8 @@ pub struct Action {
     pub command_line: Option<String>,
     /// Each command of that line, and each that one of those runs in turn.
     pub commands: Vec<Invocation>,
+    /// Those that its commands change to.
+    pub folders: Vec<PathBuf>,
     /// It is known to change nothing.
     pub is_read_only: bool,
     /// The id of the script that makes this call, if the model does not make it itself.

@@ -17,8 +17,8 @@ pub struct FileUse {
     pub writes: Vec<Word>,
     /// What it writes there, if its arguments tell.
     pub content: Option<Content>,
-    /// With all that is below them.
-    pub removes: Vec<Word>,
+    /// Changed or removed, with all that is below them.
+    pub trees: Vec<Word>,
     pub copy: Option<Copy>,
     /// The paths count from here, if not from the current folder.
     pub folder: Option<Word>,
@@ -48,12 +48,14 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
         "sort" => FileUse { reads: operands("-o -k -t --output"), ..writing(values("-o --output")) },
         "tee" | "sponge" | "shred" | "unlink" => writing(operands("")),
         "touch" | "truncate" => writing(operands("-d -r -t -s --date --reference --size")),
-        "chmod" | "chown" | "chgrp" => writing(operands("").into_iter().skip(1).collect()),
+        "chmod" | "chown" | "chgrp" => {
+            FileUse { trees: operands("").into_iter().skip(1).collect(), ..FileUse::default() }
+        }
         "patch" => writing(operands("-p -i -d -o").into_iter().take(1).collect()),
         "curl" => writing(values("-o --output")),
         "wget" => writing(values("-O --output-document")),
         "dd" => FileUse { reads: with_prefix(words, "if="), ..writing(with_prefix(words, "of=")) },
-        "rm" | "rimraf" | "trash" => FileUse { removes: operands(""), ..FileUse::default() },
+        "rm" | "rimraf" | "trash" => FileUse { trees: operands(""), ..FileUse::default() },
         "cp" | "install" | "rsync" | "ln" => {
             let copy = copy(words);
             FileUse {
@@ -65,7 +67,7 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
         "mv" => {
             let copy = copy(words);
             FileUse {
-                removes: copy.iter().flat_map(|copy| copy.sources.clone()).collect(),
+                trees: copy.iter().flat_map(|copy| copy.sources.clone()).collect(),
                 copy,
                 ..FileUse::default()
             }
@@ -140,11 +142,16 @@ fn of_git(words: &[Word]) -> FileUse {
     let used = match verb.text.as_str() {
         "rm" | "mv" => file_use(&verb.text, words),
         "restore" => {
-            FileUse { writes: owned(&Arguments::parse(words, "-s --source").operands), ..FileUse::default() }
+            FileUse { trees: owned(&Arguments::parse(words, "-s --source").operands), ..FileUse::default() }
         }
         "checkout" => {
-            let writes = words.iter().skip_while(|word| word.text != "--").skip(1).cloned().collect();
-            FileUse { writes, ..FileUse::default() }
+            let arguments = Arguments::parse(words, "");
+            let trees = match words.iter().position(|word| word.text == "--") {
+                Some(dashes) => words[dashes + 1..].to_vec(),
+                None if arguments.names().next().is_none() => words.iter().skip(1).cloned().collect(),
+                None => Vec::new(),
+            };
+            FileUse { trees, ..FileUse::default() }
         }
         _ => FileUse::default(),
     };

@@ -8,10 +8,10 @@ use super::effects::{Action, Content};
 use super::words::decode_escapes;
 use crate::files::Workspace;
 
-/// A comment or a string, and the key whose value that is.
+/// A comment, a regular expression or a string, and the key whose value that is.
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     let string = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\(?s:.))*`"#;
-    Regex::new(&format!(r#"//.*|/\*(?s:.)*?\*/|(?:(?<key>[a-zA-Z]+)["']?\s*:\s*)?(?<string>{string})"#))
+    Regex::new(&format!(r#"//.*|[(,=]\s*/(?:[^/*\\\n]|\\.)(?:[^/\\\n]|\\.)*/|/\*(?s:.)*?\*/|(?:(?<key>[a-zA-Z]+)["']?\s*:\s*)?(?<string>{string})"#))
         .expect("the pattern is valid")
 });
 /// Their values are what a file holds, or what is searched for.
@@ -27,9 +27,7 @@ impl Action {
             let key = found.name("key").map_or("", |key| key.as_str());
             let Some(quoted) = found.name("string").filter(|_| !TEXT_KEYS.contains(&key)) else { continue };
             let text = decode_escapes(&quoted.as_str()[1..quoted.len() - 1]);
-            let is_one_word = !text.contains(char::is_whitespace) && !text.contains("://");
-            let is_path = key == "path" || (is_one_word && text.contains(['/', '.']));
-            if is_path && text.len() <= LONGEST_PATH {
+            if (key == "path" || looks_like_path(&text)) && text.len() <= LONGEST_PATH {
                 mentions.writes(&text, &Content::Unknown, workspace);
             }
             if runs_commands && key != "path" {
@@ -39,4 +37,12 @@ impl Action {
         mentions.command_line = None;
         self.mentions = Some(Box::new(mentions));
     }
+}
+
+/// Such as `db/a.sql`, `Dockerfile` or `my notes/a.md`, but not a command line that ends in one.
+fn looks_like_path(text: &str) -> bool {
+    let first_word = text.split_whitespace().next().unwrap_or("");
+    let is_one_word = first_word.len() == text.len();
+    let is_name = is_one_word && (text.contains('.') || text.starts_with(char::is_uppercase));
+    !text.contains("://") && !text.contains('\n') && (is_name || first_word.contains('/'))
 }

@@ -45,6 +45,11 @@ fn files_are_those_that_a_command_reads_or_writes() {
         ("sed -n 1p x.txt; sed -i.bak -e s/a/b/ db/a.sql; sed -Ei '' s/a/b/ y", "db/a.sql y <x.txt"),
         ("perl -pi -e 's/a/b/' db/*.sql", "db/a.sql"),
         ("cp x.txt db; mv -t db/new x.txt", "db/x.txt x.txt db/new/x.txt <x.txt"),
+        (
+            "mkdir new && cp x.txt new; git checkout main; git checkout HEAD db/old",
+            "new/x.txt db/old db/old/b.sql <x.txt",
+        ),
+        ("ls db/*.sql | xargs rm", "db/a.sql"),
         ("rm -rf -- db/old", "db/old db/old/b.sql"),
         ("git -C db mv a.sql c.sql", "db/a.sql db/c.sql"),
         (r#"bash -lc "cd db && echo \"x\" >> 'my file.sql'""#, "db/my file.sql"),
@@ -151,7 +156,7 @@ fn only_new_lines_count_as_added() {
 fn a_script_names_paths_and_commands_but_not_what_it_writes() {
     let scratch = Scratch::new(&[]);
     let mut judged = judge(&scratch, "");
-    let code = "// don't \"x.c\"\nconst p = `db/${n}.sql`; await tools.write({ path: 'Makefile', content: 'a.ts' });\n\
+    let code = "// don't \"x.c\"\n'a'.replace(/'/g, ''); const p = `db/${n}.sql`; await tools.write({ path: 'Makefile', content: 'a.ts' });\n\
                 await tools.bash({ command: \"git push\" })";
     judged.action.scripts(code, &judged.workspace);
     judged.action = *judged.action.mentions.take().unwrap();

@@ -39,7 +39,10 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { folder: "-C --chdir", ..wrapper(&["env", "cross-env"], "-u -C --unset --chdir") },
     Wrapper {
         operands: 1,
-        ..wrapper(&["timeout", "flock", "taskset", "direnv exec"], "-k -s -w --signal --kill-after")
+        ..wrapper(
+            &["timeout", "flock", "taskset", "direnv exec", "yarn workspace", "uv tool"],
+            "-k -s -w --signal --kill-after",
+        )
     },
     wrapper(
         &["time", "command", "builtin", "exec", "nohup", "setsid", "caffeinate", "busybox", "unbuffer"],
@@ -50,11 +53,14 @@ const WRAPPERS: &[Wrapper] = &[
         &["xargs", "parallel"],
         "-a -d -E -I -L -n -P -s -j --max-args --max-procs --delimiter --arg-file",
     ),
-    wrapper(&["npx", "pnpx", "bunx", "bun x", "npm exec", "npm x"], "-p -w --package --workspace --prefix"),
+    wrapper(
+        &["npx", "pnpx", "bunx", "bun x", "bun run", "npm exec", "npm x"],
+        "-p -w --package --workspace --prefix",
+    ),
     Wrapper {
         folder: "-C --dir --cwd",
         ..wrapper(
-            &["pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"],
+            &["pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "yarn run"],
             "-C -F -p --dir --cwd --filter --package",
         )
     },
@@ -77,7 +83,17 @@ const WRAPPERS: &[Wrapper] = &[
     },
     wrapper(&["conda run", "mamba run", "micromamba run"], "-n -p --name --prefix --cwd"),
     wrapper(
-        &["bundle exec", "composer exec", "asdf exec", "mise exec", "corepack", "dotenv", "dotenvx run"],
+        &[
+            "bundle exec",
+            "composer exec",
+            "asdf exec",
+            "mise exec",
+            "mise x",
+            "coverage run",
+            "corepack",
+            "dotenv",
+            "dotenvx run",
+        ],
         "-e -f -v",
     ),
     wrapper(
@@ -99,7 +115,7 @@ pub fn wrapped(name: &str, arguments: &[Word], input: Option<&str>) -> Vec<Wrapp
             here(Run::Line(arguments.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")))
         }
         "find" => of_find(arguments),
-        "python" => here(Run::Words(of_python(arguments))),
+        "python" | "py" => here(Run::Words(of_python(arguments))),
         // It only says where the program is.
         "command" if Arguments::leading(arguments, "").0.has("-v -V") => Vec::new(),
         _ if is_among(name, SHELLS) => of_shell(arguments, input).map(here).unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! The user's consent to what a project's files do, tied to their content as in direnv.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -35,8 +35,16 @@ pub struct Permit {
 }
 
 impl Permit {
-    pub(super) fn new(act: String, content: &str) -> Self {
-        Self { digest: sha256(format!("{act}\n{content}")), act, is_given: false }
+    pub(super) fn new(act: String, content: &str, workspace: &Workspace) -> Self {
+        // A path inside the project is the same in each of its worktrees.
+        let portable =
+            act.replace(&format!(": {}{MAIN_SEPARATOR}", workspace.project.root.display()), ": ./");
+        let is_about_file = act.starts_with("reads") || act.starts_with("imports");
+        Self {
+            digest: sha256(format!("{}\n{content}", if is_about_file { &portable } else { &act })),
+            act,
+            is_given: false,
+        }
     }
 }
 

@@ -9,6 +9,9 @@ use crate::text::one_line;
 
 pub const REFUSED: &str = "not loaded, because Pi does not trust this project (see /trust)";
 
+/// More of them are summed up in one problem.
+const MOST_REFUSALS: usize = 4;
+
 #[derive(Debug, Default)]
 pub struct Findings {
     pub problems: Vec<Problem>,
@@ -35,7 +38,13 @@ impl Findings {
     }
 
     pub fn refusals(&self) -> impl Iterator<Item = Problem> {
-        self.refused.iter().map(|path| Location::file(path).problem(REFUSED))
+        let named = if self.refused.len() > MOST_REFUSALS { 1 } else { MOST_REFUSALS };
+        let others = self.refused.len().saturating_sub(named);
+        let more = if others > 0 { format!(", and neither are {others} more files") } else { String::new() };
+        self.refused
+            .iter()
+            .take(named)
+            .map(move |path| Location::file(path).problem(format_args!("{REFUSED}{more}")))
     }
 
     /// One for each file that lacks approval.

@@ -156,12 +156,13 @@ impl<'a> Reader<'a> {
             && !self.surveying
             && !self.was_ever_approved(asker)
         {
-            self.request(asker, Permit::new(act.clone(), ""));
+            self.request(asker, Permit::new(act.clone(), "", self.workspace));
             return Ok(None);
         }
         let Some(bytes) = read_described(path, data)? else { return Ok(None) };
         let text = decode(path, &bytes)?;
-        let is_permitted = act.is_none_or(|act| self.permit(asker, &text, Permit::new(act, &text)));
+        let is_permitted =
+            act.is_none_or(|act| self.permit(asker, &text, Permit::new(act, &text, self.workspace)));
         Ok((is_permitted || self.surveying).then(|| Source { scope, path: path.to_owned(), text }))
     }
 
@@ -246,7 +247,7 @@ impl<'a> Reader<'a> {
         }
         let mut has_all = true;
         for act in acts {
-            has_all &= self.permit(&source.path, &source.text, Permit::new(act, part));
+            has_all &= self.permit(&source.path, &source.text, Permit::new(act, part, self.workspace));
         }
         has_all
     }

@@ -7,6 +7,9 @@ use super::formats::Activation;
 use super::rule::{Part, Rule};
 use super::set::RuleSet;
 
+/// A rule this short costs no more than the line that would name its file.
+const LINE_TOKENS: usize = 25;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Form {
     Whole,
@@ -74,7 +77,7 @@ impl<'a> Budget<'a> {
                     continue;
                 }
                 let tokens = if rule.header.is_check() { 0 } else { part.tokens() };
-                let fits = tokens == 0 || used + tokens <= share;
+                let fits = tokens <= LINE_TOKENS || used + tokens <= share;
                 used += if fits { tokens } else { 0 };
                 budget.add(rule, part, if fits { Form::Whole } else { Form::FileToRead });
             }
@@ -122,10 +125,10 @@ impl<'a> Budget<'a> {
             let is_covered = first.rule.is_standing() || first.rule.has_same_files(rule);
             return (!is_covered).then(|| Form::SameAs(first.form.tag(first.rule, first.part)));
         }
-        if rule.header.is_check() {
+        if rule.header.is_check() || part.tokens() <= LINE_TOKENS {
             return Some(Form::Whole);
         }
-        // Only those of its own rank or above count, so that it does not matter which fired first.
+        // Only those of its own rank or above count, so that a lesser rule that fired first cannot crowd it out.
         let notes = self.planned[self.standing..].iter();
         let rivals = notes.filter(|other| other.form == Form::Whole && other.rule.rank(rule).is_le());
         let used: usize =

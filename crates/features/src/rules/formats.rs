@@ -58,6 +58,7 @@ const ALWAYS_ON: Format = Format {
     condition_key: "",
 };
 const BY_HAND: Format = Format { by_default: Manual, when_described: OnDemand, ..ALWAYS_ON };
+const ANY_FILE: &[&str] = &[".md", ""];
 const TRIGGERS: &[(&str, Activation)] =
     &[("always_on", Always), ("glob", Triggered), ("model_decision", OnDemand), ("manual", Manual)];
 
@@ -75,7 +76,7 @@ pub static CONTEXT: Format = Format {
 pub static CLAUDE: Format = Format {
     name: "claude",
     folders: &[".claude/rules"],
-    files: &[".claude/CLAUDE.md"],
+    files: &[".claude/CLAUDE.md", "CLAUDE.local.md"],
     paths_key: "paths",
     heeds_always_apply_false: false,
     drops_trailing_stars: true,
@@ -111,6 +112,7 @@ pub static IMPORTED: &[&Format] = &[
     &Format {
         name: "cline",
         folders: &[".clinerules"],
+        endings: ANY_FILE,
         not_rules: &["workflows/", "hooks/", "skills/"],
         files: &[".clinerules"],
         paths_key: "paths",
@@ -120,6 +122,7 @@ pub static IMPORTED: &[&Format] = &[
         name: "omp",
         folders: &[".omp/rules"],
         endings: &[".md", ".mdc"],
+        files: &[".omp/AGENTS.md", ".omp/RULES.md"],
         condition_key: "condition",
         ..BY_HAND
     },
@@ -154,13 +157,7 @@ pub static IMPORTED: &[&Format] = &[
     },
     &Format { name: "amazonq", folders: &[".amazonq/rules"], ..ALWAYS_ON },
     &Format { name: "continue", folders: &[".continue/rules"], ..ALWAYS_ON },
-    &Format {
-        name: "roo",
-        folders: &[".roo/rules"],
-        endings: &[".md", ".txt"],
-        files: &[".roorules"],
-        ..ALWAYS_ON
-    },
+    &Format { name: "roo", folders: &[".roo/rules"], endings: ANY_FILE, files: &[".roorules"], ..ALWAYS_ON },
     &Format { name: "trae", folders: &[".trae/rules"], ..ALWAYS_ON },
 ];
 

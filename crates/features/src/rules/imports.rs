@@ -16,7 +16,7 @@ pub struct Imported {
 
 /// `body`, without the lines that only import, and then each imported file.
 pub fn expand(reader: &mut Reader, source: &Source, body: &str, folder: Option<&Path>) -> Vec<Imported> {
-    if !body.contains(['@', '[']) {
+    if !body.contains('@') && !body.contains("#[[") {
         return vec![Imported { path: source.path.clone(), text: body.to_owned() }];
     }
     let mut expansion = Expansion { reader, rule: source, folder, seen: HashSet::new(), texts: Vec::new() };
@@ -87,7 +87,9 @@ fn named_files(line: &str) -> impl Iterator<Item = &str> {
     let words =
         line.split('`').step_by(2).filter(|prose| prose.contains(['@', '#'])).flat_map(str::split_whitespace);
     words.filter_map(|word| {
+        let word = word.trim_start_matches(['(', '*']);
         let typed = word.strip_prefix('@').or_else(|| word.strip_prefix("#[[file:"))?;
-        Some(typed.trim_end_matches(|c: char| ".,;:!?)]".contains(c))).filter(|typed| !typed.is_empty())
+        let typed = typed.split('#').next()?;
+        Some(typed.trim_end_matches(|c: char| ".,;:!?)]*".contains(c))).filter(|typed| !typed.is_empty())
     })
 }

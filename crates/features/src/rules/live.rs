@@ -67,12 +67,12 @@ impl Live<'_> {
 
             let over = overflow::planned(&plan);
             if !over.is_empty()
-                && let Some(summary) = overflow::summary(book, &over, context)
+                && let Some(summary) = overflow::summary(book, &sets, &over, context)
             {
                 context.notices.once(
                     Level::Warning,
                     "rules budget",
-                    format_args!("{summary}. See /brief rules"),
+                    format_args!("{summary}. /brief rules also lists any that follow"),
                 );
             }
             let mut texts = markup::all(&plan.planned, &state.records, &context.workspace.project);

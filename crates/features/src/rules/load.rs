@@ -11,7 +11,7 @@ use super::formats::Activation;
 use super::header::{self, Parsed};
 use super::imports;
 use super::options::Options;
-use super::places::{self, RuleFile};
+use super::places::{self, FileKind, RuleFile};
 use super::rule::{Header, Home, Part, Rule, digest};
 use super::texts;
 
@@ -21,6 +21,8 @@ pub struct Loaded {
     rules: BTreeMap<String, Rule>,
     /// The names of the user's rules that a project's takes the place of.
     pub replaced: Vec<String>,
+    /// The same for those of a layer above.
+    pub replaced_in_project: Vec<String>,
     pub not_read: Vec<NotRead>,
     /// The digests of the texts that the agent sends by itself.
     pub sent_by_agent: HashSet<u64>,
@@ -76,7 +78,9 @@ impl Loaded {
     }
 
     fn add(&mut self, reader: &mut Reader, file: RuleFile) {
-        if let Some(source) = reader.read(file.home.scope(), &file.path) {
+        if file.kind == FileKind::Other {
+            self.leave_out(&file.path, format!("{} takes no such file for a rule", file.format.name));
+        } else if let Some(source) = reader.read(file.home.scope(), &file.path) {
             self.add_source(reader, file, source);
         }
     }
@@ -86,14 +90,15 @@ impl Loaded {
             source.text = unix_line_ends(&source.text);
         }
         let mut problems = Vec::new();
-        let parsed = match file.has_front_matter {
-            true => header::parse(&source, file.format, &mut problems),
-            false => Ok(Parsed { header: Header::new(Activation::Always), body: &source.text }),
+        let parsed = match file.kind {
+            FileKind::WithFrontMatter => header::parse(&source, file.format, &mut problems),
+            FileKind::Plain | FileKind::Other => {
+                Ok(Parsed { header: Header::new(Activation::Always), body: &source.text })
+            }
         };
         match parsed {
             Ok(Parsed { mut header, body }) => {
-                // No layer can take the place of a check.
-                if self.rules.get(&file.name).is_some_and(|earlier| earlier.header.is_check()) {
+                if self.rules.get(&file.name).is_some_and(|earlier| !may_replace(earlier, &header)) {
                     file.name = reader.workspace.project.shorten(&file.path).to_string_lossy().into_owned();
                 }
                 let mut parts = parts(reader, &file, &source, body);
@@ -127,8 +132,10 @@ impl Loaded {
     fn insert(&mut self, rule: Rule) {
         if let Some(earlier) = self.rules.remove(&rule.name) {
             self.leave_out(&earlier.path, format!("{} replaces it", rule.path.display()));
-            if earlier.home == Home::User && rule.home != Home::User {
-                self.replaced.push(earlier.name);
+            match earlier.home {
+                Home::User if rule.home == Home::User => {}
+                Home::User => self.replaced.push(earlier.name),
+                _ => self.replaced_in_project.push(earlier.name),
             }
         }
         self.rules.insert(rule.name.clone(), rule);
@@ -175,6 +182,13 @@ impl Loaded {
     fn leave_out(&mut self, path: &Path, reason: String) {
         self.not_read.push(NotRead { path: path.to_owned(), reason });
     }
+}
+
+/// No layer takes the place of a check, nor of a project's rule that is about something else.
+fn may_replace(earlier: &Rule, later: &Header) -> bool {
+    let is_same_matter =
+        earlier.header.activation == later.activation && earlier.header.paths.typed == later.paths.typed;
+    !earlier.header.is_check() && (earlier.home == Home::User || is_same_matter)
 }
 
 fn parts(reader: &mut Reader, file: &RuleFile, source: &Source, body: &str) -> Vec<Part> {

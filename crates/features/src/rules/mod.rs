@@ -43,7 +43,7 @@ use base::event::Event;
 use base::feature::{Declaration, Feature, StarterFile};
 use base::files::{Reader, strays};
 use base::ports::{Absent, Level, ready};
-use base::settings::{self, Settings, SettingsKey};
+use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 
 use base::judgement::Judgement;
@@ -157,6 +157,11 @@ impl Rules {
         let text = (!replaced.is_empty())
             .then(|| format!("this project replaces your own rule(s): {}", replaced.join(", ")));
         context.notices.condition(Level::Warning, "replaced rules", text);
+
+        let names = self.book.loaded.replaced_in_project.join(", ");
+        let text =
+            (!names.is_empty()).then(|| format!("a nearer .pi replaces the repository's rule(s): {names}"));
+        context.notices.condition(Level::Info, "replaced project rules", text);
     }
 
     fn suggest_import(&self, context: &Context) {
@@ -186,10 +191,15 @@ fn check(context: &Context) -> Vec<Problem> {
     let mut problems = strays::not_markdown(&context.workspace, formats::OWN_FOLDER);
     let settings = context.settings();
     if settings.is_enabled(NAME) {
-        let book = Rulebook::load(&mut context.reader(), Options::of(&settings));
-        let over = overflow::certain(&book, book.layers.rules.iter().map(|rule| &**rule), context);
-        if let Some(summary) = overflow::summary(&book, &over, context) {
-            problems.push(Location::file(settings::FILE).problem(summary).coded("over-budget").warning());
+        let survey = Survey::take(&mut context.reader(), Options::of(&settings), &Absent);
+        let over = overflow::certain(&survey.book, survey.rules().map(|rule| &**rule), context);
+        if let Some(summary) = overflow::summary(&survey.book, &survey.sets, &over, context) {
+            problems.push(
+                Location::file(&context.workspace.project.root)
+                    .problem(summary)
+                    .coded("over-budget")
+                    .warning(),
+            );
         }
     }
     problems

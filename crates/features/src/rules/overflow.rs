@@ -1,6 +1,7 @@
 //! Tells the user what does not fit the budget.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use base::Context;
 use base::files::Scope;
@@ -9,6 +10,7 @@ use super::budget::{Budget, Form};
 use super::options::LEAST_DEFAULT_BUDGET;
 use super::rule::Rule;
 use super::rulebook::Rulebook;
+use super::set::RuleSet;
 use super::state::State;
 
 const MOST_NAMES: usize = 8;
@@ -36,7 +38,12 @@ pub fn certain<'a>(
 }
 
 /// `None` when all is sure to fit.
-pub fn summary(book: &Rulebook, over: &BTreeSet<&str>, context: &Context) -> Option<String> {
+pub fn summary(
+    book: &Rulebook,
+    sets: &[Arc<RuleSet>],
+    over: &BTreeSet<&str>,
+    context: &Context,
+) -> Option<String> {
     let limit = book.options.budget(context.model.as_ref());
     let knows_window = context.model.as_ref().is_some_and(|model| model.context_window.is_some());
     let mut budget = format!("rules.budget ({limit} tokens");
@@ -44,7 +51,7 @@ pub fn summary(book: &Rulebook, over: &BTreeSet<&str>, context: &Context) -> Opt
         budget += &format!(", or a tenth of a context window over {}", LEAST_DEFAULT_BUDGET * 10);
     }
     if over.is_empty() {
-        let tokens = book.layers.triggered_tokens(Scope::Project);
+        let tokens: usize = sets.iter().map(|set| set.triggered_tokens(Scope::Project)).sum();
         return (tokens > book.budget(&State::default(), context).room()).then(|| {
             format!("not all triggered rules (~{tokens} tokens) fit {budget}) at once; for the rest the model is told to read their files")
         });

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::formats::{IMPORTED, OWN};
 use super::load::Loaded;
 use super::options::NAME;
-use super::places::RuleFile;
+use super::places::{FileKind, RuleFile};
 use super::set::RuleSet;
 use super::state::{Pinned, State};
 
@@ -72,7 +72,7 @@ impl PinnedRules {
             for (name, Pinned { path, home, format, text, .. }) in pinned.clone() {
                 let format = IMPORTED.iter().copied().find(|it| it.name == format).unwrap_or(&OWN);
                 let source = Source { scope: home.scope(), path: path.clone(), text };
-                let file = RuleFile { name, path, format, home, has_front_matter: true };
+                let file = RuleFile { name, path, format, home, kind: FileKind::WithFrontMatter };
                 loaded.add_source(&mut context.reader(), file, source);
             }
             *set = Arc::new(RuleSet::new(loaded.take_rules()));

@@ -13,7 +13,15 @@ pub struct RuleFile {
     pub path: PathBuf,
     pub format: &'static Format,
     pub home: Home,
-    pub has_front_matter: bool,
+    pub kind: FileKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileKind {
+    WithFrontMatter,
+    Plain,
+    /// It lies among rules, but its tool does not read it.
+    Other,
 }
 
 /// A layer's are named like the user's, and so take their place.
@@ -68,7 +76,7 @@ fn single(reader: &mut Reader, path: &Path, format: &'static Format, home: &Home
         path: path.to_owned(),
         format,
         home: home.clone(),
-        has_front_matter: false,
+        kind: FileKind::Plain,
     })
 }
 
@@ -81,16 +89,10 @@ fn in_folder(
 ) -> Vec<RuleFile> {
     let mut files = Vec::new();
     for file in reader.files_below(folder) {
-        if let Some(stem) = format.stem(&file) {
-            let name = format!("{prefix}{stem}");
-            files.push(RuleFile {
-                name,
-                path: folder.join(&file),
-                format,
-                home: home.clone(),
-                has_front_matter: true,
-            });
-        }
+        let stem = format.stem(&file);
+        let kind = if stem.is_some() { FileKind::WithFrontMatter } else { FileKind::Other };
+        let name = format!("{prefix}{}", stem.unwrap_or(&file));
+        files.push(RuleFile { name, path: folder.join(&file), format, home: home.clone(), kind });
     }
     files
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use base::files::{Project, resolve};
+use base::files::{Project, real_path, resolve};
 
 const LONGEST: usize = 300;
 const QUOTES: [(char, char); 6] =
     [('"', '"'), ('`', '`'), ('\'', '\''), ('“', '”'), ('「', '」'), ('<', '>')];
 /// Stands for any file of a folder that is named.
-const ANY_FILE: &str = "…";
+pub const ANY_FILE: &str = "…";
 
 /// `is_file_name` knows the words that are files without looking like it.
 pub fn named_files(
@@ -23,13 +23,16 @@ pub fn named_files(
         if !looks_like_path && !is_file_name(typed) {
             continue;
         }
-        let typed = typed.replace("\\ ", " ").replace('\\', "/");
+        let typed = typed.replace("%20", " ").replace('\\', "/");
         let mut path = resolve(project.start(), &typed);
         if project.start() != project.root && !path.exists() && resolve(&project.root, &typed).exists() {
             path = resolve(&project.root, &typed);
         }
         if typed.contains('/') && (typed.ends_with('/') || path.is_dir()) {
             path.push(ANY_FILE);
+        }
+        if path.exists() {
+            files.insert(real_path(&path));
         }
         files.insert(path);
     }
@@ -40,11 +43,12 @@ pub fn named_files(
 fn spellings(prompt: &str) -> BTreeSet<&str> {
     let mut found = BTreeSet::new();
     for (open, close) in QUOTES {
-        let after_opens = prompt.split(open).skip(1).step_by(if open == close { 2 } else { 1 });
+        let after_opens =
+            prompt.split(open).skip(1).step_by(if open == close && open != '\'' { 2 } else { 1 });
         let quoted = after_opens.filter_map(|rest| rest.split(close).next());
         found.extend(quoted.filter(|text| text.contains(' ') && is_one_file(text)).map(trim));
     }
-    let is_separator = |c: char| c.is_whitespace() || "`\"“”<>|,;=".contains(c) || is_wide_punctuation(c);
+    let is_separator = |c: char| c.is_whitespace() || "`\"“”<>|,;=—–’".contains(c) || is_wide_punctuation(c);
     for word in
         prompt.split(is_separator).flat_map(|word| word.split("](")).filter(|word| word.len() <= LONGEST)
     {
@@ -52,6 +56,11 @@ fn spellings(prompt: &str) -> BTreeSet<&str> {
             continue;
         }
         found.insert(trim(word));
+        // As in `a.ts::test`, a line of grep, and `see(a.ts)`.
+        found.extend(word.split_once(':').map(|(before, _)| trim(before)));
+        found.extend(
+            word.split_once('(').filter(|(before, _)| !before.contains('/')).map(|(_, after)| trim(after)),
+        );
         if !word.is_ascii() {
             // Japanese and Chinese put no space around a path, which may have such letters itself.
             let to_extension = word.trim_end_matches(|c: char| !c.is_ascii());
@@ -116,6 +125,9 @@ mod tests {
             (r#"open "my notes/a.md" now"#, "my notes/a.md"),
             ("at @src/a.ts#L4-L9!", "src/a.ts"),
             ("[the file](db/a.sql) and", "db/a.sql"),
+            ("src/a.ts::test_x", "src/a.ts"),
+            ("see(src/a.ts)—it’s slow", "src/a.ts"),
+            ("it's in 'my notes/a.md'", "my notes/a.md"),
             ("**db/a.sql**'s rows", "db/a.sql"),
             ("src/a.ts(12,3): error", "src/a.ts"),
             ("このsrc/a.tsとb.tsを直して", "src/a.ts"),

@@ -16,7 +16,7 @@ use super::load::Loaded;
 use super::nested::Nested;
 use super::options::Options;
 use super::pinned::PinnedRules;
-use super::prompt_paths::named_files;
+use super::prompt_paths::{ANY_FILE, named_files};
 use super::rule::Rule;
 use super::set::{RuleSet, TextKind};
 use super::state::State;
@@ -56,6 +56,9 @@ impl Rulebook {
     }
 
     pub fn for_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Vec<Hit> {
+        // A command that runs in a folder brings that folder's rules into force.
+        let in_folders: Vec<_> = action.folders.iter().map(|folder| folder.join(ANY_FILE)).collect();
+        self.enter(in_folders.iter().map(PathBuf::as_path), memory, context);
         let mentioned = action.mentions.iter().flat_map(|mentions| mentions.files());
         self.enter(action.files().chain(mentioned), memory, context);
         self.hits(memory, context, |hits, set| hits.of_action(set, action))

@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 
 use base::files::Scope;
 
-use super::formats::Activation;
 use super::patterns::command::CommandPattern;
 use super::patterns::index::{Index, Needs, Texts};
 use super::patterns::text::TextPattern;
@@ -63,7 +62,7 @@ impl RuleSet {
             }
             if rule.is_standing() {
                 set.standing.push(Arc::clone(&rule));
-            } else if rule.header.activation == Activation::Triggered && !rule.header.is_check() {
+            } else if rule.is_note() && !rule.header.is_check() {
                 set.all_tokens += rule.tokens();
                 set.users_tokens += if rule.home == Home::User { rule.tokens() } else { 0 };
             }

@@ -14,7 +14,7 @@ use base::ports::Ui;
 use super::formats::{CONTEXT, IMPORTED};
 use super::load::{Loaded, NotRead};
 use super::options::Options;
-use super::places;
+use super::places::{self, FileKind};
 use super::rule::{Home, Rule};
 use super::rulebook::Rulebook;
 use super::set::RuleSet;
@@ -127,12 +127,13 @@ impl Survey {
     fn add_importable(&mut self, reader: &Reader, home: &Home) {
         // Their problems are nobody's concern yet.
         let files = places::imported(&mut Reader::new(reader.workspace), home);
-        self.importable.extend(files.into_iter().map(|file| file.path));
+        self.importable
+            .extend(files.into_iter().filter(|file| file.kind != FileKind::Other).map(|file| file.path));
     }
 }
 
 /// Spares nearly every name the comparison with each format.
 fn may_be_sign(name: &OsStr) -> bool {
     let name = name.as_encoded_bytes();
-    name.starts_with(b".") || CONTEXT.files.iter().any(|file| file.as_bytes() == name)
+    [".", "AGENTS.", "CLAUDE."].iter().any(|start| name.starts_with(start.as_bytes()))
 }

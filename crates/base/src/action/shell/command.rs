@@ -48,6 +48,9 @@ impl Walker<'_> {
         }
         self.disk(state).apply(&file_use(name, arguments), &written);
         change_folder(name, arguments, state);
+        if state.folder != self.workspace.cwd && !self.action.folders.contains(&state.folder) {
+            self.action.folders.push(state.folder.clone());
+        }
 
         let mut output = None;
         for Wrapped { run, folder } in wrapped(name, arguments, input.as_deref()) {
@@ -72,6 +75,13 @@ impl Walker<'_> {
             ("echo", _) => Some(texts.join(" ") + "\n"),
             ("printf", [format, values @ ..]) => Some(printf(&decode_escapes(format), values)),
             ("find", _) => Some(found_by(arguments).into_iter().map(|glob| glob.text + "\n").collect()),
+            ("ls", _) => Some(
+                Arguments::parse(arguments, "")
+                    .operands
+                    .iter()
+                    .map(|word| word.text.clone() + "\n")
+                    .collect(),
+            ),
             ("pwd", _) => Some(state.folder.to_string_lossy().into_owned()),
             ("git", ["rev-parse", "--show-toplevel"]) => {
                 Some(self.workspace.project.root.to_string_lossy().into_owned())

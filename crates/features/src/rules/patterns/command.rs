@@ -26,6 +26,9 @@ const FILE_PROGRAMS: [&str; 12] =
     ["rm", "cat", "cp", "mv", "touch", "chmod", "chown", "head", "tail", "tee", "kill", "make"];
 /// Git's options before a subcommand that take a value. Of other programs any option may.
 const GIT_VALUED: [&str; 5] = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
+/// Of SQL and git. A pattern that begins with one lacks its program.
+const VERBS: [&str; 10] =
+    ["drop", "delete", "alter", "insert", "update", "push", "commit", "rebase", "checkout", "reset"];
 /// To these `test` and `run test` are the same.
 const PACKAGE_MANAGERS: [&str; 3] = ["npm", "pnpm", "yarn"];
 /// Spellings of one option, by the command that they belong to.
@@ -58,6 +61,8 @@ pub struct Words {
     /// These may stand anywhere after the program.
     options: Vec<String>,
     operands: Vec<String>,
+    /// It has `--`, so the command must too, and its options may follow that.
+    has_dashes: bool,
 }
 
 impl CommandPattern {
@@ -111,7 +116,10 @@ impl CommandPattern {
         let is_other_word = program.starts_with('-')
             || program.contains(['=', '`'])
             || (program.starts_with('.') && program != ".");
-        is_shouted || is_other_word || operands.iter().chain([program]).any(is_operator)
+        is_shouted
+            || is_other_word
+            || VERBS.contains(&program.as_str())
+            || operands.iter().chain([program]).any(is_operator)
     }
 }
 
@@ -130,17 +138,19 @@ impl Words {
         }
         let mut options = Vec::new();
         let mut operands = Vec::new();
+        let has_dashes = typed.split(' ').any(|word| word == "--");
         for word in words.filter(|word| word != "*" && word != "--") {
             if is_option(&word) { options.push(word) } else { operands.push(word) }
         }
         let needs =
             Needs::all_of([&program].into_iter().chain(&subcommands).flat_map(|word| word.split('*')));
-        Self { typed: typed.to_owned(), needs, program, subcommands, options, operands }
+        Self { typed: typed.to_owned(), needs, program, subcommands, options, operands, has_dashes }
     }
 
     fn matches(&self, command: &Invocation) -> bool {
         if fits(&self.program, command.name())
             && let Some(rest) = self.after_subcommands(&command.arguments)
+            && (!self.has_dashes || rest.iter().any(|argument| argument == "--"))
             && self.options.iter().all(|option| self.has_option(option, command))
             && self.operands.iter().all(|operand| rest.iter().any(|argument| is_operand(operand, argument)))
         {
@@ -174,7 +184,11 @@ impl Words {
     }
 
     fn has_option(&self, wanted: &str, command: &Invocation) -> bool {
-        let arguments = command.arguments.split(|argument| argument == "--").next().unwrap_or_default();
+        let arguments = command
+            .arguments
+            .split(|argument| argument == "--" && !self.has_dashes)
+            .next()
+            .unwrap_or_default();
         let joins_letters = !ONE_DASH_WORDS.contains(&command.name());
         let is_given = |name: &str| {
             let letter = letters(name).filter(|letters| joins_letters && letters.len() == 1);
@@ -184,8 +198,9 @@ impl Words {
                     && (fits(name, argument)
                         || argument.split_once('=').is_some_and(|(given, _)| given == name)
                         || (name.contains('=') && with_next().is_some_and(|joined| fits(name, &joined)))
-                        || letter
-                            .is_some_and(|letter| letters(argument).is_some_and(|all| all.contains(letter))))
+                        || letter.is_some_and(|letter| {
+                            letters(argument).is_some_and(|all| before_value(all, command).contains(letter))
+                        }))
             })
         };
         let is_meant = |name: &str| is_given(name) || self.synonyms(name).iter().any(|other| is_given(other));
@@ -243,6 +258,11 @@ fn letters(option: &str) -> Option<&str> {
         .filter(|rest| !rest.is_empty() && rest.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
+/// In `git commit -amnote`, what follows the `m` is its value.
+fn before_value<'a>(letters: &'a str, command: &Invocation) -> &'a str {
+    if command.name() == "git" { letters.split_inclusive('m').next().unwrap_or(letters) } else { letters }
+}
+
 /// A file is the same with `./` before it or `/` after it, and a bare name is that file in any folder.
 fn is_operand(wanted: &str, argument: &str) -> bool {
     fn plain(path: &str) -> &str {
@@ -251,6 +271,8 @@ fn is_operand(wanted: &str, argument: &str) -> bool {
     }
     let (wanted, argument) = (plain(wanted), plain(argument));
     let is_file_name = !wanted.contains('/') && wanted.contains('.') && wanted.contains(char::is_alphabetic);
+    let is_its_glob = argument.contains(char::is_alphanumeric) && fits(argument, wanted);
     fits(wanted, argument)
+        || is_its_glob
         || (is_file_name && argument.rsplit('/').next().is_some_and(|name| fits(wanted, name)))
 }

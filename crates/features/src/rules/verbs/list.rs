@@ -106,7 +106,7 @@ pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) 
         import_set_in: None,
         enabled: true,
         budget,
-        over_budget: overflow::summary(&survey.book, &evidence.over_budget, context),
+        over_budget: overflow::summary(&survey.book, &survey.sets, &evidence.over_budget, context),
         rules: survey.rules().map(|rule| evidence.row(rule)).collect(),
         replaced: survey.book.loaded.replaced.clone(),
         not_read: survey.not_read.clone(),
