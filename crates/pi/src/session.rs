@@ -10,6 +10,7 @@ use base::error::Error;
 use base::event::Event;
 use base::files::Workspace;
 use base::judgement::Refusal;
+use base::ports::BoxFuture;
 use base::ports::{Entry, Level};
 use base::shell::Shell;
 use engine::Opening;
@@ -107,15 +108,15 @@ impl Session {
     ///
     /// It is first polled on Pi's event loop, and stays there until it has to wait. The calls between two
     /// requests take microseconds, far less than changing threads would.
-    pub async fn handle(self: Arc<Self>, call: Call) -> Value {
+    pub fn handle(self: Arc<Self>, call: Call) -> BoxFuture<'static, Value> {
         let background = self.context().background.clone();
-        let work = async {
+        let work = async move {
             if let Call::Shutdown { .. } = call {
                 return self.dispatch(call).await;
             }
             background.token().run_until_cancelled(self.dispatch(call)).await.unwrap_or_default()
         };
-        AssertUnwindSafe(work).catch_unwind().await.unwrap_or_default()
+        AssertUnwindSafe(work).catch_unwind().map(Result::unwrap_or_default).boxed()
     }
 
     async fn dispatch(self: Arc<Self>, call: Call) -> Value {
