@@ -31,14 +31,14 @@ test("from a package, each rule's patterns count from where the rule stands", as
     "work/.pi/rules/root.md": rule("paths: packages/a/src/**", "%root"),
     "work/packages/a/.pi/rules/root.md": rule("paths: src/**", "%own"),
     "work/packages/b/AGENTS.md": "%sibling",
-"work/packages/c/.pi/rules/deploy.md": rule("commands: make deploy", "%deploy"),
+    "work/packages/c/.pi/rules/deploy.md": rule("commands: make deploy", "%deploy"),
     "agent/rules/fromRoot.md": rule("paths: packages/*/src/*", "%fromRoot"),
     "agent/rules/fromStart.md": rule("paths: src/*", "%fromStart"),
     "agent/rules/name.md": rule("paths: '*.txt'", "%name"),
   });
   const fresh = await start({ cwd: "work/packages/a" });
   assert.deepEqual(sent(await fresh("go", write("src/a.ts"))), ["fromRoot", "fromStart", "root", "own"]);
-assert.deepEqual(sent(await fresh("go", bash("cd ../c && make deploy"))), ["deploy"]);
+  assert.deepEqual(sent(await fresh("go", bash("cd ../c && make deploy"))), ["deploy"]);
   assert.deepEqual(sent(await fresh("go", write("../b/a.ts"))), ["sibling"]);
   assert.deepEqual(sent(await fresh("go", write("~/src/a.txt"))), ["name"]);
 });

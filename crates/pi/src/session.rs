@@ -32,6 +32,7 @@ use crate::trust::TrustPolicy;
 use crate::{inspect, originals, tool_call};
 
 const SHORT_PROMPT_BYTES: usize = 1_000;
+const SHORT_TEXT_BYTES: usize = 16_000;
 
 pub struct Session {
     parts: Assembly,
@@ -159,24 +160,24 @@ impl Session {
                 driver.send(Event::Compacted, &self.context()).await;
             }
             Call::Result { id, has_succeeded, output } => {
+                let bytes = output.len();
                 let hear = |session: Arc<Self>| async move {
                     session.hear(Event::CallEnded { id: &id, has_succeeded, output: &output }).await;
                 };
-                return self.on_worker(hear).await;
+                self.on_worker_if_long(bytes, hear).await;
             }
             Call::Said { text } => {
-                return self
-                    .on_worker(|session| async move { session.hear(Event::Replied(&text)).await })
-                    .await;
+                self.on_worker_if_long(text.len(), |session| async move {
+                    session.hear(Event::Replied(&text)).await
+                })
+                .await;
             }
             Call::Ending {} => return json!(driver.engine.before_end(&self.context())),
             Call::Tool { call } => return self.on_worker(|session| session.judge(call)).await,
             // Not in turn, since a request that waits for its verdict holds up the other hooks.
             Call::Abort {} => driver.engine.send(Event::Aborted, &self.context()).await,
             Call::Settled { aborted, is_complete } => {
-                Arc::clone(&self)
-                    .on_worker(|session| async move { session.hear(Event::RunEnded { is_complete }).await })
-                    .await;
+                Arc::clone(&self).on_worker(|session| session.end_run(is_complete)).await;
                 let warning = driver.engine.end_run();
                 if !aborted && let Some(text) = warning {
                     self.context().dialogs().notify(Level::Warning, &text);
@@ -214,6 +215,18 @@ impl Session {
         json!(result.ok().flatten())
     }
 
+    /// For work that only searches a text. Changing threads takes longer than searching a short one.
+    async fn on_worker_if_long<Work>(self: Arc<Self>, bytes: usize, work: impl FnOnce(Arc<Self>) -> Work)
+    where
+        Work: Future<Output = ()> + Send + 'static,
+    {
+        if bytes > SHORT_TEXT_BYTES {
+            self.on_worker(work).await;
+        } else {
+            work(self).await;
+        }
+    }
+
     async fn start(&self, info: HookInfo, entries: Vec<Entry>, reason: Option<Reason>) {
         static HAS_STARTED: AtomicBool = AtomicBool::new(false);
         let likely = if HAS_STARTED.swap(true, Ordering::Relaxed) { Reason::Reload } else { Reason::Startup };
@@ -221,8 +234,9 @@ impl Session {
         // Pi ends a reload by putting its editor back, which would hide a dialog.
         let may_ask = self.mode == Mode::Tui && reason != Reason::Reload;
 
-        self.observe(info);
-        let context = self.locate();
+        self.is_trusted.store(info.trusted, Ordering::Relaxed);
+        self.locate();
+        let context = self.observe(info);
         self.parts
             .driver
             .open(entries, Opening { is_startup: reason == Reason::Startup, may_ask }, &context)
@@ -243,7 +257,7 @@ impl Session {
     }
 
     async fn begin_run(self: Arc<Self>, prompt: SystemPrompt) -> Value {
-        json!(self.parts.driver.begin_run(&prompt, &self.locate()).await)
+        json!(self.parts.driver.begin_run(&prompt, &self.context()).await)
     }
 
     async fn plan(
@@ -257,6 +271,12 @@ impl Session {
         let plan = self.parts.driver.plan(request, &self.context()).await;
         *self.outline.lock() = outline;
         json!(plan)
+    }
+
+    async fn end_run(self: Arc<Self>, is_complete: bool) {
+        self.hear(Event::RunEnded { is_complete }).await;
+        // Now, so that the next Enter need not wait for it.
+        self.locate();
     }
 
     async fn hear(&self, event: Event<'_>) {
@@ -325,7 +345,10 @@ impl Session {
     }
 
     fn observe(&self, info: HookInfo) -> Arc<Context> {
-        self.is_trusted.store(info.trusted, Ordering::Relaxed);
+        let was_trusted = self.is_trusted.swap(info.trusted, Ordering::Relaxed);
+        if was_trusted != info.trusted {
+            self.locate();
+        }
         self.change_context(|context| {
             context.model = info.model;
             context.agent.shell_name = tool_call::shell_name(&context.shell.shell, &info.active_tools);

@@ -39,12 +39,7 @@ impl Permit {
         // A path inside the project is the same in each of its worktrees.
         let portable =
             act.replace(&format!(": {}{MAIN_SEPARATOR}", workspace.project.root.display()), ": ./");
-        let is_about_file = act.starts_with("reads") || act.starts_with("imports");
-        Self {
-            digest: sha256(format!("{}\n{content}", if is_about_file { &portable } else { &act })),
-            act,
-            is_given: false,
-        }
+        Self { digest: sha256(format!("{portable}\n{content}")), act, is_given: false }
     }
 }
 

@@ -12,6 +12,13 @@ pub fn list(field: &Field) -> Vec<String> {
     split(field, field.value())
 }
 
+/// The same as [`list`], without the time that YAML takes where it would change nothing.
+pub fn globs(field: &Field) -> Vec<String> {
+    let is_simple =
+        !field.raw.contains(['\\', '#', '|', '>', '~', ':']) && split_commas(field.raw).len() == 1;
+    if is_simple && field.raw.contains('*') { as_it_stands(field.raw) } else { list(field) }
+}
+
 fn split(field: &Field, value: Option<Value>) -> Vec<String> {
     let mut items: Vec<String> = match value {
         Some(Value::Array(items)) => items.iter().map(scalar_text).collect(),
@@ -78,6 +85,10 @@ fn split_commas(text: &str) -> Vec<&str> {
 }
 
 pub fn scalar(field: &Field) -> String {
+    let word = field.raw.trim();
+    if word != "null" && word.chars().all(|c| c.is_ascii_alphabetic()) {
+        return word.to_owned();
+    }
     match field.value() {
         Some(Value::Null) => String::new(),
         Some(value) => scalar_text(&value),

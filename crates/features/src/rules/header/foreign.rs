@@ -6,7 +6,7 @@ use base::files::front_matter::{self, Document, Field, Malformed};
 
 use super::condition;
 use super::parsed::{Fault, Parsed};
-use crate::rules::fields::{list, scalar};
+use crate::rules::fields::{globs, scalar};
 use crate::rules::formats::{Activation, Format};
 use crate::rules::patterns::path::TrailingStars;
 use crate::rules::rule::Header;
@@ -18,7 +18,7 @@ pub fn parse<'a>(
 ) -> Result<Parsed<'a>, Fault> {
     let Document { fields, body } = document(&source.text, format)?;
     let field = |key: &str| fields.iter().rfind(|field| field.key.eq_ignore_ascii_case(key));
-    let filled = |key: &str| field(key).filter(|field| !list(field).is_empty());
+    let filled = |key: &str| field(key).filter(|field| !globs(field).is_empty());
 
     let mut header = Header::new(format.by_default);
     header.description = field("description").map(Field::text).unwrap_or_default();
@@ -91,7 +91,7 @@ fn add_paths(
 ) -> Result<(), Fault> {
     let stars = if format.drops_trailing_stars { TrailingStars::Dropped } else { TrailingStars::Kept };
     let causes: Vec<_> =
-        list(field).iter().filter_map(|typed| header.paths.add(typed, stars).err()).collect();
+        globs(field).iter().filter_map(|typed| header.paths.add(typed, stars).err()).collect();
     if let Some(cause) = causes.first().filter(|_| header.paths.is_empty()) {
         return Err(Fault::in_field(field, cause));
     }

@@ -6,7 +6,7 @@ use base::files::front_matter::{self, Field};
 
 use super::parsed::{Fault, Parsed};
 use crate::choosing::model_filter::Pattern;
-use crate::rules::fields::{items, list, patterns, scalar};
+use crate::rules::fields::{globs, items, list, patterns, scalar};
 use crate::rules::formats::Activation;
 use crate::rules::patterns::command::CommandPattern;
 use crate::rules::patterns::path::TrailingStars;
@@ -132,8 +132,11 @@ fn each<T>(field: &Field, mut parse: impl FnMut(&str) -> Result<T, String>) -> R
     if field.raw.lines().any(|line| line.trim_start().starts_with("- #")) {
         return Err("YAML takes # for a comment; put that item in single quotes".to_owned());
     }
-    let is_check_key = matches!(field.key, "content" | "output" | "reply");
-    let items = if is_check_key { patterns(field) } else { list(field) };
+    let items = match field.key {
+        "content" | "output" | "reply" => patterns(field),
+        "paths" | "globs" => globs(field),
+        _ => list(field),
+    };
     if items.is_empty() {
         return Err("it is empty".to_owned());
     }

@@ -35,10 +35,15 @@ pub enum TrailingStars {
 impl PathPatterns {
     pub fn add(&mut self, typed: &str, stars: TrailingStars) -> Result<(), String> {
         let excludes = typed.starts_with('!');
-        let expanded = expand_home(typed.trim_start_matches('!'));
-        let is_in_home =
-            std::env::home_dir().is_some_and(|home| home.parent().is_some() && expanded.starts_with(home));
-        let mut pattern = lower_case(&expanded.to_string_lossy());
+        let mut pattern = typed.trim_start_matches('!').to_owned();
+        let mut is_in_home = false;
+        if pattern.starts_with(['~', '/']) {
+            let expanded = expand_home(&pattern);
+            is_in_home = std::env::home_dir()
+                .is_some_and(|home| home.parent().is_some() && expanded.starts_with(home));
+            pattern = expanded.to_string_lossy().into_owned();
+        }
+        pattern = lower_case(&pattern);
         if !pattern.contains('/') && pattern.contains("\\*") || pattern.contains("\\**") {
             pattern = pattern.replace('\\', "/");
         }
