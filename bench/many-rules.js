@@ -76,14 +76,14 @@ export function rulesBlocking() {
     const pi = await ours.start({ after: [PROFILER] });
     await pi.prompt("hello");
     const cases = {
-      "a 60 KB prompt": () => pi.prompt(sourceOf(60_000)),
+      "a 60 KB prompt": () => pi.prompt(`Explain:\n${sourceOf(60_000)}`),
       "a 60 KB heredoc": () => pi.prompt("go", bash(`cat > src/a.ts <<'END'\n${sourceOf(60_000)}\nEND`)),
       "a 1 MB write": () => pi.prompt("go", call("write", { path: "src/b.ts", content: sourceOf(1e6) })),
     };
     const samples = await interleave(cases, { rounds: 5, warmUp: 0 }, (run) => longestBlockDuring(pi, ours.box, run));
     for (const [name, blocks] of Object.entries(samples)) target(`longest block with ${name}`, median(blocks), 5, ms);
     await pi.send("new_session");
-    const prompts = { short: "hello", "60 KB": sourceOf(60_000) };
+    const prompts = { short: "hello", "60 KB": `Explain:\n${sourceOf(60_000)}` };
     const delays = await interleave(prompts, { rounds: 5 }, (text) => enterToRequest(pi, text));
     show(
       "Enter to request",

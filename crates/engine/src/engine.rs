@@ -247,7 +247,7 @@ impl Engine {
     /// Why the action must not run, if anything speaks against it. This may wait for a verdict or for the user.
     pub async fn judge(&self, action: &Action, context: &Context) -> Option<Refusal> {
         let features: Vec<_> = self.slots.iter().filter_map(|slot| slot.loaded()).collect();
-        if !action.is_read_only {
+        if !action.is_read_only && action.script_id.is_none() {
             for feature in &features {
                 feature.settle(context).await;
             }

@@ -120,7 +120,8 @@ impl Feature for Routing {
     }
 
     fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {
-        if action.is_read_only {
+        // A script has passed this already, before it began.
+        if action.is_read_only || action.script_id.is_some() {
             return Judgement::default();
         }
         let note = memory.read(|state| note::due(state, self.routes(context), &context.notices));
