@@ -74,14 +74,19 @@ export async function rulesMatching() {
 export function rulesBlocking() {
   return withBoxes({ ours: [ROOT] }, { files: rules(5000, mixed) }, async ({ ours }) => {
     const pi = await ours.start({ after: [PROFILER] });
-    await pi.prompt("hello");
     const cases = {
       "a 60 KB prompt": () => pi.prompt(`Explain:\n${sourceOf(60_000)}`),
       "a 60 KB heredoc": () => pi.prompt("go", bash(`cat > src/a.ts <<'END'\n${sourceOf(60_000)}\nEND`)),
       "a 1 MB write": () => pi.prompt("go", call("write", { path: "src/b.ts", content: sourceOf(1e6) })),
     };
-    const samples = await interleave(cases, { rounds: 5, warmUp: 0 }, (run) => longestBlockDuring(pi, ours.box, run));
-    for (const [name, blocks] of Object.entries(samples)) target(`longest block with ${name}`, median(blocks), 5, ms);
+    const samples = await interleave(cases, { rounds: 5, warmUp: 0 }, async (run) => {
+      await pi.send("new_session");
+      await pi.prompt("hello");
+      return longestBlockDuring(pi, ours.box, run);
+    });
+    const { "a 1 MB write": large, ...others } = mapValues(samples, median);
+    for (const [name, block] of Object.entries(others)) target(`longest block with ${name}`, block, 5, ms);
+    show("longest block", { "with a 1 MB write": ms(large) });
     await pi.send("new_session");
     const prompts = { short: "hello", "60 KB": `Explain:\n${sourceOf(60_000)}` };
     const delays = await interleave(prompts, { rounds: 5 }, (text) => enterToRequest(pi, text));

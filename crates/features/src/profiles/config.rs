@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::choosing::binding::Binding;
 use crate::choosing::selection::{Ref, Selection};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct ProfileConfig {
     pub selection: Option<Selection>,
     pub default_profile: Option<Mention>,
@@ -40,7 +40,7 @@ pub enum Position {
     Section,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Metadata {
     pub description: Option<String>,
     /// A parent that cannot be read voids the profile, which would mislead without its base.

@@ -1,12 +1,14 @@
 //! How `config.json` is written. Each faulty part is dropped and reported, and the rest is kept.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base::error::{Location, Problem};
+use base::files::Scope;
 use base::files::json::{self, Node};
 use base::files::{Reader, Source};
+use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -62,7 +64,7 @@ fn each_by_itself<'de, D: Deserializer<'de>>(
 #[cfg(feature = "describe")]
 pub fn schema() -> schemars::Schema {
     let mut generator = schemars::SchemaGenerator::default();
-    let profiles = generator.subschema_for::<std::collections::BTreeMap<String, ProfileEntry>>();
+    let profiles = generator.subschema_for::<BTreeMap<String, ProfileEntry>>();
     let bindings = generator.subschema_for::<Vec<BindingEntry>>();
     let mut schema = generator.into_root_schema_for::<TopLevel>().to_value();
     schema["properties"][PROFILES] = profiles.to_value();
@@ -83,16 +85,36 @@ pub fn check_version(root: &Node, path: &Path) -> Result<(), Problem> {
 
 /// An error voids the whole file.
 pub fn parse(source: &Source, reader: &mut Reader) -> Result<ProfileConfig, Problem> {
+    /// The file is read at every prompt, and decoding hundreds of bindings would take milliseconds.
+    static LAST: Mutex<BTreeMap<PathBuf, DecodedFile>> = Mutex::new(BTreeMap::new());
+    let mut last = LAST.lock();
+    let file = match last.remove(&source.path) {
+        Some(file) if file.text == source.text && file.scope == source.scope => file,
+        _ => decode(source)?,
+    };
+    for problem in &file.problems {
+        reader.report(problem.clone());
+    }
+    let config = file.config.clone();
+    last.insert(source.path.clone(), file);
+    config
+}
+
+struct DecodedFile {
+    scope: Scope,
+    text: String,
+    config: Result<ProfileConfig, Problem>,
+    problems: Vec<Problem>,
+}
+
+fn decode(source: &Source) -> Result<DecodedFile, Problem> {
     let root = json::parse(&source.path, &source.text).map_err(|fault| fault.coded("config-parse"))?;
     check_version(&root, &source.path)?;
 
     let mut decoder = Decoder { source, problems: Vec::new() };
     let config = decoder.config(root);
     decoder.problems.sort_by_key(|problem| problem.at.line);
-    for problem in decoder.problems {
-        reader.report(problem);
-    }
-    config
+    Ok(DecodedFile { scope: source.scope, text: source.text.clone(), config, problems: decoder.problems })
 }
 
 struct Decoder<'a> {
