@@ -26,6 +26,11 @@ impl Gathering<'_> {
     /// Asking twice in one round neither runs nor waits twice.
     pub async fn run(&self, need: Need<'_>) -> Brief {
         let mut brief = Brief::default();
+        if self.items.items.iter().any(|item| item.template.commands().next().is_some()) {
+            // A request is planned on the host's event loop until it first waits. Starting many programs
+            // would take the cores from that loop.
+            tokio::task::yield_now().await;
+        }
         self.runner().start_due(self.items, self.defaults);
         let contributed = contributions::specs(self.context);
         self.announce_replaced_contributions(&contributed);

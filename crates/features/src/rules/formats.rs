@@ -157,7 +157,14 @@ pub static IMPORTED: &[&Format] = &[
     },
     &Format { name: "amazonq", folders: &[".amazonq/rules"], ..ALWAYS_ON },
     &Format { name: "continue", folders: &[".continue/rules"], ..ALWAYS_ON },
-    &Format { name: "roo", folders: &[".roo/rules"], endings: ANY_FILE, files: &[".roorules"], ..ALWAYS_ON },
+    &Format {
+        name: "roo",
+        folders: &[".roo/rules"],
+        endings: ANY_FILE,
+        files: &[".roorules"],
+        heeds_always_apply_false: false,
+        ..ALWAYS_ON
+    },
     &Format { name: "trae", folders: &[".trae/rules"], ..ALWAYS_ON },
 ];
 

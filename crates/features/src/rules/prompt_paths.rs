@@ -1,6 +1,6 @@
 //! The files that a prompt names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use base::files::{Project, real_path, resolve};
@@ -40,18 +40,20 @@ pub fn named_files(
 }
 
 /// Every stretch that may be a path. Most are plain words.
-fn spellings(prompt: &str) -> BTreeSet<&str> {
-    let mut found = BTreeSet::new();
+fn spellings(prompt: &str) -> HashSet<&str> {
+    let mut found = HashSet::new();
     for (open, close) in QUOTES {
         let after_opens =
             prompt.split(open).skip(1).step_by(if open == close && open != '\'' { 2 } else { 1 });
         let quoted = after_opens.filter_map(|rest| rest.split(close).next());
         found.extend(quoted.filter(|text| text.contains(' ') && is_one_file(text)).map(trim));
     }
-    let is_separator = |c: char| c.is_whitespace() || "`\"“”<>|,;=—–’".contains(c) || is_wide_punctuation(c);
-    for word in
-        prompt.split(is_separator).flat_map(|word| word.split("](")).filter(|word| word.len() <= LONGEST)
-    {
+    let words: HashSet<&str> = prompt.split(is_separator).filter(|word| word.len() <= LONGEST).collect();
+    for word in words.into_iter().flat_map(|word| word.split("](")) {
+        if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            found.insert(word);
+            continue;
+        }
         if word.contains("://") && !word.starts_with("file://") {
             continue;
         }
@@ -91,8 +93,8 @@ fn trim(word: &str) -> &str {
         {
             path = file;
         }
-        for (open, close) in [('(', ')'), ('[', ']')] {
-            if path.starts_with(open) && !path.contains(&format!("{close}/")) {
+        for (open, close, ends_folder) in [('(', ')', ")/"), ('[', ']', "]/")] {
+            if path.starts_with(open) && !path.contains(ends_folder) {
                 path = &path[1..];
             }
             path = path.strip_suffix(close).unwrap_or(path);
@@ -101,6 +103,12 @@ fn trim(word: &str) -> &str {
             return path;
         }
     }
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(c, '`' | '"' | '“' | '”' | '<' | '>' | '|' | ',' | ';' | '=' | '—' | '–' | '’')
+        || is_wide_punctuation(c)
 }
 
 fn is_wide_punctuation(c: char) -> bool {
