@@ -113,6 +113,8 @@ impl Session {
                 for event in [Event::TurnBegins, Event::RunBegins, Event::Prompt(Prompt::plain(text))] {
                     engine.send(event, context).await;
                 }
+                // Otherwise the request would race the classifier's verdict.
+                context.background.idle().await;
                 told = self.request().await;
             }
             Step::ToolResults => {
