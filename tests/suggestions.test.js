@@ -71,7 +71,7 @@ test("the model sees the turn, and what the user did with earlier suggestions", 
   assert.match(asides[0].head, /Be brief/);
   assert.match(
     asides[0].conversation,
-    /first words.*bash\(echo broken; false\):error.*broken.*Which port\?\n\nreply-1\n<\/end_of_reply>$/s,
+    /first words.*bash\(echo broken; false\) failed: .*broken.*Which port\?\n\nreply-1\n<\/agent_reply>.*as the user\.$/s,
   );
   assert.match(asides[1].conversation, /suggested: Run the tests \| sent instead: Run the tests but do not commit/);
   assert.deepEqual(
@@ -127,8 +127,8 @@ test("a transient error offers continue for free; an auth error and Esc do not",
   await tui.press("Escape");
   await tui.see(GHOST);
   assert.deepEqual(
-    asides.map(({ conversation }) => /^Status of the last turn: (\w+)/.exec(conversation)[1]),
-    ["aborted"],
+    asides.map(({ conversation }) => conversation.includes("The user stopped the agent on purpose")),
+    [true],
   );
 });
 

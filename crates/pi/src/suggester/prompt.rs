@@ -5,7 +5,7 @@ use base::text::{escape_xml, excerpt, plain_line};
 use super::config::{Config, Steering, Suggestion};
 use super::seed::Seed;
 use super::steering::Steer;
-use super::texts;
+use super::texts::{self, Section};
 use super::turn::{ToolSignal, TurnExcerpt};
 
 /// Older prompts matter for their style alone, which their start shows.
@@ -21,29 +21,30 @@ pub fn compact_system(config: &Config, seed: Option<&Seed>) -> String {
 
 pub fn compact_message(config: &Config, turn: &TurnExcerpt, steers: &[Steer]) -> String {
     let limits = &config.suggestion;
-    let is_aborted = turn.stop_reason == "aborted";
-    let mut message = texts::turn_status(if is_aborted { "aborted" } else { "success" });
-    if is_aborted {
-        message += &section("abort", [clip(texts::ABORTED, limits.max_abort_context_chars.get())]);
+    // In the order in which it happened, so that the question follows the reply.
+    let mut message = examples(steers, &config.steering);
+    message += &section(&texts::PROMPTS, prompts(turn));
+    message += &section(&texts::TOOLS, tool_lines(&turn.tools, limits));
+    message += &section(&texts::FILES, touched_files(&turn.tools, limits));
+    message += &section(&texts::REPLY, [turn.reply.clone()]);
+    message += &section(&texts::OPEN_QUESTIONS, open_questions(&turn.reply, limits));
+    if turn.stop_reason == "aborted" {
+        message += &paragraph(&clip(texts::ABORTED, limits.max_abort_context_chars.get()));
     }
-    message += &section("prompts_newest_first", prompts(turn));
-    message += &section("tools", tool_lines(&turn.tools, limits));
-    message += &section("touched_files", touched_files(&turn.tools, limits));
-    message += &examples(steers, &config.steering);
-    message += &section("open_questions", open_questions(&turn.reply, limits));
-    message + &section("end_of_reply", [turn.reply.clone()])
+    message += &paragraph(texts::QUESTION);
+    message.trim_start().to_owned()
 }
 
 /// One message to add to the conversation itself.
 pub fn steering(config: &Config, seed: Option<&Seed>) -> String {
-    stable_part(texts::STEERING_TASK, &config.suggestion, seed)
+    stable_part(texts::STEERING_TASK, &config.suggestion, seed) + &paragraph(texts::QUESTION)
 }
 
 /// It stays the same from call to call, and so is cached.
 fn stable_part(task: &str, config: &Suggestion, seed: Option<&Seed>) -> String {
     texts::instructions(task, config.max_suggestion_chars.get(), &config.no_suggestion_token)
-        + &section("project", seed.map(seed_lines).unwrap_or_default())
-        + &section("preferences", [config.custom_instruction.clone()])
+        + &section(&texts::PROJECT, seed.map(seed_lines).unwrap_or_default())
+        + &section(&texts::PREFERENCES, [config.custom_instruction.clone()])
 }
 
 fn seed_lines(seed: &Seed) -> Vec<String> {
@@ -55,22 +56,18 @@ fn seed_lines(seed: &Seed) -> Vec<String> {
     for (category, finding) in &seed.category_findings {
         findings.push(format!("{category}: {}", finding.rationale));
     }
-    let summaries = seed.summaries().map(|(name, text)| (name.trim_end_matches("Summary"), text.to_owned()));
-    let lists = [
-        ("topObjectives", seed.top_objectives.join("; ")),
-        ("constraintList", seed.constraints.join("; ")),
-        ("openQuestions", seed.open_questions.join("; ")),
-        ("keyFiles", files.join("; ")),
-        ("findings", findings.join("; ")),
-    ];
-    let fields = summaries.into_iter().chain(lists).filter(|(_, text)| !text.is_empty());
+    let summaries = seed.summaries().map(|(_, text)| text.to_owned());
+    let lists = [&seed.top_objectives, &seed.constraints, &seed.open_questions, &files, &findings];
+    let summaries = texts::SUMMARY_LABELS.into_iter().zip(summaries);
+    let lists = texts::LIST_LABELS.into_iter().zip(lists.map(|list| list.join("; ")));
+    let fields = summaries.chain(lists).filter(|(_, text)| !text.is_empty());
     fields.map(|(name, text)| format!("{name}: {}", plain_line(excerpt(&text, SEED_FIELD_BYTES)))).collect()
 }
 
 fn prompts(turn: &TurnExcerpt) -> impl Iterator<Item = String> {
     let recent = turn.prompts.iter().take(FULL_PROMPTS).map(|prompt| plain_line(prompt));
     let older = turn.prompts.iter().skip(FULL_PROMPTS).map(|prompt| clip(prompt, OLDER_PROMPT_CHARACTERS));
-    recent.chain(older)
+    recent.chain(older).rev()
 }
 
 fn tool_lines(tools: &[ToolSignal], limits: &Suggestion) -> Vec<String> {
@@ -81,14 +78,14 @@ fn tool_lines(tools: &[ToolSignal], limits: &Suggestion) -> Vec<String> {
         let call = clip(&format!("{}({target})", tool.name), limits.max_tool_signal_chars.get());
         // What a command printed says what is left to do; what a file holds does not.
         let is_last_command = index + 1 == tools.len() && tool.path.is_none();
-        let outcome = if tool.is_error {
-            format!(":error → {}", tool.output)
-        } else if is_last_command {
-            format!("→ {}", tool.output)
+        let output = plain_line(&tool.output);
+        lines.push(if tool.is_error {
+            texts::call_failed(&call, &output)
+        } else if is_last_command && !output.is_empty() {
+            texts::call_printed(&call, &output)
         } else {
-            String::new()
-        };
-        lines.push(call + &plain_line(&outcome));
+            call
+        });
     }
     lines
 }
@@ -115,7 +112,7 @@ fn examples(steers: &[Steer], limits: &Steering) -> String {
     }
     passed_over.truncate(limits.max_changed_examples.get());
     accepted.truncate(MOST_ACCEPTED_EXAMPLES);
-    section("passed_over", passed_over) + &section("accepted", accepted)
+    section(&texts::ACCEPTED, accepted) + &section(&texts::PASSED_OVER, passed_over)
 }
 
 fn open_questions(reply: &str, limits: &Suggestion) -> impl Iterator<Item = String> {
@@ -127,15 +124,19 @@ fn clip(text: &str, characters: usize) -> String {
     plain_line(text).chars().take(characters).collect()
 }
 
+fn paragraph(text: &str) -> String {
+    format!("\n\n{text}")
+}
+
 /// Empty when the lines are.
-fn section(tag: &str, lines: impl IntoIterator<Item = String>) -> String {
+fn section(Section { tag, caption }: &Section, lines: impl IntoIterator<Item = String>) -> String {
     let body = lines.into_iter().collect::<Vec<_>>().join("\n");
     if body.trim().is_empty() {
         return String::new();
     }
     // Only what could close the tag is escaped, which keeps prose short.
     let body = body.replace("</", &escape_xml("</"));
-    format!("\n<{tag}>\n{body}\n</{tag}>")
+    paragraph(&format!("{caption}\n<{tag}>\n{body}\n</{tag}>"))
 }
 
 #[cfg(test)]
@@ -165,7 +166,7 @@ mod tests {
             "id": "t",
             "stopReason": "aborted",
             "isTransient": false,
-            "reply": "It has </end_of_reply> in it.\nWhich port?",
+            "reply": "It has </agent_reply> in it.\nWhich port?",
             "prompts": ["Add waves", "!ls", "Third", "old ".repeat(40)],
             "tools": [
                 { "name": "read", "path": "a.rs", "isError": false, "output": "fn a() {}" },

@@ -177,7 +177,7 @@ mod tests {
             " \x1b[0m/quit",
             "```\n!ls -a\n```",
             "<think>Perhaps",
-            "Run it</end_of_reply>",
+            "Run it</agent_reply>",
             "\"Run it\"\n\nThis fits the project.",
             "The user would ask for tests.",
             &long,

@@ -40,7 +40,7 @@ impl<'a> Exploration<'a> {
     pub async fn run(mut self, model: &Model, digest: &str, earlier: &Seed) -> Result<Seed, JobError> {
         let most_steps = self.setup.config.seed.max_steps.get();
         let system = texts::system(most_steps, MOST_CALLS_A_STEP);
-        let mut messages = vec![user_message(digest)];
+        let mut messages = vec![user_message(&format!("{digest}{}", texts::QUESTION))];
         // One more reply follows the last step, for the final answer.
         while self.step <= most_steps {
             self.step += 1;

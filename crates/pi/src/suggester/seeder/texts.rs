@@ -6,12 +6,14 @@ const TASK: &str = include_str!("task.txt");
 
 pub const NOTHING: &str = "(nothing)";
 pub const MORE_LEFT_OUT: &str = "[more is left out]";
-pub const LAST_STEP: &str = "\nNo steps are left. Give the final object now.";
+/// Ends the first message, since a small model otherwise continues the file that it read last.
+pub const QUESTION: &str = "\n\nWhat is this project, and where does it stand? Reply with one JSON object.";
+pub const LAST_STEP: &str = "\nNo steps are left. Reply now with the JSON object of type \"final\".";
 
 pub const NO_FILE: &str = "there is no such file, or it may not be read";
 pub const NO_FOLDER: &str = "there is no such folder or file, or it may not be read";
 pub const FORBIDDEN: &str = "it may not be read";
-pub const NO_OBJECT: &str = "the reply holds none of the JSON objects described";
+pub const NO_OBJECT: &str = "the reply has no valid JSON object of type \"final\" or \"tools\"";
 pub const NO_CALLS: &str = "the list of calls is empty";
 pub const NO_KEY_FILE: &str = "keyFiles names no file that exists";
 
@@ -21,7 +23,10 @@ pub fn system(steps: usize, calls: usize) -> String {
 }
 
 pub fn overview(files: usize, folders: &[String]) -> String {
-    format!("The project has {files} files. Its largest folders: {}", folders.join(", "))
+    format!(
+        "The project has {files} files. Its largest folders, with their numbers of files: {}",
+        folders.join(", ")
+    )
 }
 
 pub fn file_excerpt(file: &str, text: &str) -> String {
@@ -29,13 +34,16 @@ pub fn file_excerpt(file: &str, text: &str) -> String {
 }
 
 pub fn other_files(files: &[&str]) -> String {
+    if files.is_empty() {
+        return String::new();
+    }
     format!("\n\nOther files that may matter: {}", files.join(", "))
 }
 
 pub fn update(seed: &impl Display, changed: &[&str]) -> String {
     format!(
-        "Some key files changed. In your final answer give only the fields that have to change.\n\n\
-         The current seed:\n{seed}\n\nThese changed: {}. As they are now:",
+        "This is your earlier summary:\n{seed}\n\nIn the new \"seed\", give only the fields that have to change. \
+         These files have changed since: {}. They now read:",
         changed.join(", ")
     )
 }
@@ -56,7 +64,7 @@ pub fn no_tool(name: &str) -> String {
 }
 
 pub fn not_accepted(mistake: &str) -> String {
-    format!("Not accepted: {mistake}.")
+    format!("Not accepted: {mistake}. Send the whole JSON object again, corrected.")
 }
 
 pub fn wrong_type(field: &impl Display) -> String {
@@ -76,7 +84,7 @@ pub fn no_rationale(category: &str) -> String {
 }
 
 pub fn no_file_of(category: &str) -> String {
-    format!("{category} is found, but no key file has that category")
+    format!("{category} is found, but no key file has that category (add one, or set \"found\" to false)")
 }
 
 #[cfg(test)]
@@ -97,8 +105,8 @@ mod tests {
         let failures = [NO_FILE, NO_FOLDER, FORBIDDEN, &no_tool("write")].join("; ");
         let all = [
             system(16, 8),
-            overview(2, &["./src/ (1)".into()]) + &readme + &other_files(&["src/main.rs"]),
-            update(&"{}", &["README.md"]) + &readme,
+            overview(2, &["./src/ (1)".into()]) + &readme + &other_files(&["src/main.rs"]) + QUESTION,
+            update(&"{}", &["README.md"]) + &readme + QUESTION,
             dropped_calls(8, 2) + &tool_result("grep", "src", &Ok(NOTHING.into())),
             tool_result("read", "gone", &Err(failures)),
             not_accepted(&mistakes.join("; ")) + LAST_STEP,
