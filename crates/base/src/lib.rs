@@ -14,6 +14,7 @@ pub mod files;
 pub mod judgement;
 pub mod model;
 pub mod notices;
+pub mod patterns;
 pub mod placeholder;
 pub mod ports;
 pub mod process;

@@ -1,6 +1,7 @@
 //! Values as people type them in front matter.
 
 use base::files::front_matter::Field;
+use base::patterns::split_commas;
 use serde_json::Value;
 
 /// A YAML list, or text with commas between its items. Globs such as `*.ts` are not valid YAML, so
@@ -68,20 +69,6 @@ fn as_it_stands(raw: &str) -> Vec<String> {
     let inner = joined.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(joined);
     let items = split_commas(inner).into_iter().map(|item| item.trim().trim_start_matches("- ").trim());
     items.map(|item| item.trim_matches(['"', '\'']).to_owned()).filter(|item| !item.is_empty()).collect()
-}
-
-/// Not at those inside brackets, as in `*.{ts,tsx}`.
-fn split_commas(text: &str) -> Vec<&str> {
-    let mut depth = 0_usize;
-    let is_separator = |c| {
-        match c {
-            '{' | '(' | '[' => depth += 1,
-            '}' | ')' | ']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == ',' && depth == 0
-    };
-    text.split(is_separator).collect()
 }
 
 pub fn scalar(field: &Field) -> String {

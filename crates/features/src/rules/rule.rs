@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use base::files::{Project, Scope};
 use base::model::Model;
+use base::patterns::PathPatterns;
 use base::text::{estimate_tokens, sha256, tag_name};
 
 use super::formats::{Activation, Format};
 use super::patterns::command::CommandPattern;
-use super::patterns::path::PathPatterns;
 use super::patterns::text::TextPattern;
 use crate::choosing::model_filter::Pattern;
 
@@ -218,19 +218,8 @@ impl Rule {
     }
 
     pub fn matches_path(&self, file: &Path, project: &Project) -> bool {
-        let patterns = &self.header.paths;
-        if patterns.matches_whole(file, &project.root) {
-            return true;
-        }
-        if let Some(folder) = self.home.folder() {
-            return file
-                .strip_prefix(folder)
-                .is_ok_and(|inside| self.covers_its_folder() || patterns.matches(inside));
-        }
-        if !file.starts_with(&project.root) {
-            return patterns.matches_name(file);
-        }
-        let folders = project.roots.iter().map(PathBuf::as_path).chain([project.start()]);
-        folders.filter_map(|folder| file.strip_prefix(folder).ok()).any(|inside| patterns.matches(inside))
+        let folder = self.home.folder();
+        let is_covered = self.covers_its_folder() && folder.is_some_and(|folder| file.starts_with(folder));
+        is_covered || self.header.paths.matches_file(file, folder, project)
     }
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use base::files::Scope;
+use base::patterns::Needs;
 
 use super::patterns::command::CommandPattern;
-use super::patterns::index::{Index, Needs, Texts};
+use super::patterns::index::{Index, Texts};
 use super::patterns::text::TextPattern;
 use super::rule::{Header, Home, Rule};
 

@@ -1,11 +1,11 @@
 //! oh-my-pi's `condition` and `scope`, as our own triggers.
 
 use base::files::front_matter::Field;
+use base::patterns::TrailingStars;
 
 use super::parsed::Fault;
 use crate::rules::fields::{items, list};
 use crate::rules::patterns::command::CommandPattern;
-use crate::rules::patterns::path::TrailingStars;
 use crate::rules::patterns::text::{Case, TextPattern};
 use crate::rules::rule::Header;
 

@@ -3,12 +3,12 @@
 use base::error::Problem;
 use base::files::Source;
 use base::files::front_matter::{self, Document, Field, Malformed};
+use base::patterns::TrailingStars;
 
 use super::condition;
 use super::parsed::{Fault, Parsed};
 use crate::rules::fields::{globs, scalar};
 use crate::rules::formats::{Activation, Format};
-use crate::rules::patterns::path::TrailingStars;
 use crate::rules::rule::Header;
 
 pub fn parse<'a>(

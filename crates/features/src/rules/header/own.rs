@@ -3,13 +3,13 @@
 use base::error::Problem;
 use base::files::Source;
 use base::files::front_matter::{self, Field};
+use base::patterns::TrailingStars;
 
 use super::parsed::{Fault, Parsed};
 use crate::choosing::model_filter::Pattern;
 use crate::rules::fields::{globs, items, list, patterns, scalar};
 use crate::rules::formats::Activation;
 use crate::rules::patterns::command::CommandPattern;
-use crate::rules::patterns::path::TrailingStars;
 use crate::rules::patterns::text::{Case, TextPattern};
 use crate::rules::rule::{Example, Header, Response};
 

@@ -2,9 +2,9 @@
 
 use base::action::Invocation;
 
-use super::index::Needs;
 use super::text::{Case, TextPattern, is_expression};
 use crate::choosing::model_filter::Pattern;
+use base::patterns::Needs;
 
 /// Their one-dash options are words, not several letters.
 const ONE_DASH_WORDS: [&str; 12] = [

@@ -2,5 +2,4 @@
 
 pub mod command;
 pub mod index;
-pub mod path;
 pub mod text;

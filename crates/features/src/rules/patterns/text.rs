@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-use super::index::{Needs, lower_case};
+use base::patterns::{Needs, lower_case};
 
 /// Characters and ranges, with repetitions written out. This keeps a compiled pattern to some megabytes.
 const MOST_WEIGHT: usize = 50_000;

@@ -1,13 +1,13 @@
 //! Patterns as in a `.gitignore`, with braces, in any letter case.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use base::files::expand_home;
-use base::text::expand_braces;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::index::{Needs, lower_case};
+use super::needs::{Needs, lower_case};
+use crate::files::{Project, expand_home};
+use crate::text::expand_braces;
 
 /// Of the patterns that match a file or a folder above it, the last decides.
 #[derive(Debug, Default)]
@@ -80,18 +80,36 @@ impl PathPatterns {
         self.globs.iter().filter(|glob| !glob.excludes).map(|glob| &glob.needs)
     }
 
+    /// `folder` is the one that a project's patterns belong to. The user's own have none.
+    pub fn matches_file(&self, file: &Path, folder: Option<&Path>, project: &Project) -> bool {
+        if self.matches_whole(file, &project.root) {
+            return true;
+        }
+        if folder.is_none() && !file.starts_with(&project.root) {
+            return self.matches_name(file);
+        }
+        let bases = Self::bases(folder, project);
+        bases.filter_map(|base| file.strip_prefix(base).ok()).any(|inside| self.matches(inside))
+    }
+
+    /// The folders that patterns count from.
+    pub fn bases<'a>(folder: Option<&'a Path>, project: &'a Project) -> impl Iterator<Item = &'a Path> {
+        let of_users_own = project.roots.iter().map(PathBuf::as_path).chain([project.start()]);
+        folder.into_iter().chain(of_users_own.filter(move |_| folder.is_none()))
+    }
+
     /// `inside` counts from the folder that the patterns belong to.
-    pub fn matches(&self, inside: &Path) -> bool {
+    fn matches(&self, inside: &Path) -> bool {
         self.decide(inside, |_| true)
     }
 
     /// For a file outside that folder, where only a pattern without a slash means anything.
-    pub fn matches_name(&self, file: &Path) -> bool {
+    fn matches_name(&self, file: &Path) -> bool {
         file.file_name().is_some_and(|name| self.decide(Path::new(name), |glob| !glob.line.contains('/')))
     }
 
     /// A pattern with a slash in front counts from the disk's root only for a file outside the project.
-    pub fn matches_whole(&self, file: &Path, project_root: &Path) -> bool {
+    fn matches_whole(&self, file: &Path, project_root: &Path) -> bool {
         let is_outside = !file.starts_with(project_root);
         let counts = |glob: &Glob| glob.is_in_home || (is_outside && glob.line.starts_with('/'));
         self.globs.iter().any(counts) && file.strip_prefix("/").is_ok_and(|path| self.decide(path, counts))
@@ -126,6 +144,20 @@ impl Glob {
             || builder(&self.line).ok().and_then(|it| it.build().ok()).unwrap_or_else(Gitignore::empty);
         self.compiled.get_or_init(compile).matched_path_or_any_parents(path, false).is_ignore()
     }
+}
+
+/// Splits a list of patterns, but not at the commas inside brackets, as in `*.{ts,tsx}`.
+pub fn split_commas(text: &str) -> Vec<&str> {
+    let mut depth = 0_usize;
+    let is_separator = |c| {
+        match c {
+            '{' | '(' | '[' => depth += 1,
+            '}' | ')' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    text.split(is_separator).collect()
 }
 
 fn builder(line: &str) -> Result<GitignoreBuilder, String> {
