@@ -33,6 +33,8 @@ export class Calls {
   isComplete = false;
   readonly #host: PiHost;
   #mustEnd = false;
+  /** The session's last entry when `userCommands` last looked. */
+  #lastSeen: string | null | undefined;
 
   constructor(host: PiHost) {
     this.#host = host;
@@ -56,6 +58,21 @@ export class Calls {
 
   async ended({ toolCallId: id, isError, content }: ToolResultEvent): Promise<void> {
     await this.#host.core.call("result", { id, hasSucceeded: !isError, output: textOf(content) });
+  }
+
+  /** The `!` commands since the last call. Pi's event for one comes before it runs, and its entry afterwards. */
+  userCommands(): string[] {
+    const sessions = this.#host.ctx.sessionManager;
+    const commands: string[] = [];
+    let entry = sessions.getLeafEntry();
+    for (; entry && entry.id !== this.#lastSeen; entry = sessions.getEntry(entry.parentId ?? "")) {
+      if (entry.type !== "message") continue;
+      // Those of a resumed session's earlier runs came before it was opened.
+      if (this.#lastSeen === undefined && entry.message.role === "assistant") break;
+      if (entry.message.role === "bashExecution") commands.push(entry.message.command);
+    }
+    this.#lastSeen = sessions.getLeafId();
+    return commands;
   }
 
   /** Pi ends a run only if every call of the reply asks for that, which a script's calls cannot. */

@@ -18,11 +18,11 @@ export class Contributions {
       const registry = openRegistry(protocol);
       if (!registry) registries.foreign.push(`${protocol}/v1`);
       for (const [key, entry] of registry ?? []) {
-        const { id = key, content, priority, providers, activeTools, refresh, saved } = entry ?? {};
+        const { id = key, content, priority, providers, activeTools, refresh, watch, saved } = entry ?? {};
         const known = previous.get(channel + key);
         const handle = known && known.content === content ? known.handle : String(++this.#serial);
         this.#known.set(channel + key, { handle, content });
-        const described = { id, channel, content: handle, priority, providers, activeTools, refresh, saved };
+        const described = { id, channel, content: handle, priority, providers, activeTools, refresh, watch, saved };
         registries.entries.push(described as unknown as Registries["entries"][number]);
       }
     }

@@ -20,7 +20,11 @@ export type Call = { "start": { info: HookInfo, entries: Array<Entry>,
 /**
  * `None` when a run began before Pi announced the session.
  */
-reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { info: HookInfo, } } | { "replied": { isAccepted: boolean, } } | { "typing": { info: HookInfo, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { info: HookInfo, shell: Shell, resources: Resources, prompt: SystemPrompt, } } | { "request": { info: HookInfo, registries: Registries, prompt: SystemPrompt, outline: OutlineChange,
+reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { info: HookInfo, } } | { "replied": { isAccepted: boolean, } } | { "typing": { info: HookInfo, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { info: HookInfo, shell: Shell, resources: Resources, prompt: SystemPrompt,
+/**
+ * The user's `!` commands that have ended since the last run began.
+ */
+userCommands: Array<string>, } } | { "request": { info: HookInfo, registries: Registries, prompt: SystemPrompt, outline: OutlineChange,
 /**
  * An excerpt of each user message that this request is the first to carry.
  */

@@ -48,6 +48,7 @@ export class Requests {
       ...this.commandInfo(options),
       shell: { ...sessionInfo.shell, sessionEnv: sessionEnv(ctx) },
       prompt: { ...this.#prompt(), custom: options.customPrompt },
+      userCommands: this.calls.userCommands(),
     });
     if (edit?.custom) options.customPrompt = edit.custom;
     Object.assign(options.sections, Object.fromEntries(edit?.sections ?? []));

@@ -1,5 +1,6 @@
 //! What happens in a session, in no agent's terms.
 
+use crate::action::Action;
 use crate::brief::Presence;
 
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +38,8 @@ pub enum Event<'a> {
         has_succeeded: bool,
         output: &'a str,
     },
+    /// A shell command that the user typed has ended.
+    UserRan(&'a Action),
     /// The model has written this.
     Replied(&'a str),
     /// The older messages have been replaced by a summary.

@@ -18,6 +18,8 @@ const FILES: &[(&str, &str)] = &[
             { "id": "now", "channel": "trailing", "content": "{{datetime:iso}}" },
             { "id": "first", "channel": "section", "content": "{{exec:cat n}}", "refresh": "session", "waitMs": 30000 },
             { "id": "latest", "channel": "trailing", "content": "{{exec:cat n}}", "refresh": "prompt", "waitMs": 30000 },
+            { "id": "written", "channel": "trailing", "content": "{{exec:cat n}}", "refresh": "change", "waitMs": 30000 },
+            { "id": "watched", "channel": "trailing", "content": "{{exec:cat n; echo >> runs; wc -l < runs}}", "watch": "n, *.sql", "waitMs": 30000 },
             { "id": "typo", "channel": "nowhere", "content": "x" }
         ] }"#,
     ),

@@ -143,6 +143,9 @@ pub enum Call {
         shell: Shell,
         resources: Resources,
         prompt: SystemPrompt,
+        /// The user's `!` commands that have ended since the last run began.
+        #[serde(default)]
+        user_commands: Vec<String>,
     },
     /// A request is about to leave. Returns a `Plan`.
     Request {

@@ -132,11 +132,11 @@ impl Session {
             Call::Move { entries } => return self.on_worker(|session| session.move_to(entries)).await,
             Call::Refresh { info } => return self.on_worker(|session| session.refresh(info)).await,
             Call::Typing { info } => driver.send(Event::Typing, &self.observe(info)).await,
-            Call::Run { info, shell, resources, prompt } => {
+            Call::Run { info, shell, resources, prompt, user_commands } => {
                 self.change_context(|context| context.shell = Arc::new(shell));
                 self.take_resources(resources);
                 let context = self.observe(info);
-                let edit = self.on_worker(|session| session.begin_run(prompt)).await;
+                let edit = self.on_worker(|session| session.begin_run(prompt, user_commands)).await;
                 context.notices.release();
                 return edit;
             }
@@ -256,7 +256,10 @@ impl Session {
         self.parts.driver.send(Event::Changed, &self.observe(info)).await;
     }
 
-    async fn begin_run(self: Arc<Self>, prompt: SystemPrompt) -> Value {
+    async fn begin_run(self: Arc<Self>, prompt: SystemPrompt, user_commands: Vec<String>) -> Value {
+        for line in &user_commands {
+            self.hear(Event::UserRan(&tool_call::user_command(line, &self.context().workspace))).await;
+        }
         json!(self.parts.driver.begin_run(&prompt, &self.context()).await)
     }
 

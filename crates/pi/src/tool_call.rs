@@ -69,6 +69,13 @@ impl ToolInput {
     }
 }
 
+/// What a `!` command does.
+pub fn user_command(line: &str, workspace: &Workspace) -> Action {
+    let mut action = Action::new("bash");
+    action.is_read_only = action.runs(line, workspace);
+    action
+}
+
 /// The shell or shells that the model's own commands run in, given the active tools.
 pub fn shell_name(bash: &std::path::Path, tools: &[String]) -> String {
     let is_active = |name: &str| tools.iter().any(|tool| tool == name);

@@ -17,11 +17,14 @@ pub struct Candidate<'a> {
     /// `None` for another extension's contribution.
     pub item: Option<&'a Item>,
     pub policy: Policy,
+    /// How many changes its commands' latest output has seen.
+    pub changes_seen: u64,
 }
 
 /// A file's item wins over a contribution with the same channel and id.
 pub fn candidates<'a>(items: &'a Items, contributed: &'a [Spec], defaults: &Defaults) -> Vec<Candidate<'a>> {
-    let candidate = |spec: &'a Spec, item| Candidate { spec, item, policy: spec.policy(defaults) };
+    let candidate =
+        |spec: &'a Spec, item| Candidate { spec, item, policy: spec.policy(defaults), changes_seen: 0 };
     let mut all: Vec<_> = items.items.iter().map(|item| candidate(&item.spec, Some(item))).collect();
     all.extend(contributed.iter().map(|spec| candidate(spec, None)));
     let mut taken = HashSet::new();
@@ -90,11 +93,12 @@ impl Candidate<'_> {
         Text { key, value, lifetime, origin: self.origin(reason) }
     }
 
-    /// Tells the model, once for each prompt, that its value is not current.
+    /// Tells the model, once for each prompt, that its value is not current. A value that is outdated as it
+    /// arrives needs telling again, or the model would take it for the one that was promised.
     pub fn behind(&self, tag: &str, prompt: u64) -> Text {
         let key = Key::new(format!("{tag}:pending"));
         let markup = markup::plain_element(&key.tag, &texts::behind(tag));
-        let value = Value::with_change_key(markup, &prompt.to_string());
+        let value = Value::with_change_key(markup, &format!("{prompt} {}", self.changes_seen));
         let lifetime = if self.policy.saved { Lifetime::Instruction } else { Lifetime::Unsaved };
         Text { key, value: Some(value), lifetime, origin: self.origin("its command is still running") }
     }

@@ -88,7 +88,8 @@ impl Clock {
     pub fn minute(&self, refresh: Refresh) -> Timestamp {
         let at = match refresh {
             Refresh::Request => self.step,
-            Refresh::Prompt => self.prompt,
+            // Time passes whether or not a file is written.
+            Refresh::Prompt | Refresh::Change => self.prompt,
             Refresh::Session => self.shown(refresh),
         };
         Timestamp::from_second(at.as_second() / 60 * 60).unwrap_or(at)

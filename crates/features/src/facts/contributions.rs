@@ -21,7 +21,16 @@ pub fn specs(context: &Context) -> Vec<Spec> {
     let mut specs = Vec::new();
     for entry in &registries.entries {
         let mut complaints = Vec::new();
-        specs.extend(Spec::accept(lenient::decode(entry.clone()), &mut complaints));
+        if let Some(mut spec) = Spec::accept(lenient::decode(entry.clone()), &mut complaints) {
+            if !std::mem::take(&mut spec.watch).is_empty() {
+                spec.refresh = Some(Refresh::Change);
+                complaints.push((
+                    0,
+                    "\"watch\" is only for files' items; it is refreshed after every write".into(),
+                ));
+            }
+            specs.push(spec);
+        }
         for (_, complaint) in complaints {
             let text = format!("contribution {}: {complaint}", entry["id"]);
             context.notices.once(Level::Warning, &text, &text);

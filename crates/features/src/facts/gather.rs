@@ -49,7 +49,13 @@ impl Gathering<'_> {
         }
 
         brief.texts = self.built_in(&wanted);
-        self.memory.read(|state| add_values(&wanted, state, &mut brief));
+        self.memory.read(|state| {
+            for candidate in &mut wanted {
+                let jobs = candidate.item.into_iter().flat_map(|item| item.jobs(self.defaults));
+                candidate.changes_seen = jobs.filter_map(|job| state.runs.get(&job)?.changes_seen()).sum();
+            }
+            add_values(&wanted, state, &mut brief);
+        });
         for item in &self.items.unapproved {
             let origin = Origin::new(NAME, &item.at, "it is not approved");
             brief.skipped.push(Skipped { name: item.spec.id.clone(), origin });

@@ -6,12 +6,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use base::Context;
+use base::patterns::split_commas;
 use base::process::Limits;
 
 use super::environment::Field;
 use base::files::lenient::{Decoded, Fault};
 
 const DEFAULT_TIMEOUT_MS: u32 = 3_000;
+/// A command that runs only after a change is there to be slow, as a test suite is.
+const DEFAULT_TIMEOUT_ON_CHANGE_MS: u32 = 60_000;
 const DEFAULT_WAIT_MS: u32 = 150;
 const DEFAULT_MAX_BYTES: u32 = 8 << 10;
 const MOST_BYTES: u32 = 1 << 20;
@@ -38,6 +41,13 @@ pub enum Refresh {
     Request,
     Prompt,
     Session,
+    Change,
+}
+
+impl fmt::Display for Refresh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// `facts` in `pi-brief.json`. Besides the switch and `omit`, it holds defaults for every item.
@@ -69,6 +79,11 @@ pub struct Spec {
     #[serde(default)]
     pub active_tools: Vec<String>,
     pub refresh: Option<Refresh>,
+    /// Run the commands again only when a matching file may have changed. The patterns are as in a rule's `paths`.
+    // Approvals hold a digest of the serialised item, which an absent field must not change.
+    #[serde(default, deserialize_with = "patterns", skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "describe", schemars(with = "Option<Patterns>"))]
+    pub watch: Vec<String>,
     #[serde(default, deserialize_with = "true_or_false")]
     #[cfg_attr(feature = "describe", schemars(with = "bool"))]
     pub saved: Option<bool>,
@@ -82,8 +97,28 @@ fn true_or_false<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<bo
     bool::deserialize(input).map(Some)
 }
 
-const OPTIONAL_KEYS: [&str; 8] =
-    ["priority", "providers", "activeTools", "refresh", "saved", "timeoutMs", "waitMs", "maxBytes"];
+#[derive(Deserialize)]
+#[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a pattern or a list of patterns")]
+enum Patterns {
+    WithCommas(String),
+    List(Vec<String>),
+}
+
+fn patterns<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    Ok(match Option::deserialize(input)? {
+        None => Vec::new(),
+        Some(Patterns::WithCommas(text)) => without_blanks(split_commas(&text)),
+        Some(Patterns::List(list)) => without_blanks(list),
+    })
+}
+
+pub fn without_blanks(list: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    list.into_iter().map(|text| text.as_ref().trim().to_owned()).filter(|text| !text.is_empty()).collect()
+}
+
+const OPTIONAL_KEYS: [&str; 9] =
+    ["priority", "providers", "activeTools", "refresh", "watch", "saved", "timeoutMs", "waitMs", "maxBytes"];
 
 /// What is wrong with an item, and on which line.
 pub type Complaint = (usize, String);
@@ -125,12 +160,16 @@ impl Spec {
             Duration::from_millis(own.or(default).unwrap_or(built_in).into())
         };
         let by_channel = if self.channel == Channel::Trailing { Refresh::Request } else { Refresh::Prompt };
+        let stated = self.refresh.or(defaults.refresh).unwrap_or(by_channel);
+        let refresh = if self.watch.is_empty() { stated } else { Refresh::Change };
+        let timeout =
+            if refresh == Refresh::Change { DEFAULT_TIMEOUT_ON_CHANGE_MS } else { DEFAULT_TIMEOUT_MS };
         Policy {
-            refresh: self.refresh.or(defaults.refresh).unwrap_or(by_channel),
+            refresh,
             saved: self.saved.or(defaults.saved).unwrap_or(true),
             wait: millis(self.wait_ms, defaults.wait_ms, DEFAULT_WAIT_MS),
             limits: Limits {
-                timeout: millis(self.timeout_ms, defaults.timeout_ms, DEFAULT_TIMEOUT_MS),
+                timeout: millis(self.timeout_ms, defaults.timeout_ms, timeout),
                 max_bytes: self.max_bytes.or(defaults.max_bytes).unwrap_or(DEFAULT_MAX_BYTES).min(MOST_BYTES)
                     as usize,
             },

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::item::{Defaults, Policy, Spec};
+use super::item::{Defaults, Policy, Refresh, Spec};
 use super::markup::{ID_RULE, is_file_id};
 use super::runs::Job;
 use super::template::Template;
+use super::watch::Watch;
 use base::error::Location;
 use base::files::json::Node;
 use base::files::{LayerFile, Reader, Scope, last_good};
@@ -22,6 +24,7 @@ pub struct Item {
     pub scope: Scope,
     /// Where its commands run: the folder that holds its `.pi`, or else the start folder.
     pub folder: Option<PathBuf>,
+    pub watch: Option<Arc<Watch>>,
     pub at: Location,
 }
 
@@ -32,7 +35,7 @@ impl Item {
     }
 
     pub fn job(&self, line: &str, policy: Policy) -> Job {
-        Job { line: line.to_owned(), folder: self.folder.clone(), policy }
+        Job { line: line.to_owned(), folder: self.folder.clone(), policy, watch: self.spec.watch.clone() }
     }
 
     /// What it does that a project needs approval for.
@@ -72,6 +75,7 @@ impl Items {
             spec,
             scope: Scope::Global,
             folder: None,
+            watch: None,
             at,
         });
     }
@@ -110,6 +114,30 @@ pub fn validate(spec: &Spec) -> Result<Template, String> {
     Template::parse(&spec.content).map_err(|error| error.to_string())
 }
 
+/// What `watch` does that its author may not expect.
+pub fn watch_warning(spec: &Spec, template: &Template) -> Option<String> {
+    if spec.watch.is_empty() {
+        return None;
+    }
+    if template.commands().next().is_none() {
+        return Some("\"watch\" does nothing in an item without a command".to_owned());
+    }
+    let other = spec.refresh.filter(|refresh| *refresh != Refresh::Change)?;
+    Some(format!("\"refresh\": \"{other}\" is ignored, because \"watch\" means \"change\""))
+}
+
+/// Leaving out only a wrong pattern would miss the changes that it was meant for.
+fn read_watch(spec: &mut Spec, file: &LayerFile) -> Result<Option<Arc<Watch>>, String> {
+    match Watch::new(&spec.watch, file.folder.clone()) {
+        Ok(watch) => Ok(watch.map(Arc::new)),
+        Err(cause) => {
+            spec.watch.clear();
+            spec.refresh = Some(Refresh::Change);
+            Err(format!("{cause}; the item is refreshed after every write"))
+        }
+    }
+}
+
 fn read_items(root: &Node, file: &LayerFile, reader: &mut Reader) -> Vec<Item> {
     let at = |line| Location::line(&file.path, line);
     let nodes = match root.get("items").map(|items| items.list().ok_or(items.line)) {
@@ -132,7 +160,7 @@ fn read_items(root: &Node, file: &LayerFile, reader: &mut Reader) -> Vec<Item> {
             complaints.push((node.line, "an item must be an object; this one is skipped".into()));
             continue;
         }
-        let Some(spec) = Spec::accept(node.decode(), &mut complaints) else { continue };
+        let Some(mut spec) = Spec::accept(node.decode(), &mut complaints) else { continue };
         let admitted = validate(&spec).and_then(|template| {
             if let Some(line) = first_lines.get(&spec.key()) {
                 return Err(format!("{} is already on line {line}", spec.key()));
@@ -152,8 +180,17 @@ fn read_items(root: &Node, file: &LayerFile, reader: &mut Reader) -> Vec<Item> {
                     .warnings
                     .iter()
                     .for_each(|warning| reader.report(at(content_line).problem(warning).warning()));
+                let watch_line = node.get("watch").unwrap_or(node).line;
+                if let Some(warning) = watch_warning(&spec, &template) {
+                    reader.report(at(watch_line).problem(warning).warning());
+                }
+                let watch = read_watch(&mut spec, file).unwrap_or_else(|cause| {
+                    complaints.push((watch_line, cause));
+                    None
+                });
                 items.push(Item {
                     spec,
+                    watch,
                     template,
                     scope: file.scope,
                     folder: file.folder.clone(),

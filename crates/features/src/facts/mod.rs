@@ -1,6 +1,7 @@
 //! Facts: values from `pi-persist.json` and from other extensions that the model should keep in view.
 
 mod candidate;
+mod changes;
 mod clock;
 mod contributions;
 mod environment;
@@ -19,12 +20,17 @@ mod template;
 mod tests;
 mod texts;
 mod verbs;
+mod watch;
+mod worker;
+mod writers;
 
+use base::action::Action;
 use base::brief::{Brief, Need};
 use base::command::{Command, Offered};
 use base::event::Event;
 use base::feature::{Declaration, Feature, Original, Sign, StarterFile};
 use base::files::{Reader, Scope, strays};
+use base::judgement::Judgement;
 use base::notices::STORAGE_TOPIC;
 use base::ports::{Level, ready};
 use base::settings::{Settings, SettingsKey};
@@ -36,6 +42,7 @@ use library::{FILE, Items};
 use names::{NAME, SECTION};
 use runner::Runner;
 use state::State;
+use writers::Writer;
 
 pub struct Facts {
     items: Items,
@@ -93,8 +100,23 @@ impl Feature for Facts {
             Event::Typing => runner.start_slow(&self.items, &self.defaults),
             Event::TurnBegins => memory.update(|state| state.begin_prompt(context)),
             Event::NextStep => memory.update(|state| state.begin_step(context.now())),
+            // Commands start with the next request, so that all the calls of a reply cost one run.
+            Event::CallEnded { id, .. } => memory.update(|state| state.end_call(id)),
+            Event::UserRan(action) => {
+                if let Some(writer) = self.writer(action, context) {
+                    memory.update(|state| state.note_write(&writer));
+                }
+            }
+            Event::RunEnded { .. } => memory.update(|state| state.writers.clear()),
             _ => {}
         }
+    }
+
+    fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {
+        if let Some(writer) = self.writer(action, context) {
+            memory.update(|state| state.writers.push(writer));
+        }
+        Judgement::default()
     }
 
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
@@ -113,6 +135,10 @@ impl Feature for Facts {
 }
 
 impl Facts {
+    fn writer(&self, action: &Action, context: &Context) -> Option<Writer> {
+        Writer::of(action, &self.items, &self.defaults, &context.workspace.project)
+    }
+
     fn announce_project_items(&self, context: &Context) {
         let from_project: Vec<_> = self.items.of_project().collect();
         let loaded = from_project.first().map(|first| {

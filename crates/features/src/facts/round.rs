@@ -8,6 +8,8 @@ use super::item::Refresh;
 pub struct Round {
     pub prompt: u64,
     request: u64,
+    /// How many calls that may have written something have ended.
+    pub writes: u64,
     /// Every wait of the round counts from here, so waits overlap instead of adding up.
     pub began: Timestamp,
     pub begins_prompt: bool,
@@ -19,7 +21,7 @@ impl Round {
     }
 
     pub fn next_step(self, now: Timestamp) -> Self {
-        Self { prompt: self.prompt, request: self.request + 1, began: now, begins_prompt: false }
+        Self { request: self.request + 1, began: now, begins_prompt: false, ..self }
     }
 
     /// Whether a value from the `earlier` round has to be worked out again.
@@ -27,6 +29,7 @@ impl Round {
         match refresh {
             Refresh::Request => self.request != earlier.request,
             Refresh::Prompt => self.prompt != earlier.prompt,
+            Refresh::Change => self.writes != earlier.writes,
             Refresh::Session => false,
         }
     }

@@ -7,6 +7,7 @@ use base::process::Failure;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::changes::{Changes, Doubt};
 use super::item::{Policy, Refresh};
 use super::round::Round;
 
@@ -14,6 +15,8 @@ use super::round::Round;
 const FIRST_WAIT_AT_A_TERMINAL: Duration = Duration::from_secs(1);
 /// How long before Enter a run may have begun, and still count for that prompt.
 const LONGEST_TYPING: Duration = Duration::from_secs(60);
+/// How long a request waits for a scan, if it would wait less for the command.
+const SCAN_WAIT: Duration = Duration::from_millis(150);
 const FIRST_PAUSE: Duration = Duration::from_secs(15);
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 
@@ -25,13 +28,14 @@ pub struct Job {
     pub line: String,
     pub folder: Option<PathBuf>,
     pub policy: Policy,
+    pub watch: Vec<String>,
 }
 
 /// The result of the last run that ended.
 #[derive(Default)]
 pub struct Reading {
     pub outcome: Option<Outcome>,
-    /// It is missing or from before this prompt, and a newer one is on its way.
+    /// It is missing or from before this prompt or a change, and a newer one is on its way.
     pub is_behind: bool,
 }
 
@@ -55,6 +59,8 @@ struct Run {
     /// The number of the prompt that it counts for.
     prompt: u64,
     began: Timestamp,
+    /// How many changes there had been by then.
+    changes: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -76,6 +82,8 @@ pub struct Progress {
     late_runs: u32,
     timeouts: u32,
     paused_until: Option<Timestamp>,
+    /// Only a job that refreshes on change has any.
+    pub changes: Changes,
 }
 
 impl Runs {
@@ -101,7 +109,10 @@ impl Runs {
     }
 
     pub fn begin_prompt(&mut self, round: Round, prompt_came_with_session: bool) {
-        for History { progress, .. } in &mut self.0 {
+        for History { job, progress } in &mut self.0 {
+            if !job.watch.is_empty() {
+                progress.changes.suspect(Doubt::Prompt);
+            }
             progress.expire(round.began - LONGEST_TYPING, round.prompt - 1);
             // Starting over would double the wait of a one-shot run.
             if let Some(run) = &mut progress.running
@@ -113,10 +124,26 @@ impl Runs {
         }
     }
 
+    /// Something has run that may have written any file, and is known to have written one that `hits` watch.
+    pub fn note_write(&mut self, hits: &[Job]) {
+        for History { job, progress } in
+            self.0.iter_mut().filter(|it| it.job.policy.refresh == Refresh::Change)
+        {
+            if job.watch.is_empty() || hits.contains(job) {
+                progress.changes.count += 1;
+            } else {
+                progress.changes.suspect(Doubt::Call);
+            }
+        }
+    }
+
     pub fn reading(&self, job: &Job, round: Round) -> Reading {
         let Some(progress) = self.get(job) else { return Reading::default() };
-        let lasts = job.policy.refresh == Refresh::Session && progress.outcome.is_some();
-        let is_current = lasts || progress.is_from(round.prompt);
+        let is_current = match job.policy.refresh {
+            Refresh::Request | Refresh::Prompt => progress.is_from(round.prompt),
+            Refresh::Session => progress.has_value(),
+            Refresh::Change => progress.has_seen_all_changes() && !progress.changes.are_likely(),
+        };
         Reading { outcome: progress.outcome.clone(), is_behind: !is_current && progress.is_running() }
     }
 }
@@ -132,6 +159,9 @@ impl Progress {
 
     /// Returns whether a run has to be started, because this round makes the job due.
     pub fn claim_if_due(&mut self, mut refresh: Refresh, round: Round, now: Timestamp) -> bool {
+        if refresh == Refresh::Change {
+            return self.claim_if_changed(now);
+        }
         // A failure is not worth keeping for a whole session.
         if refresh == Refresh::Session && matches!(self.outcome, Some(Err(_))) {
             refresh = Refresh::Prompt;
@@ -141,12 +171,32 @@ impl Progress {
     }
 
     /// The same for the prompt that is being typed, if no request would wait for the job.
-    pub fn claim_if_slow(&mut self, refresh: Refresh, round: Round, now: Timestamp) -> bool {
-        if refresh == Refresh::Session || self.late_runs == 0 {
+    pub fn claim_if_slow(&mut self, job: &Job, round: Round, now: Timestamp) -> bool {
+        if job.policy.refresh == Refresh::Session || self.late_runs == 0 {
             return false;
+        }
+        if job.policy.refresh == Refresh::Change {
+            if !job.watch.is_empty() {
+                self.changes.suspect(Doubt::Prompt);
+            }
+            return self.claim_if_changed(now);
         }
         self.expire(now, round.prompt);
         self.claim(round.prompt + 1, now)
+    }
+
+    /// Such a run counts for no particular prompt. A job that is running asks this again as it ends.
+    fn claim_if_changed(&mut self, now: Timestamp) -> bool {
+        (!self.has_seen_all_changes() || self.changes.need_scan()) && self.claim(0, now)
+    }
+
+    /// Returns whether the command has to run.
+    pub fn end_scan(&mut self, digest: Option<String>, now: Timestamp) -> bool {
+        self.changes.end_scan(digest);
+        self.running = None;
+        let is_due = !self.has_seen_all_changes();
+        self.claim_if_changed(now);
+        is_due
     }
 
     /// A job that is running for an earlier prompt runs again afterwards.
@@ -160,7 +210,7 @@ impl Progress {
         if self.paused_until.is_some_and(|until| now < until) {
             return false;
         }
-        self.running = Some(Run { prompt, began: now });
+        self.running = Some(Run { prompt, began: now, changes: self.changes.count });
         true
     }
 
@@ -182,13 +232,18 @@ impl Progress {
         self.took = Some(took);
         if let Some(prompt) = self.again_for.take() {
             self.claim(prompt, now);
+        } else if policy.refresh == Refresh::Change {
+            self.claim_if_changed(now);
         }
         pause
     }
 
     /// How long this round may wait for the run.
     pub fn wait(&mut self, policy: Policy, round: Round, at_terminal: bool) -> Wait {
-        let allowance = round.began + policy.wait;
+        // One run may outlast many requests, and they must not each wait for it.
+        let is_by_change = policy.refresh == Refresh::Change;
+        let began = self.running.filter(|_| is_by_change).map_or(round.began, |run| run.began);
+        let allowance = began + policy.wait;
         if self.outcome.is_none() {
             if !at_terminal {
                 return Wait::ForAValue;
@@ -197,9 +252,31 @@ impl Progress {
             return Wait::Until(first.max(allowance));
         }
         // It would be late again, and every request would pay for that.
-        let is_always_late = self.late_runs >= 2 || self.timeouts > 0;
+        let forgiven_runs = if is_by_change { 0 } else { 1 };
+        let is_always_late = self.late_runs > forgiven_runs || self.timeouts > 0;
         let ran_while_typing = self.late_runs > 0 && round.begins_prompt && self.is_from(round.prompt);
         if is_always_late || ran_while_typing { Wait::No } else { Wait::Until(allowance) }
+    }
+
+    /// Until when this round may wait for a scan, if the job is busy with nothing else.
+    pub fn scan_deadline(&self, policy: Policy, round: Round) -> Option<Timestamp> {
+        let run =
+            self.running.filter(|_| policy.refresh == Refresh::Change && self.has_seen_all_changes())?;
+        Some(round.began.max(run.began) + policy.wait.max(SCAN_WAIT))
+    }
+
+    /// Whether a call that may write has ended during this run.
+    pub fn was_overlapped(&self) -> bool {
+        self.changes.are_likely() || self.running.is_some_and(|run| run.changes < self.changes.count)
+    }
+
+    /// How many changes the last run that ended had seen.
+    pub fn changes_seen(&self) -> Option<u64> {
+        self.ended.map(|run| run.changes)
+    }
+
+    fn has_seen_all_changes(&self) -> bool {
+        self.changes_seen() == Some(self.changes.count)
     }
 
     fn is_from(&self, prompt: u64) -> bool {
@@ -232,5 +309,22 @@ mod tests {
         });
         assert_eq!(pauses, [0, 15, 30, 60, 120, 240, 480, 600, 600]);
         assert_eq!(finish(Ok(String::new())), None);
+    }
+
+    #[test]
+    fn a_run_after_a_change_is_waited_for_once_and_not_at_all_if_the_last_was_late() {
+        let policy = Policy { refresh: Refresh::Change, ..preset().policy(&Defaults::default()) };
+        let start = Timestamp::UNIX_EPOCH;
+        let later_round = Round::default().next_step(start + Duration::from_secs(5));
+        let mut progress = Progress::default();
+        let mut wait_after = |took| {
+            progress.claim_if_changed(start);
+            progress.changes.count += 1;
+            progress.finish(Ok(String::new()), took, policy, start);
+            assert!(progress.is_running(), "the write queued another run");
+            progress.wait(policy, later_round, false)
+        };
+        assert!(matches!(wait_after(Duration::ZERO), Wait::Until(end) if end == start + policy.wait));
+        assert!(matches!(wait_after(Duration::from_secs(8)), Wait::No));
     }
 }

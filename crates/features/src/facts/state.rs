@@ -8,6 +8,7 @@ use super::clock::Clock;
 use super::contributions::Evaluations;
 use super::round::Round;
 use super::runs::Runs;
+use super::writers::Writer;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct State {
@@ -15,6 +16,8 @@ pub struct State {
     pub(super) clock: Clock,
     pub(super) runs: Runs,
     pub(super) evaluations: Evaluations,
+    /// Those that were blocked never end, and stay until the run does.
+    pub(super) writers: Vec<Writer>,
 }
 
 impl State {
@@ -28,6 +31,19 @@ impl State {
         self.round = self.round.next_prompt(now);
         self.runs.begin_prompt(self.round, !context.dialogs().are_available());
         self.clock.advance(now, true);
+    }
+
+    /// One that failed may have written something first.
+    pub(super) fn end_call(&mut self, id: &str) {
+        let ended: Vec<_> = self.writers.extract_if(.., |writer| writer.id == id).collect();
+        for writer in &ended {
+            self.note_write(writer);
+        }
+    }
+
+    pub(super) fn note_write(&mut self, writer: &Writer) {
+        self.round.writes += 1;
+        self.runs.note_write(&writer.hits);
     }
 
     pub(super) fn begin_step(&mut self, now: Timestamp) {

@@ -73,6 +73,7 @@ impl Add {
             providers: names(self.providers),
             active_tools: names(self.tools),
             refresh: self.refresh,
+            watch: Vec::new(),
             saved: self.saved,
             timeout_ms: None,
             wait_ms: None,

@@ -86,15 +86,20 @@ pub async fn run(context: &Context) -> Listing {
 
 impl Row {
     fn cells(&self) -> [String; 5] {
-        let Spec { id, channel, content, priority, providers, active_tools, refresh, saved, .. } = &self.spec;
+        let Spec { id, channel, content, priority, providers, active_tools, refresh, watch, saved, .. } =
+            &self.spec;
         let list =
             |name, values: &[String]| (!values.is_empty()).then(|| format!("{name}={}", values.join(",")));
         let policy = [
             priority.as_ref().map(|priority| format!("priority={priority}")),
             list("providers", providers),
             list("tools", active_tools),
-            refresh.map(|refresh| format!("refresh={refresh:?}").to_lowercase()),
+            refresh.map(|refresh| format!("refresh={refresh}")),
+            list("watch", watch),
             saved.map(|saved| format!("saved={saved}")),
+            self.spec.timeout_ms.map(|millis| format!("timeoutMs={millis}")),
+            self.spec.wait_ms.map(|millis| format!("waitMs={millis}")),
+            self.spec.max_bytes.map(|bytes| format!("maxBytes={bytes}")),
         ];
         let policy =
             policy.into_iter().flatten().reduce(|all, next| format!("{all} {next}")).unwrap_or("-".into());
