@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
-import { globalItems, projectItems, sandbox, section } from "./kit/index.js";
+import { count, globalItems, projectItems, ROOT, sandbox, section } from "./kit/index.js";
 
 const FILE = "agent/pi-persist.json";
 
@@ -150,4 +150,53 @@ test("a short option is an error too, and nothing is written", async (t) => {
     assert.deepEqual([code, box.has("agent/pi-persist.json")], [2, false]);
     assert.match(stderr, /unknown option -/);
   }
+});
+
+test("add sets every field of the schema, from both programs and the slash command", async (t) => {
+  const box = await sandbox(t, { files: globalItems() });
+  const pi = await box.pi();
+  const options = `--channel section --priority 2 --providers a --tools read --watch src/**,*.{ts,js} --watch !gen/
+    --saved false --timeout-ms 9000 --wait-ms 0 --max-bytes 64`.split(/\s+/);
+  await box.cli("pi-persist", "add", "a", "{{exec:echo x}}", ...options);
+  await box.cli("pi-brief", "persist", "add", "b", "{{exec:echo x}}", ...options);
+  await pi.command(`/persist add c {{exec:echo x}} ${options.join(" ")}`);
+  const fields = {
+    priority: 2,
+    providers: ["a"],
+    activeTools: ["read"],
+    refresh: "change",
+    watch: ["src/**", "*.{ts,js}", "!gen/"],
+    saved: false,
+    timeoutMs: 9000,
+    waitMs: 0,
+    maxBytes: 64,
+  };
+  const { items } = JSON.parse(box.read(FILE));
+  assert.deepEqual(
+    items,
+    ["a", "b", "c"].map((id) => section(id, "{{exec:echo x}}", fields)),
+  );
+  const schema = JSON.parse(readFileSync(`${ROOT}/schemas/pi-persist.schema.json`));
+  assert.deepEqual(
+    Object.keys(items[0]).sort(),
+    Object.keys((schema.$defs ?? schema.definitions).Item.properties).sort(),
+  );
+  const listed = "refresh=change watch=src/**,*.{ts,js},!gen/ saved=false timeoutMs=9000 waitMs=0 maxBytes=64  x";
+  assert.equal(count((await box.cli("pi-persist", "list")).stdout, listed), 3);
+});
+
+test("add keeps an item's watch until it is told otherwise, and writes no wrong one", async (t) => {
+  const box = await sandbox(t, { files: globalItems() });
+  const add = async (...options) => {
+    const { code } = await box.cli("pi-persist", "add", "a", "{{exec:true}}", ...options);
+    const [{ refresh, watch }] = JSON.parse(box.read(FILE)).items;
+    return [code, refresh, watch];
+  };
+  assert.deepEqual(await add("--watch", "*.rs"), [0, "change", ["*.rs"]]);
+  assert.deepEqual(await add(), [0, "change", ["*.rs"]]);
+  assert.deepEqual(await add("--watch", "[z-a]"), [2, "change", ["*.rs"]]);
+  assert.deepEqual(await add("--watch", "*.ts", "--refresh", "prompt"), [2, "change", ["*.rs"]]);
+  assert.deepEqual(await add("--refresh", "prompt"), [0, "prompt", undefined]);
+  assert.deepEqual(await add("--watch", "*.ts"), [0, "change", ["*.ts"]]);
+  assert.deepEqual(await add("--watch", ""), [0, "change", undefined]);
 });

@@ -6,12 +6,14 @@ use serde::Serialize;
 use serde_json::{Number, Value, json};
 
 use super::edit::{edit_items, named, scope};
-use crate::facts::item::{Channel, Refresh, Spec};
-use crate::facts::library::{FILE, validate};
+use crate::facts::item::{Channel, Refresh, Spec, without_blanks};
+use crate::facts::library::{FILE, validate, watch_warning};
 use crate::facts::names::{NAME, SWITCHED_OFF};
+use crate::facts::watch::Watch;
 use base::Context;
 use base::error::{Error, Result};
 use base::files::{append_object, set_property};
+use base::patterns::split_commas;
 
 /// What `add` states in full. A replaced item keeps every other key that is not given.
 const STATED_KEYS: [&str; 3] = ["priority", "providers", "activeTools"];
@@ -32,14 +34,26 @@ pub struct Add {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     providers: Vec<String>,
     /// Only while all of these tools are active
-    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
+    #[arg(long, alias = "active-tools", value_name = "X,Y", value_delimiter = ',')]
     tools: Vec<String>,
     /// How often the value is worked out again
     #[arg(long)]
     refresh: Option<Refresh>,
+    /// Run its commands again only when a matching file may have changed; "" removes the patterns
+    #[arg(long, value_name = "PATTERN,…")]
+    watch: Vec<String>,
     /// With false, the value is sent with every request and stored nowhere
     #[arg(long)]
     saved: Option<bool>,
+    /// When a command is killed
+    #[arg(long, value_name = "N")]
+    timeout_ms: Option<u32>,
+    /// How long a request waits for a command
+    #[arg(long, value_name = "N")]
+    wait_ms: Option<u32>,
+    /// Where a command's output is cut
+    #[arg(long, value_name = "N")]
+    max_bytes: Option<u32>,
     /// Write to .pi/pi-persist.json instead of the global file
     #[arg(long)]
     project: bool,
@@ -62,29 +76,41 @@ pub struct Added {
 
 impl Add {
     pub fn run(self, context: &Context) -> Result<Added> {
-        let names = |list: Vec<String>| {
-            list.iter().map(|name| name.trim().to_owned()).filter(|n| !n.is_empty()).collect()
-        };
+        let watch = without_blanks(self.watch.iter().flat_map(|list| split_commas(list)));
+        Watch::new(&watch, None).map_err(Error::Invalid)?;
+        let has_other_refresh = self.refresh.is_some_and(|refresh| refresh != Refresh::Change);
+        if has_other_refresh && !watch.is_empty() {
+            return Err(Error::Invalid("--watch goes only with --refresh change".into()));
+        }
+        // Patterns that were kept would overrule the new --refresh.
+        let replaces_watch = has_other_refresh || !self.watch.is_empty();
         let spec = Spec {
             id: self.id.trim().to_owned(),
             channel: self.channel,
             content: self.content.join(" "),
             priority: self.priority,
-            providers: names(self.providers),
-            active_tools: names(self.tools),
-            refresh: self.refresh,
-            watch: Vec::new(),
+            providers: without_blanks(self.providers),
+            active_tools: without_blanks(self.tools),
+            refresh: if watch.is_empty() { self.refresh } else { Some(Refresh::Change) },
+            watch,
             saved: self.saved,
-            timeout_ms: None,
-            wait_ms: None,
-            max_bytes: None,
+            timeout_ms: self.timeout_ms,
+            wait_ms: self.wait_ms,
+            max_bytes: self.max_bytes,
         };
-        let mut warnings = validate(&spec).map_err(Error::Invalid)?.warnings;
+        let template = validate(&spec).map_err(Error::Invalid)?;
+        let mut warnings = Vec::from_iter(watch_warning(&spec, &template));
+        warnings.extend(template.warnings);
         if !context.settings().is_enabled(NAME) {
             warnings.push(SWITCHED_OFF.to_owned());
         }
         let (workspace, scope) = (&context.workspace, scope(self.project));
         let replaced = edit_items(&workspace.editor()?, scope, &workspace.path(scope, FILE), |items| {
+            if replaces_watch && spec.watch.is_empty() {
+                for existing in named(items, &spec.id, Some(spec.channel)) {
+                    set_property(&existing, "watch", Value::Null);
+                }
+            }
             Ok(put(items, &spec))
         })?;
         let path = workspace.path(scope, FILE);
