@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { costOf } from "../tests/kit/cache.js";
 import { call, globalItems, NEVER, trailing } from "../tests/kit/index.js";
 import {
@@ -81,6 +82,33 @@ export async function factsCommands() {
         target("longest block", block.ours, 2, ms);
       },
     );
+  }
+}
+
+/** How often a command of one second runs, in five prompts of four requests that each take longer than that. */
+export async function factsOnChange() {
+  const content = "{{exec:echo >> ~/runs; sleep 1; cat source.js}}";
+  const options = { request: { refresh: "request" }, change: { refresh: "change" }, watch: { watch: "*.js" } };
+  const read = () => call("read", { path: "source.js" });
+  const write = (path) => (round) => call("write", { path, content: `// ${round}` });
+  const slowly = (reply) => () => setTimeout(1_300, reply);
+  for (const [label, { steps, most }] of Object.entries({
+    reading: { steps: [read, read, read], most: { change: 1, watch: 1 } },
+    editing: { steps: [read, write("source.js"), write("notes.md")], most: { change: 11, watch: 6 } },
+  })) {
+    const selves = mapValues(options, () => contenders().ours);
+    const runs = await withBoxes(selves, { files: { "work/source.js": "// 0" } }, async (boxes) => {
+      const measure = async ([name, { box, start }]) => {
+        box.write(globalItems(trailing("tests", content, options[name])));
+        const pi = await start();
+        for (let round = 1; round <= 5; round++)
+          await pi.prompt("Go on.", ...[...steps.map((step) => step(round)), { text: "Done." }].map(slowly));
+        return [name, box.read("home/runs").length];
+      };
+      return Object.fromEntries(await Promise.all(Object.entries(boxes).map(measure)));
+    });
+    show(`${label}, runs of the command`, runs);
+    for (const name of Object.keys(most)) target(`runs with ${name}`, runs[name], most[name], String);
   }
 }
 
