@@ -42,7 +42,8 @@ pub fn check_message(text: &str, at: &Location) -> Result<(), Problem> {
     if text.len() > MAX_MESSAGE_BYTES {
         return Err(at.problem(format!("a message may have {MAX_MESSAGE_BYTES} bytes")).coded("too-large"));
     }
-    if text.trim().is_empty() {
+    // Pi trims a byte order mark too. It would drop such a message, or send a block that Claude refuses.
+    if text.chars().all(|c| c.is_whitespace() || c == '\u{feff}') {
         return Err(at.problem("the message is empty").coded("empty-body"));
     }
     Ok(())
