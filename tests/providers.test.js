@@ -5,10 +5,13 @@ import {
   ALL_TARGETS,
   assertExtends,
   bash,
+  call,
   count,
+  example,
   globalItems,
   NEVER,
   PATIENT,
+  profiles,
   sandbox,
   section,
   TARGETS,
@@ -118,5 +121,36 @@ for (const [stop, reply] of Object.entries({
     const markers = (request) => request.blocks.filter(({ marked }) => marked).map(({ role }) => role);
     assert.deepEqual([first.turns.at(-1).role, markers(first)], ["system", ["tools", "head", "user"]]);
     assert.ok(second.usage.read > 0.99 * first.usage.total, JSON.stringify(second.usage));
+  });
+}
+
+const BLANK = " \n\u00a0\u3000\ufeff\n";
+for (const [name, files] of Object.entries({
+  "an example": example("a"),
+  "a blank question in an example": example("a", { "user.md": BLANK }),
+  "a blank answer in an example": example("a", { "user.2.md": "more", "assistant.2.md": BLANK }),
+})) {
+  test(`no API refuses ${name}, a blank profile or fact, or a rule after an empty reply`, async (t) => {
+    const box = await sandbox(t, {
+      files: {
+        ...files,
+        ...PATIENT,
+        ...profiles("agent", { blank: BLANK }, { defaultProfile: "blank" }),
+        ...globalItems(trailing("a", "{{exec:echo ' '}}"), trailing("b", "{{exec:true}}", { saved: false })),
+        "agent/prefills/config.json": { schemaVersion: 2, defaultProfileId: "a" },
+        "agent/rules/sql.md": "---\npaths: '*.sql'\n---\nName each column.",
+        "work/blank": " \n",
+      },
+    });
+    const pi = await box.pi();
+    for (const target of Object.keys(ALL_TARGETS)) {
+      await pi.send("new_session");
+      await pi.use(target);
+      // Pi by itself drops an empty reply, which leaves Mistral a user after a tool.
+      await pi.prompt("one", call("read", { path: "blank" }), { text: target === "mistral-local" ? "Read." : "" });
+      const last = await pi.prompt("two", call("write", { path: "a.sql", content: "" }), twoCalls(1));
+      assert.deepEqual([box.provider.refusals, box.provider.requests.splice(0).length], [[], 5], target);
+      assert.match(last.text, /Name each column/, target);
+    }
   });
 }

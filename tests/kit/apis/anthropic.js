@@ -1,4 +1,4 @@
-import { asList, checkTurns, demand, sse, textOf } from "../rules.js";
+import { asList, checkMarkers, checkNoBlankText, checkTurns, countKey, demand, sse, textOf } from "../rules.js";
 
 const TYPES = {
   text: "text",
@@ -21,6 +21,16 @@ function block({ cache_control, ...raw }) {
     signature: raw.signature,
     marked: Boolean(cache_control),
   };
+}
+
+/** A run of system messages is placed as one. An empty one only sets the effort, and may stand anywhere. */
+function checkSystemMessages(turns) {
+  const roles = turns.filter(({ blocks }) => blocks.length > 0).map(({ role }) => role);
+  for (const [index, role] of roles.entries()) {
+    if (role !== "system") continue;
+    demand(["user", "system"].includes(roles[index - 1]), "a system message must follow a user message");
+    demand(roles[index + 1] !== "user", "a system message must directly precede the assistant");
+  }
 }
 
 function content({ text, calls, signature }) {
@@ -60,11 +70,10 @@ export default {
     const turns = body.messages.map(({ role, content }) => ({ role, blocks: asList(content).map(block) }));
     const system = compat.supportsMidConvoSystemMessages ? ["system"] : [];
     checkTurns(turns, { roles: ["user", "assistant", ...system], laterInstructions: system });
+    checkSystemMessages(turns);
     for (const [index, { role, blocks }] of turns.entries()) {
-      demand(
-        role !== "system" || turns[index + 1]?.role !== "user",
-        "a system message must directly precede the assistant",
-      );
+      const setsEffort = role === "system" && body.messages[index].output_config;
+      demand(blocks.length > 0 || setsEffort, `message ${index} has no content`);
       const firstOther = blocks.findIndex(({ type }) => type !== "result");
       demand(
         firstOther < 0 || blocks.findLastIndex(({ type }) => type === "result") < firstOther,
@@ -73,8 +82,8 @@ export default {
     }
     const tools = (body.tools ?? []).map(({ cache_control, ...raw }) => ({ raw, marked: Boolean(cache_control) }));
     const head = asList(body.system).map(block);
-    const markers = [...tools, ...head, ...turns.flatMap(({ blocks }) => blocks)].filter(({ marked }) => marked);
-    demand(markers.length <= 4, "at most 4 blocks may have cache_control");
+    checkNoBlankText(head, turns);
+    checkMarkers(countKey(body, "cache_control"));
     return { tools, head, turns };
   },
 

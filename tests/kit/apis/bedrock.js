@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { checkTurns, demand, textOf } from "../rules.js";
+import { checkMarkers, checkNoBlankText, checkTurns, countKey, demand, textOf } from "../rules.js";
 
 /** A cache point is a block of its own here, and marks the one before it. */
 function blocks(content = []) {
@@ -10,6 +10,7 @@ function blocks(content = []) {
     const marked = Boolean(content[index + 1]?.cachePoint);
     return { type, id: (toolUse ?? toolResult)?.toolUseId, text: text ?? textOf(toolResult?.content), raw, marked };
   };
+  demand(!content[0]?.cachePoint, "a cache point has nothing before it to cache");
   return content.map(block).filter(({ raw }) => !raw.cachePoint);
 }
 
@@ -34,7 +35,11 @@ export default {
       const types = new Set(turn.blocks.map(({ type }) => type));
       demand(!(types.has("result") && types.has("text")), "text and tool results cannot share a turn");
     }
-    return { tools: blocks(body.toolConfig?.tools), head: blocks(body.system), turns };
+    for (const [index, turn] of turns.entries()) demand(turn.blocks.length > 0, `message ${index} has no content`);
+    const head = blocks(body.system);
+    checkNoBlankText(head, turns);
+    checkMarkers(countKey([body, body.toolConfig], "cachePoint"));
+    return { tools: blocks(body.toolConfig?.tools), head, turns };
   },
 
   events({ text, calls }, { input, total, read, write }) {

@@ -1,4 +1,4 @@
-import { asList, checkTurns, demand, sse, textOf } from "../rules.js";
+import { asList, checkMarkers, checkNoBlankText, checkTurns, countKey, demand, sse, textOf } from "../rules.js";
 
 function turn({ role, content, tool_calls = [], tool_call_id }) {
   const part = ({ cache_control, ...raw }) => {
@@ -21,7 +21,16 @@ export default {
     });
     const hasHead = turns[0].role !== "user";
     const tools = (body.tools ?? []).map(({ cache_control, ...raw }) => ({ raw, marked: Boolean(cache_control) }));
-    return { tools, head: hasHead ? turns[0].blocks : [], turns: turns.slice(Number(hasHead)) };
+    const head = hasHead ? turns[0].blocks : [];
+    // Such a gateway hands the request to Claude, where a tool's message is a result and no text block.
+    if (compat.cacheControlFormat === "anthropic") {
+      checkNoBlankText(
+        head,
+        turns.map((it) => (it.role === "tool" ? { blocks: [] } : it)),
+      );
+      checkMarkers(countKey(body, "cache_control"));
+    }
+    return { tools, head, turns: turns.slice(Number(hasHead)) };
   },
 
   events({ id, text, calls }, usage, { model }) {

@@ -1,4 +1,4 @@
-import { checkTurns, demand, sse, textOf } from "../rules.js";
+import { checkSignatures, checkTurns, demand, sse, textOf } from "../rules.js";
 
 function turn(raw) {
   const text = (part) => {
@@ -11,7 +11,7 @@ function turn(raw) {
     case "model_output":
       return { role: "model", blocks: raw.content.map(text) };
     case "thought":
-      return { role: "model", blocks: [{ type: "thinking", raw }] };
+      return { role: "model", blocks: [{ type: "thinking", raw, isSigned: Boolean(raw.signature) }] };
     case "function_call":
       return { role: "model", blocks: [{ type: "call", id: raw.id, raw }] };
     default:
@@ -24,6 +24,7 @@ export default {
   read({ input, tools = [], system_instruction: text }) {
     const turns = input.map(turn);
     checkTurns(turns, { roles: ["user", "model"] });
+    checkSignatures(turns);
     return { tools: tools.map((raw) => ({ raw })), head: [{ text, raw: text }], turns };
   },
 
@@ -33,6 +34,7 @@ export default {
       { type: "arguments_delta", arguments: JSON.stringify(args) },
     ]);
     if (text) steps.unshift([{ type: "model_output" }, { type: "text", text }]);
+    if (calls.length) steps.unshift([{ type: "thought" }, { type: "thought_signature", signature: btoa("signed") }]);
     const usage = { total_input_tokens: total, total_cached_tokens: read, total_output_tokens: 5 };
     return [
       ...steps.flatMap(([step, delta], index) => [
