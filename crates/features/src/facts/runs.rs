@@ -192,8 +192,11 @@ impl Progress {
 
     /// Returns whether the command has to run.
     pub fn end_scan(&mut self, digest: Option<String>, now: Timestamp) -> bool {
+        if self.running.take().is_none() {
+            // The job was forgotten meanwhile.
+            return false;
+        }
         self.changes.end_scan(digest);
-        self.running = None;
         let is_due = !self.has_seen_all_changes();
         self.claim_if_changed(now);
         is_due
@@ -232,7 +235,8 @@ impl Progress {
         self.took = Some(took);
         if let Some(prompt) = self.again_for.take() {
             self.claim(prompt, now);
-        } else if policy.refresh == Refresh::Change {
+        } else if policy.refresh == Refresh::Change && self.ended.is_some() {
+            // Without a run to end, the job was forgotten meanwhile.
             self.claim_if_changed(now);
         }
         pause

@@ -62,3 +62,15 @@ async fn an_added_command_runs_and_its_unapproved_neighbour_does_not() {
     facts.command("persist add mine {{exec:echo yes}} --project").await.unwrap();
     assert_eq!(trailing(&facts.prompt("hi").await), ["<mine>yes</mine> <!-- command output -->"]);
 }
+
+#[tokio::test]
+async fn a_command_that_is_removed_while_it_runs_does_not_run_again() {
+    let mut slow = item("a", "{{exec:echo >> runs; until [ -e go ]; do sleep 0.01; done}}");
+    slow["refresh"] = json!("change");
+    let mut facts = Harness::<Facts>::open(&[(GLOBAL, &file(&[slow]))]).await;
+    facts.scratch.write(GLOBAL, "{}");
+    facts.prompt("hi").await;
+    facts.scratch.write("work/go", "");
+    facts.context.background.idle().await;
+    assert_eq!(std::fs::read_to_string(facts.context.workspace.cwd.join("runs")).unwrap(), "\n");
+}
