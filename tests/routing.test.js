@@ -24,6 +24,8 @@ const BUG = "Fix the crash when the list is empty";
 const UNSURE = "Kümmere dich um die Abrechnung";
 const SKILL = "agent/skills/feature-development-workflow";
 const verdict = (kind, reason = "Because.") => ({ text: JSON.stringify({ kind, reason }) });
+/** What the classifier is shown, before the question. */
+const subject = (turn) => JSON.parse(turn.text.split("\n")[0]);
 const write = (path) => call("write", { path, content: "x" });
 const notes = (request) => request.values("routing_note").filter(Boolean);
 const statuses = (pi) => [
@@ -106,7 +108,7 @@ test("the classifier is the session's model without thinking or tools, and gets 
     [body.tools, body.thinking?.type ?? "disabled", turns.length, count(head, "\nfeature_")],
     [undefined, "disabled", 1, 2],
   );
-  const { untrusted_request: text } = JSON.parse(turns[0].text);
+  const { untrusted_request: text } = subject(turns[0]);
   assert.deepEqual([text.length, /^start "quoted" .* end$/s.test(text)], [4096, true]);
 });
 
@@ -405,12 +407,12 @@ for (const [earlier, goAhead] of [
 ]) {
   test(`"${goAhead}" after "${earlier}" gets a verdict of its own, also after a resume`, async (t) => {
     const side = ({ turns }) =>
-      verdict(JSON.parse(turns[0].text).untrusted_request === earlier ? "planning" : "feature_lightweight");
+      verdict(subject(turns[0]).untrusted_request === earlier ? "planning" : "feature_lightweight");
     const { box, pi, asides } = await begin(t, { side, config: WAITING });
     assert.deepEqual(notes(await pi.prompt(earlier)), []);
     await pi.stop();
     assert.equal(notes(await (await box.pi({ args: ["--continue"] })).prompt(goAhead)).length, 1);
-    assert.deepEqual(JSON.parse(asides.at(-1).turns[0].text).untrusted_earlier_requests, [earlier]);
+    assert.deepEqual(subject(asides.at(-1).turns[0]).untrusted_earlier_requests, [earlier]);
   });
 }
 
@@ -446,7 +448,7 @@ for (const aside of ["Why does the login page crash?", "the server won't start",
     await pi.stop();
     const resumed = await box.pi({ args: ["--continue"] });
     assert.equal((await resumed.prompt("fix it")).latest("routing_note"), null);
-    assert.deepEqual(JSON.parse(asides.at(-1).turns[0].text), {
+    assert.deepEqual(subject(asides.at(-1).turns[0]), {
       previous_task_kind: "feature_lightweight",
       untrusted_earlier_requests: [FEATURE, aside],
       untrusted_request: "fix it",

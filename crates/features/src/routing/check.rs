@@ -13,7 +13,7 @@ pub async fn problems(context: &Context) -> Vec<Problem> {
         return Vec::new();
     }
     let configured: Vec<Route> = settings.get(ROUTES_KEY);
-    let routes = Routes { configured: &configured, skills: &context.agent.skills };
+    let routes = Routes { configured: &configured, agent: &context.agent };
     let mut faults = Vec::new();
     for route in &configured {
         if let Err(fault) = routes.files(&route.skill, &route.kind()) {

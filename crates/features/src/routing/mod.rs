@@ -131,6 +131,6 @@ impl Feature for Routing {
 
 impl Routing {
     fn routes<'a>(&'a self, context: &'a Context) -> Routes<'a> {
-        Routes { configured: &self.configured, skills: &context.agent.skills }
+        Routes { configured: &self.configured, agent: &context.agent }
     }
 }

@@ -61,7 +61,13 @@ fn for_turn(turn: &RoutedTurn, state: &State, routes: Routes, notices: &Notices)
 fn for_kind(kind: &Kind, routes: Routes) -> Option<Note> {
     let skill = routes.skill_for(kind)?;
     Some(match routes.files(skill, kind) {
-        Ok(files) => Note { prose: texts::follow_skill(kind, skill, &files), fault: None },
+        Ok(files) => {
+            let mut prose = texts::follow_skill(kind, skill, &files);
+            if *kind == Kind::FeatureComplex && routes.involves_delegation(&files) {
+                prose += texts::DELEGATION;
+            }
+            Note { prose, fault: None }
+        }
         Err(fault) => Note {
             prose: texts::refusal(kind, skill, &fault),
             fault: Some(format!(

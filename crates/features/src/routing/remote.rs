@@ -86,7 +86,7 @@ impl Request {
         Query {
             purpose: PURPOSE,
             system: texts::classifier_prompt(self.hint(), &self.meanings),
-            message: self.subject().to_string(),
+            message: texts::classifier_message(&self.subject().to_string()),
             max_tokens: 1024,
         }
     }

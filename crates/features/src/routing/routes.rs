@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::Kind;
 use super::texts::{self, Meaning};
-use base::Skill;
+use base::Agent;
 use base::files::read_text;
 
 pub const FEATURE_SKILL: &str = "feature-development-workflow";
 pub const CONTRACT: &str = "references/COMPLEX-FEATURE-CONTRACT.md";
+const DELEGATION_TOOL: &str = "delegate_task";
+const SIGNS_OF_DELEGATION: [&str; 3] = ["subagent", "sub-agent", "delegat"];
 
 /// One entry of `routes` in `pi-brief.json`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,10 +45,10 @@ impl Route {
 }
 
 /// The routes in force: the user's, and the built-in one while its skill is listed or named.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Routes<'a> {
     pub configured: &'a [Route],
-    pub skills: &'a [Skill],
+    pub agent: &'a Agent,
 }
 
 impl Routes<'_> {
@@ -63,7 +65,7 @@ impl Routes<'_> {
     }
 
     pub fn path(&self, skill: &str) -> Option<&Path> {
-        self.skills.iter().find(|listed| listed.name == skill).map(|listed| listed.path.as_path())
+        self.agent.skills.iter().find(|listed| listed.name == skill).map(|listed| listed.path.as_path())
     }
 
     pub fn skill_for(&self, kind: &Kind) -> Option<&str> {
@@ -88,6 +90,16 @@ impl Routes<'_> {
             check_file(file)?;
         }
         Ok(files)
+    }
+
+    /// Whether there is a tool to delegate with, or these files of a skill ask for one.
+    pub fn involves_delegation(&self, files: &[PathBuf]) -> bool {
+        let asks_for_subagent = |file: &PathBuf| {
+            let text = read_text(file).ok().flatten().unwrap_or_default().to_lowercase();
+            SIGNS_OF_DELEGATION.iter().any(|sign| text.contains(sign))
+        };
+        self.agent.tools.iter().any(|tool| tool.ends_with(DELEGATION_TOOL))
+            || files.iter().any(asks_for_subagent)
     }
 
     /// Every kind that a model may answer with. The user's come first.

@@ -5,6 +5,8 @@ use base::testing::Harness;
 
 use super::kit::{BUG, FEATURE, SKILL_FILE, WAITING, model_answers, note, open};
 use crate::routing::Routing;
+use crate::routing::routes::CONTRACT;
+use crate::routing::texts::{STARTER_CONTRACT, STARTER_SKILL};
 
 /// In a language that the local stage leaves to a model.
 const UNSURE: &str = "Kümmere dich um die Abrechnung";
@@ -51,7 +53,7 @@ async fn an_unknown_kind_gives_the_fallback_and_one_notice() {
     let mut routing = open(WAITING).await;
     for _ in 0..2 {
         model_answers(&routing, "epic");
-        assert!(note_after(&mut routing, UNSURE).await.contains("It was not classified"));
+        assert!(note_after(&mut routing, UNSURE).await.contains("was not classified"));
     }
     assert_eq!(routing.notices().len(), 1);
 }
@@ -72,7 +74,7 @@ async fn an_abort_cancels_the_call() {
     routing.send(Event::Aborted).await;
     routing.context.background.idle().await;
     assert_eq!(calls(&routing), 0);
-    assert!(note(&routing.act(&change()).await.notes).unwrap().contains("It was not classified"));
+    assert!(note(&routing.act(&change()).await.notes).unwrap().contains("was not classified"));
 }
 
 #[tokio::test]
@@ -98,7 +100,25 @@ async fn a_model_that_takes_a_fix_for_a_continuation_does_not_bring_the_note_bac
     routing.prompt(FEATURE).await;
     routing.prompt("commit this").await;
     model_answers(&routing, "continuation");
-    assert!(note_after(&mut routing, "fix it").await.contains("It was not classified"));
+    assert!(note_after(&mut routing, "fix it").await.contains("was not classified"));
+}
+
+#[tokio::test]
+async fn the_note_speaks_of_delegation_only_with_a_tool_or_a_skill_that_needs_one() {
+    for (contract, tool, is_told) in [
+        (STARTER_CONTRACT, "bash", false),
+        (STARTER_CONTRACT, "mcp__t3__delegate_task", true),
+        ("Give each slice to a Subagent.", "bash", true),
+    ] {
+        let mut routing = open(WAITING).await;
+        routing.scratch.write(SKILL_FILE, STARTER_SKILL);
+        routing.scratch.write(&SKILL_FILE.replace("SKILL.md", CONTRACT), contract);
+        routing.context.agent.tools = vec![tool.into()];
+        report(&routing, "route complex").await;
+        let note = note_after(&mut routing, FEATURE).await;
+        assert!(note.contains("use the read tool"), "{note}");
+        assert_eq!(note.contains("delegate_task"), is_told, "{note}");
+    }
 }
 
 #[tokio::test]

@@ -89,7 +89,7 @@ impl Activity {
     fn of(turns: &Turns, context: &Context) -> Self {
         let settings = context.settings();
         let configured: Vec<Route> = settings.get(ROUTES_KEY);
-        let routes = Routes { configured: &configured, skills: &context.agent.skills };
+        let routes = Routes { configured: &configured, agent: &context.agent };
         if !settings.is_enabled(NAME) {
             Self::SwitchedOff
         } else if routes.is_idle() {
