@@ -20,7 +20,7 @@ pub trait Run<With>: clap::Parser + Send + 'static {
 
     fn run(self, with: &With, context: &Context) -> impl Future<Output = Outcome> + Send;
 
-    /// What may follow one of its verbs, for completion.
+    /// What may follow one of its verbs, for completion. With an empty verb, what may stand in place of one.
     fn names_after(_verb: &str, _context: &Context) -> Vec<String> {
         Vec::new()
     }

@@ -57,7 +57,12 @@ impl Commands {
     pub fn complete(&self, name: &str, typed: &str, context: &Context) -> Vec<Completion> {
         let Ok(command) = self.find(Offered::AsSlash, name) else { return Vec::new() };
         let completions = match typed.trim_start().split_once(' ') {
-            None => complete_verb(&self.grammar(command), typed.trim_start()),
+            None => {
+                let start = typed.trim_start();
+                let mut completions = complete_verb(&self.grammar(command), start);
+                completions.extend(complete_name("", start, (command.names_after)("", context)));
+                completions
+            }
             Some((verb, start)) => complete_name(verb, start, (command.names_after)(verb, context)),
         };
         // A list that is still open takes the Enter that was meant to run the command.
@@ -108,7 +113,7 @@ fn complete_name(verb: &str, start: &str, names: Vec<String>) -> Vec<Completion>
         if name.starts_with(start) || bare.starts_with(start) {
             let word = if name.contains(char::is_whitespace) { format!("\"{name}\"") } else { name.clone() };
             completions.push(Completion {
-                value: format!("{verb} {word}"),
+                value: format!("{verb} {word}").trim_start().to_owned(),
                 label: one_line(&name),
                 description: String::new(),
             });

@@ -9,7 +9,7 @@ use base::{Context, Memory};
 
 use super::course::{Course, Earlier};
 use super::kind::Verdict;
-use super::manual::Override;
+use super::manual::{Mode, Override};
 use super::routes::Routes;
 use super::settings::Options;
 use super::state::{State, change_turns};
@@ -38,7 +38,8 @@ impl Router<'_> {
     pub async fn route(&self, prompt: Prompt<'_>) {
         let Self { memory, context, .. } = *self;
         let manual = Override::of(&context.branch);
-        if manual == Override::Off || self.routes.is_idle() || context.agent.is_subagent {
+        context.notices.condition(Level::Warning, "forced route", manual.fault(self.routes));
+        if manual.mode == Mode::Off || self.routes.is_idle() || context.agent.is_subagent {
             if memory.read(|state| state.turns.last().is_some()) {
                 change_turns(memory, context, Turns::clear);
             }
@@ -47,8 +48,9 @@ impl Router<'_> {
 
         let course = memory.read(|state| state.turns.course());
         let cues = local::cues(prompt);
-        let known =
-            manual.verdict().or_else(|| local::settled(prompt, course.earlier(), self.routes.configured));
+        let known = manual
+            .verdict(self.routes)
+            .or_else(|| local::settled(prompt, course.earlier(), self.routes.configured));
         let next = match known {
             Some(verdict) => Next::Decided(verdict),
             None => self.find_classifier().await,

@@ -68,6 +68,19 @@ impl Routes<'_> {
         self.agent.skills.iter().find(|listed| listed.name == skill).map(|listed| listed.path.as_path())
     }
 
+    /// The skills that the routes lead to.
+    pub fn skills(&self) -> Vec<String> {
+        let built_in = self.has_feature_route().then(|| FEATURE_SKILL.to_owned());
+        self.custom().map(|route| route.skill.clone()).chain(built_in).collect()
+    }
+
+    pub fn kind_for(&self, skill: &str) -> Option<Kind> {
+        if skill == FEATURE_SKILL {
+            return self.has_feature_route().then_some(Kind::FeatureLightweight);
+        }
+        self.custom().find(|route| route.skill == skill).map(Route::kind)
+    }
+
     pub fn skill_for(&self, kind: &Kind) -> Option<&str> {
         if kind.is_feature() {
             return self.has_feature_route().then_some(FEATURE_SKILL);

@@ -16,6 +16,18 @@ pub async fn open(settings: &str) -> Harness<Routing> {
     routing
 }
 
+pub fn calls(routing: &Harness<Routing>) -> usize {
+    routing.scratch.host.queries.lock().len()
+}
+
+pub async fn note_after(routing: &mut Harness<Routing>, prompt: &str) -> String {
+    note(&routing.prompt(prompt).await.texts).unwrap_or_default()
+}
+
+pub async fn report(routing: &Harness<Routing>, command: &str) -> String {
+    routing.command(command).await.unwrap().unwrap().text
+}
+
 /// Sets the reply to the next call, if there is one.
 pub fn model_answers(routing: &Harness<Routing>, kind: &str) {
     let reply = format!(r#"{{"kind": "{kind}", "reason": "Because."}}"#);

@@ -3,3 +3,4 @@
 mod conversations;
 mod kit;
 mod notes;
+mod own_routes;

@@ -1,10 +1,8 @@
 use base::action::Action;
 use base::brief::Key;
 use base::event::Event;
-use base::testing::Harness;
 
-use super::kit::{BUG, FEATURE, SKILL_FILE, WAITING, model_answers, note, open};
-use crate::routing::Routing;
+use super::kit::{BUG, FEATURE, SKILL_FILE, WAITING, calls, model_answers, note, note_after, open, report};
 use crate::routing::routes::CONTRACT;
 use crate::routing::texts::{STARTER_CONTRACT, STARTER_SKILL};
 
@@ -14,18 +12,6 @@ const NOT_WAITING: &str = r#"{ "routing": { "model": "acme/small" } }"#;
 
 fn change() -> Action {
     Action::new("write")
-}
-
-fn calls(routing: &Harness<Routing>) -> usize {
-    routing.scratch.host.queries.lock().len()
-}
-
-async fn note_after(routing: &mut Harness<Routing>, prompt: &str) -> String {
-    note(&routing.prompt(prompt).await.texts).unwrap_or_default()
-}
-
-async fn report(routing: &Harness<Routing>, command: &str) -> String {
-    routing.command(command).await.unwrap().unwrap().text
 }
 
 #[tokio::test]

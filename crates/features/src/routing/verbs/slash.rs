@@ -3,6 +3,7 @@
 use std::fmt;
 
 use base::command::{Outcome, Run};
+use base::error::{Error, Result};
 use base::report::Report;
 use base::text::serde_name;
 use base::{Context, Memory};
@@ -10,7 +11,7 @@ use serde::Serialize;
 
 use crate::routing::course::Cues;
 use crate::routing::kind::Verdict;
-use crate::routing::manual::Override;
+use crate::routing::manual::{Mode, Override};
 use crate::routing::routes::{FEATURE_SKILL, Route, Routes};
 use crate::routing::settings::{NAME, ROUTES_KEY, SWITCHED_OFF};
 use crate::routing::state::{State, change_turns};
@@ -18,14 +19,18 @@ use crate::routing::turns::Turns;
 
 /// Show or override how prompts are routed to skills
 #[derive(clap::Parser)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Slash {
     #[command(subcommand)]
-    mode: Option<Override>,
+    mode: Option<Mode>,
+    /// Send every prompt to the route of this skill
+    skill: Option<String>,
 }
 
 #[derive(Serialize)]
 struct LastDecision {
-    mode: Override,
+    #[serde(flatten)]
+    choice: Override,
     /// On the last prompt itself.
     verdict: Option<Verdict>,
     /// On the task that it continues.
@@ -43,35 +48,60 @@ enum Activity {
 
 impl Run<Memory<State>> for Slash {
     async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
-        if let Some(mode) = self.mode {
-            set_override(mode, memory, context);
+        let configured: Vec<Route> = context.settings().get(ROUTES_KEY);
+        let routes = Routes { configured: &configured, agent: &context.agent };
+        if let Some(choice) = self.choice(routes)? {
+            set_override(&choice, routes, memory, context);
         }
-        let decision = memory.read(|state| LastDecision::of(&state.turns, context));
+        let decision = memory.read(|state| LastDecision::of(&state.turns, routes, context));
         Ok(Some(Report::of(&decision)))
+    }
+
+    fn names_after(verb: &str, context: &Context) -> Vec<String> {
+        if !verb.is_empty() {
+            return Vec::new();
+        }
+        let configured: Vec<Route> = context.settings().get(ROUTES_KEY);
+        Routes { configured: &configured, agent: &context.agent }.skills()
+    }
+}
+
+impl Slash {
+    fn choice(self, routes: Routes) -> Result<Option<Override>> {
+        let Some(skill) = self.skill else {
+            return Ok(self.mode.map(|mode| Override { mode, skill: None }));
+        };
+        if routes.kind_for(&skill).is_none() {
+            let mut choices = routes.skills();
+            choices.extend(["feature", "complex", "none", "auto", "off"].map(String::from));
+            let choices = choices.join(", ");
+            return Err(Error::NotFound(format!("there is no route \"{skill}\". Choose one of: {choices}")));
+        }
+        Ok(Some(Override { mode: Mode::Skill, skill: Some(skill) }))
     }
 }
 
 /// An override also applies to the task in hand.
-fn set_override(mode: Override, memory: &Memory<State>, context: &Context) {
-    mode.store(&context.branch);
-    if mode == Override::Auto || !context.settings().is_enabled(NAME) {
+fn set_override(choice: &Override, routes: Routes, memory: &Memory<State>, context: &Context) {
+    choice.store(&context.branch);
+    if choice.mode == Mode::Auto || !context.settings().is_enabled(NAME) {
         return;
     }
     change_turns(memory, context, |turns| {
         turns.clear();
-        if let Some(verdict) = mode.verdict() {
+        if let Some(verdict) = choice.verdict(routes) {
             turns.push(Some(verdict), Cues::default());
         }
     });
 }
 
 impl LastDecision {
-    fn of(turns: &Turns, context: &Context) -> Self {
+    fn of(turns: &Turns, routes: Routes, context: &Context) -> Self {
         let mut decision = Self {
-            mode: Override::of(&context.branch),
+            choice: Override::of(&context.branch),
             verdict: None,
             continues: None,
-            activity: Activity::of(turns, context),
+            activity: Activity::of(turns, routes, context),
         };
         if let Some(own) = turns.last() {
             decision.verdict = own.verdict.clone();
@@ -86,11 +116,8 @@ impl LastDecision {
 }
 
 impl Activity {
-    fn of(turns: &Turns, context: &Context) -> Self {
-        let settings = context.settings();
-        let configured: Vec<Route> = settings.get(ROUTES_KEY);
-        let routes = Routes { configured: &configured, agent: &context.agent };
-        if !settings.is_enabled(NAME) {
+    fn of(turns: &Turns, routes: Routes, context: &Context) -> Self {
+        if !context.settings().is_enabled(NAME) {
             Self::SwitchedOff
         } else if routes.is_idle() {
             Self::Idle
@@ -104,7 +131,10 @@ impl Activity {
 
 impl fmt::Display for LastDecision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "mode: {}", serde_name(self.mode))?;
+        match &self.choice.skill {
+            Some(skill) => writeln!(f, "mode: skill {skill}")?,
+            None => writeln!(f, "mode: {}", serde_name(self.choice.mode))?,
+        }
         match (&self.activity, &self.verdict) {
             (Activity::SwitchedOff, _) => f.write_str(SWITCHED_OFF),
             (Activity::Idle, _) => {
