@@ -5,14 +5,42 @@ const MOST_WORDS: usize = 60;
 const OPENING_WORDS: usize = 3;
 /// These do not count as a prompt's opening.
 const FILLERS: [&str; 9] = ["please", "ok", "okay", "now", "so", "also", "then", "and", "just"];
+const EXTENSIONS: [&str; 28] = [
+    "c", "cpp", "cs", "css", "csv", "dart", "go", "h", "html", "java", "js", "json", "jsx", "kt", "log",
+    "php", "py", "rb", "rs", "sh", "sql", "swift", "toml", "ts", "tsx", "txt", "yaml", "yml",
+];
 
-/// Lower case, with apostrophes dropped so that `dont` and `don't` are one word.
+/// Lower case, with apostrophes dropped so that `dont` and `don't` are one word. Every number is `0`, and
+/// every path or address is `filename`, or `mdfile` for a document.
 pub fn words(text: &str) -> Vec<String> {
     let plain = text.to_lowercase().replace(['\'', '’'], "");
-    let word = |word: &str| {
-        if word.starts_with(|c: char| c.is_ascii_digit()) { "0".to_owned() } else { word.to_owned() }
-    };
-    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(word).collect()
+    let mut words = Vec::new();
+    for token in plain.split_whitespace() {
+        if let Some(name) = name_for_path(token) {
+            words.push(name.to_owned());
+            continue;
+        }
+        for word in token.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+            let is_number = word.starts_with(|c: char| c.is_ascii_digit());
+            words.push(if is_number { "0" } else { word }.to_owned());
+        }
+    }
+    words
+}
+
+fn name_for_path(token: &str) -> Option<&'static str> {
+    // Languages without spaces put a whole sentence in one token.
+    if !token.is_ascii() {
+        return None;
+    }
+    let token = token.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '/');
+    let extension = token.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if extension == "md" {
+        return Some("mdfile");
+    }
+    let has_folders = token.matches(['/', '\\']).count() > 1 || token.ends_with('/');
+    let is_path = has_folders || token.starts_with('@') || EXTENSIONS.contains(&extension);
+    (is_path && token.len() > 2).then_some("filename")
 }
 
 /// FNV-1a, which gives the same number on the machine that trains and on the one that runs.

@@ -10,8 +10,6 @@ include!(concat!(env!("OUT_DIR"), "/model.rs"));
 pub struct Estimate {
     /// In the order of [`KINDS`].
     probabilities: [f32; KINDS.len()],
-    /// The share of its words that the examples have. It is low for any other language.
-    pub familiarity: f32,
 }
 
 impl Estimate {
@@ -37,6 +35,10 @@ pub fn estimate(text: &str) -> Estimate {
             *score += f32::from(weight) * scale;
         }
     }
-    let known = words.iter().filter(|word| HASHES.binary_search(&word_feature(word)).is_ok()).count();
-    Estimate { probabilities: softmax(scores), familiarity: known as f32 / words.len().max(1) as f32 }
+    Estimate { probabilities: softmax(scores) }
+}
+
+/// Whether the examples have this word. They have few of any other language than English.
+pub fn knows(word: &str) -> bool {
+    HASHES.binary_search(&word_feature(word)).is_ok()
 }

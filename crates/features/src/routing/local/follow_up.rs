@@ -1,21 +1,30 @@
 //! "Write the code and the tests" is a chore or a feature, depending on what came before. Wherever it could
 //! be either, a prompt has to be plain by itself to be settled here.
 
-use super::evidence::reports_a_fault;
+use super::act::Act;
+use super::reading::{Clause, Reading};
 use super::vocabulary::*;
 use super::wording::Wording;
 use crate::routing::course::Earlier;
 use crate::routing::kind::Kind;
 
-pub fn is_clear_after(earlier: Earlier, kind: &Kind, prompt: &Wording) -> bool {
+pub fn is_clear_after(earlier: Earlier, kind: &Kind, prompt: &Reading) -> bool {
     if *kind == Kind::Continuation {
         return match earlier {
             Earlier::Task | Earlier::OtherWork => true,
-            Earlier::InterruptedTask => resumes(prompt),
+            Earlier::InterruptedTask => resumes(&prompt.whole),
             Earlier::Nothing | Earlier::Discussion | Earlier::Detour => false,
         };
     }
-    matches!(earlier, Earlier::Nothing | Earlier::OtherWork) || stands_by_itself(kind, prompt)
+    match earlier {
+        Earlier::Nothing | Earlier::OtherWork => true,
+        Earlier::Task => stands_by_itself(kind, prompt),
+        Earlier::Discussion | Earlier::InterruptedTask | Earlier::Detour => {
+            // "That is not it" must not pass for a bug, which the next "go ahead" would then continue.
+            let is_doubtful = prompt.is_vague() || *kind == Kind::Bug;
+            (!is_doubtful || prompt.names_a_fault()) && stands_by_itself(kind, prompt)
+        }
+    }
 }
 
 /// "Continue" goes back to the task, where "fix it" or "yes" may be about the interruption.
@@ -23,46 +32,37 @@ pub fn resumes(prompt: &Wording) -> bool {
     prompt.has(RESUMING) && prompt.has_only(&[RESUMING, AROUND_RESUMING])
 }
 
-fn stands_by_itself(kind: &Kind, prompt: &Wording) -> bool {
+fn stands_by_itself(kind: &Kind, prompt: &Reading) -> bool {
+    let mut typed = prompt.typed.iter();
     match kind {
         Kind::FeatureLightweight | Kind::FeatureComplex | Kind::Route(_) | Kind::Other => true,
-        _ if prompt.has(GO_AHEAD) => false,
-        Kind::Question => ends_in_a_question(prompt),
-        Kind::Planning | Kind::Research | Kind::Review => prompt.requests().iter().all(only_inquires),
+        _ if typed.any(|clause| clause.wording.has(GO_AHEAD) && !asks_about_the_past(clause)) => false,
         Kind::Bug | Kind::Troubleshooting => opens_with_a_fault(prompt),
-        Kind::Maintenance | Kind::Operations | Kind::Test | Kind::Documentation => {
-            !prompt.has(PLANNED_WORK) && prompt.requests().iter().all(is_routine)
-        }
-        Kind::Refactor | Kind::Continuation => false,
+        _ if prompt.has(Act::Reply) => false,
+        Kind::Question | Kind::Planning | Kind::Research | Kind::Review => ends_in_asking(prompt),
+        _ => !prompt.whole.has(PLANNED_WORK) || prompt.whole.has(DOCUMENT),
     }
 }
 
-/// "Why is that?", but neither "Ready to code?" nor "Any doubts? If not, write it."
-fn ends_in_a_question(prompt: &Wording) -> bool {
-    let Some(last) = prompt.sentences().pop() else { return false };
-    let opens_question = |part: &Wording| part.request().opens_with(ASKING);
-    if last.ends_in_question_mark() {
-        return prompt.clauses().iter().any(opens_question) || last.request().opens_with(INQUIRY);
-    }
-    last.requests().iter().all(|request| request.opens_with(ASKING) || request.opens_with(INQUIRY))
+/// "What did you implement?" starts nothing.
+fn asks_about_the_past(clause: &Clause) -> bool {
+    clause.act == Act::Question && clause.wording.has(PAST)
+}
+
+/// "Why is that?", but not "Any doubts? Otherwise, onwards."
+fn ends_in_asking(prompt: &Reading) -> bool {
+    let asks = prompt.has(Act::Question) || prompt.has(Act::Inquiry);
+    let has_loose_end = prompt.typed.last().is_some_and(|last| last.act == Act::Fragment);
+    asks && (prompt.whole.ends_in_question_mark() || !(has_loose_end || prompt.is_vague()))
 }
 
 /// Not "Finish it and fix any errors".
-fn opens_with_a_fault(prompt: &Wording) -> bool {
-    let Some(first) = prompt.requests().into_iter().next() else { return false };
-    let is_statement = [REPORTING, DETERMINER, CONDITION].iter().any(|opening| first.opens_with(opening));
-    let is_on_topic = is_statement || first.has(FAULT) || first.has(SYMPTOM) || first.has(REPAIR);
-    is_on_topic && (prompt.has(FAULT) || reports_a_fault(prompt))
-}
-
-fn only_inquires(request: &Wording) -> bool {
-    request.opens_with(INQUIRY) || request.has(PAPERWORK)
-}
-
-fn is_routine(request: &Wording) -> bool {
-    let names_its_object = request.has(TOOLING) || request.has(PROSE);
-    if request.opens_with(SELF_EVIDENT) {
-        return names_its_object || request.has_only(&[SELF_EVIDENT, FILLER]);
+fn opens_with_a_fault(prompt: &Reading) -> bool {
+    let mut acts = prompt.typed.iter().map(|clause| clause.act);
+    let first = acts.find(|act| matches!(act, Act::Fault | Act::Reply | Act::Change));
+    match first {
+        Some(Act::Fault) => prompt.names_a_fault() || !prompt.has(Act::Reply),
+        Some(_) => prompt.has_output,
+        None => prompt.has(Act::Fault),
     }
-    request.opens_with(ROUTINE) && names_its_object
 }

@@ -1,5 +1,7 @@
 //! The few narrow rules: prompts whose form says their kind.
 
+use super::act::Act;
+use super::reading::Reading;
 use super::vocabulary::*;
 use super::wording::Wording;
 use super::{follow_up, trained};
@@ -7,7 +9,6 @@ use crate::routing::kind::{Decider, Kind, Verdict};
 use crate::routing::routes::Route;
 
 const MOST_WORDS_OF_ASSENT: usize = 8;
-const MOST_BYTES_OF_CONTINUATION: usize = 240;
 
 pub fn by_example(prompt: &Wording, routes: &[Route]) -> Option<Verdict> {
     let is_repeated = |example: &String| repeats(prompt, &Wording::of(example));
@@ -23,46 +24,41 @@ fn repeats(prompt: &Wording, example: &Wording) -> bool {
     has_most && has_no_other
 }
 
-pub fn by_form(prompt: &Wording) -> Option<Verdict> {
+pub fn by_assent(prompt: &Wording) -> Option<Verdict> {
     let agrees = (1..=MOST_WORDS_OF_ASSENT).contains(&prompt.words.len()) && prompt.has_only(&[ASSENT]);
-    if agrees || follow_up::resumes(prompt) {
-        return Some(Verdict::new(Kind::Continuation, Decider::Rule, "The prompt only agrees or resumes."));
-    }
-    let kind = known_form(prompt)?;
-    let asks_for_more =
-        prompt.has(ADDITIVE) || prompt.clauses().iter().skip(1).any(trained::leans_to_feature);
-    if asks_for_more || !trained::may_be_english(prompt) {
+    let continues = agrees || follow_up::resumes(prompt);
+    continues.then(|| Verdict::new(Kind::Continuation, Decider::Rule, "The prompt only agrees or resumes."))
+}
+
+/// Only among the kinds that the prompt's clauses leave open.
+pub fn by_form(prompt: &Reading, possible: &[Kind]) -> Option<Verdict> {
+    let kind = known_form(prompt).filter(|kind| possible.contains(kind))?;
+    if prompt.is_vague() || prompt.whole.has(ADDITIVE) || trained::has_clause_like_a_feature(prompt) {
         return None;
     }
     Some(Verdict::new(kind, Decider::Rule, "The prompt has a known form, and asks for nothing new."))
 }
 
-fn known_form(prompt: &Wording) -> Option<Kind> {
-    if prompt.opens_with(CONTINUE_WITH) && prompt.text.len() <= MOST_BYTES_OF_CONTINUATION {
-        Some(Kind::Continuation)
-    } else if prompt.has(ROOT_CAUSE) || (prompt.has(REPAIR) && prompt.has(FAULT)) {
+fn known_form(prompt: &Reading) -> Option<Kind> {
+    let words = &prompt.whole;
+    if words.has(ROOT_CAUSE) || (words.opens_with(REPAIR) && words.has(FAULT)) {
         Some(Kind::Bug)
-    } else if prompt.opens_with(REVIEW) {
+    } else if words.opens_with(REVIEW) {
         Some(Kind::Review)
-    } else if prompt.opens_with(RESEARCH) {
+    } else if words.opens_with(RESEARCH) {
         Some(Kind::Research)
-    } else if prompt.opens_with(EXPLAIN) || is_one_question(prompt) {
+    } else if prompt.has_only(&[Act::Question]) {
         Some(Kind::Question)
-    } else if prompt.opens_with(TROUBLESHOOT) {
+    } else if words.opens_with(TROUBLESHOOT) {
         Some(Kind::Troubleshooting)
     } else {
         None
     }
 }
 
-fn is_one_question(prompt: &Wording) -> bool {
-    let is_one = prompt.ends_in_question_mark() && prompt.sentences().len() == 1;
-    is_one && prompt.request().opens_with(ASKING) && !prompt.has(WISH)
-}
-
 /// "Fix the failing test" is a step on the way of a task, where a bug would be a task of its own.
-pub fn repair_of_a_check(prompt: &Wording) -> Option<Kind> {
-    let subject = prompt.requests().first()?.before(CONDITION);
+pub fn repair_of_a_check(prompt: &Reading) -> Option<Kind> {
+    let subject = prompt.typed.first()?.wording.before(CONDITION);
     if subject.has(TESTS) {
         Some(Kind::Test)
     } else if subject.has(OTHER_CHECKS) {

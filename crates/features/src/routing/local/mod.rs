@@ -1,9 +1,13 @@
-//! Verdicts that need no model call. A rule or the trained classifier proposes a kind, which stands only
-//! if the prompt's words bear it out and it cannot be a go-ahead for something earlier.
+//! Verdicts that need no model call. The form of each clause says which kinds a prompt can be, and a rule or
+//! the trained classifier picks one. That stands only if it cannot be a go-ahead for something earlier.
 
-mod evidence;
+mod act;
 mod follow_up;
 mod forms;
+mod language;
+mod own_routes;
+mod phrases;
+mod reading;
 #[cfg(test)]
 mod tests;
 mod trained;
@@ -15,10 +19,15 @@ use base::event::Prompt;
 use super::course::{Cues, Earlier};
 use super::kind::{Decider, Kind, Verdict};
 use super::routes::Route;
+use language::Language;
+use reading::Reading;
+use trained::Opinion;
 use wording::Wording;
 
 /// With more, a prompt is a document that a bag of words cannot judge.
-const MOST_BYTES: usize = 1_200;
+const MOST_TYPED_WORDS: usize = 200;
+/// Leaves room for a pasted error.
+const MOST_BYTES: usize = 4_096;
 
 /// `None` leaves the prompt to a model.
 pub fn settled(prompt: Prompt, earlier: Earlier, routes: &[Route]) -> Option<Verdict> {
@@ -28,27 +37,57 @@ pub fn settled(prompt: Prompt, earlier: Earlier, routes: &[Route]) -> Option<Ver
     if prompt.text.len() > MOST_BYTES {
         return None;
     }
-    let wording = Wording::of(prompt.text);
-    if let Some(verdict) = forms::by_example(&wording, routes) {
+    let reading = Reading::of(prompt.text);
+    if let Some(verdict) = forms::by_example(&reading.whole, routes) {
         return Some(verdict);
     }
+    if let Some(verdict) = forms::by_assent(&reading.whole) {
+        return follow_up::is_clear_after(earlier, &Kind::Continuation, &reading).then_some(verdict);
+    }
 
-    let mut verdict = forms::by_form(&wording).or_else(|| trained::by_classifier(&wording))?;
+    let possible = reading.possible_kinds();
+    let verdict = judge(&reading, &possible)?;
+    let mut verdict = in_context(verdict, &possible, &reading, earlier)?;
     let kind = verdict.kind.as_mut()?;
-    if !evidence::bears_out(kind, &wording) || !follow_up::is_clear_after(earlier, kind, &wording) {
-        return None;
-    }
-    // Neither the rules nor the classifier know the user's own routes, so they cannot rule one out.
-    let has_own_routes = routes.iter().any(|route| !route.kind().is_feature());
-    if has_own_routes && *kind != Kind::Continuation {
-        return None;
-    }
     if *kind == Kind::Bug
-        && let Some(chore) = forms::repair_of_a_check(&wording)
+        && let Some(chore) = forms::repair_of_a_check(&reading)
     {
         *kind = chore;
     }
+    let mut own_routes = routes.iter().filter(|route| !route.kind().is_feature());
+    if own_routes.any(|route| own_routes::may_claim(route, kind, &reading)) {
+        return None;
+    }
     Some(verdict)
+}
+
+fn judge(reading: &Reading, possible: &[Kind]) -> Option<Verdict> {
+    let typed_words = || reading.typed.iter().flat_map(|clause| &clause.wording.words);
+    if typed_words().count() > MOST_TYPED_WORDS {
+        return None;
+    }
+    match Language::of(typed_words()) {
+        Language::Other => None,
+        Language::PerhapsEnglish => forms::by_form(reading, possible),
+        Language::English => forms::by_form(reading, possible).or_else(|| {
+            let opinion = Opinion::on(reading);
+            opinion.as_feature().or_else(|| opinion.as_one_of(possible))
+        }),
+    }
+}
+
+fn in_context(
+    mut verdict: Verdict,
+    possible: &[Kind],
+    reading: &Reading,
+    earlier: Earlier,
+) -> Option<Verdict> {
+    if follow_up::is_clear_after(earlier, verdict.kind.as_ref()?, reading) {
+        return Some(verdict);
+    }
+    // "Finish it and commit" is taken for part of the task in hand, which keeps its note.
+    verdict.kind = Some(Kind::Continuation);
+    (earlier == Earlier::Task && possible.contains(&Kind::Continuation)).then_some(verdict)
 }
 
 pub fn cues(prompt: Prompt) -> Cues {

@@ -117,3 +117,82 @@ fn a_prompt_that_stands_by_itself_is_settled_after_anything() {
         }
     }
 }
+
+#[test]
+fn messy_prompts_are_settled() {
+    let traceback = "Traceback (most recent call last):\n  File \"/srv/job.py\", line 3, in <module>\n    \
+                     make(total)\nZeroDivisionError: division by zero";
+    for (prompt, expected) in [
+        (traceback, Kind::Bug),
+        ("ugh, I pressed the export button and it crashed again. can you fix it", Kind::Bug),
+        ("Looks great! can you commit and push it to github", Kind::Operations),
+        ("hm, where does @src/store.ts keep the token?", Kind::Question),
+        ("i want to know why the cache is needed", Kind::Question),
+        ("write a short README explaining the setup", Kind::Documentation),
+        ("no, you edited the wrong one, undo that", Kind::Continuation),
+    ] {
+        assert_eq!(kind(prompt), Some(expected), "{prompt}");
+    }
+}
+
+#[test]
+fn a_feature_in_disguise_is_not_settled_as_other_work() {
+    for prompt in include_str!("disguised_features.txt").lines().filter(|line| !line.starts_with('#')) {
+        assert!(kind(prompt).is_none_or(|kind| kind.is_feature()), "{prompt}");
+    }
+}
+
+fn kind_beside(route: &Route, prompt: &str) -> Option<Kind> {
+    settled(Prompt::plain(prompt), Earlier::OtherWork, std::slice::from_ref(route))?.kind
+}
+
+fn route(skill: &str, description: &str, examples: &[&str]) -> Route {
+    let examples = examples.iter().map(ToString::to_string).collect();
+    Route { skill: skill.into(), description: description.into(), examples, requires: Vec::new() }
+}
+
+#[test]
+fn plain_prompts_are_settled_beside_a_route_of_the_users() {
+    let release = route("release", "Publishing a new version", &["Cut a release"]);
+    for (prompt, expected) in [
+        ("thanks", Kind::Other),
+        ("push it", Kind::Operations),
+        ("commit this", Kind::Operations),
+        ("run the tests", Kind::Test),
+        ("format the code", Kind::Maintenance),
+        ("What does this function do?", Kind::Question),
+        ("try again", Kind::Continuation),
+    ] {
+        assert_eq!(kind_beside(&release, prompt), Some(expected), "{prompt}");
+    }
+}
+
+#[test]
+fn a_prompt_that_a_route_could_claim_is_left_to_a_model() {
+    let release = route("release", "Publishing a new version", &["Cut a release"]);
+    let git = route("git-flow", "Committing work", &[]);
+    let security = route("security-review", "", &[]);
+    let tutor = route("tutor", "Explaining code to a beginner", &[]);
+    let billing = route("billing", "Anything about invoices", &[]);
+    let support = route("support", "Help for the team", &["Why was this customer charged?"]);
+    let foreign = route("ablauf", "Änderungen einchecken und hochladen", &[]);
+    for (route, prompt) in [
+        (&release, "push the release tag"),
+        (&release, "how do we publish?"),
+        (&release, "is it tagged?"),
+        (&release, "deploy it"),
+        (&release, "bump the version"),
+        (&release, "run scripts/release.sh"),
+        (&release, "continue with the release"),
+        (&release, "Fix the crash when the list is empty"),
+        (&release, "Add a button to export the chart as an image"),
+        (&git, "push it"),
+        (&security, "is this vulnerable?"),
+        (&tutor, "What does this function do?"),
+        (&billing, "where is the invoice stored?"),
+        (&support, "What does this function do?"),
+        (&foreign, "push it"),
+    ] {
+        assert_eq!(kind_beside(route, prompt), None, "{prompt} beside {}", route.skill);
+    }
+}

@@ -1,6 +1,7 @@
 //! A prompt, or a part of one, as words to match against the vocabulary.
 
-use super::vocabulary::{LEAD_IN, Phrases};
+use super::phrases::Phrases;
+use super::vocabulary::{HEDGE, INTERJECTION, REQUESTING};
 
 pub struct Wording<'a> {
     /// Of the whole prompt, sentence or clause, even where some of its words were cut off.
@@ -18,6 +19,10 @@ impl<'a> Wording<'a> {
         self.position(phrases).is_some()
     }
 
+    pub fn has_any(&self, lists: &[Phrases]) -> bool {
+        lists.iter().any(|phrases| self.has(phrases))
+    }
+
     pub fn opens_with(&self, phrases: Phrases) -> bool {
         phrases.length_at_start(&self.words).is_some()
     }
@@ -26,24 +31,28 @@ impl<'a> Wording<'a> {
         self.text.trim_end().ends_with('?')
     }
 
-    pub fn has_only(&self, lists: &[Phrases]) -> bool {
-        let mut rest = self.words.as_slice();
-        while !rest.is_empty() {
-            match lists.iter().filter_map(|phrases| phrases.length_at_start(rest)).max() {
-                Some(length) => rest = &rest[length..],
-                None => return false,
-            }
-        }
-        true
+    pub fn ends_with(&self, phrases: Phrases) -> bool {
+        let is_whole_phrase = |words: &[String]| phrases.length_at_start(words) == Some(words.len());
+        (0..self.words.len()).any(|start| is_whole_phrase(&self.words[start..]))
     }
 
-    /// Without "ok, now please" and the like, so that a request opens with its verb.
+    pub fn has_only(&self, lists: &[Phrases]) -> bool {
+        self.skip(lists).is_empty()
+    }
+
+    /// Without "ok, now could you" and the like, so that a request opens with its verb.
     pub fn request(&self) -> Self {
-        let mut rest = self.words.as_slice();
-        while let Some(length) = LEAD_IN.length_at_start(rest) {
-            rest = &rest[length..];
-        }
-        self.part(rest)
+        self.part(self.skip(&[INTERJECTION, HEDGE, REQUESTING]))
+    }
+
+    /// Whether it opens with "could you" or the like.
+    pub fn is_addressed(&self) -> bool {
+        REQUESTING.length_at_start(self.skip(&[INTERJECTION, HEDGE])).is_some()
+    }
+
+    /// Without the phrase that it opens with, if that is one of these.
+    pub fn after(&self, phrases: Phrases) -> Self {
+        self.part(&self.words[phrases.length_at_start(&self.words).unwrap_or(0)..])
     }
 
     /// What follows the verb of a request.
@@ -57,25 +66,21 @@ impl<'a> Wording<'a> {
         self.part(&self.words[..end])
     }
 
-    pub fn sentences(&self) -> Vec<Self> {
-        Self::all_of(self.text.split_inclusive(['\n', '?', '!']).flat_map(|part| part.split(". ")))
-    }
-
     pub fn clauses(&self) -> Vec<Self> {
-        let mut parts: Vec<&str> = self.text.split(['\n', ';', ',', '?', '!']).collect();
-        for joint in [". ", " and ", " then ", " by ", " but "] {
+        let mut parts: Vec<&str> = self.text.split_inclusive([';', ',', '?', '!']).collect();
+        for joint in [". ", ": ", " - ", " and ", " then ", " but ", " please ", " & "] {
             parts = parts.into_iter().flat_map(|part| part.split(joint)).collect();
         }
-        Self::all_of(parts.into_iter())
+        parts.into_iter().flat_map(split_before_requests).map(Self::of).collect()
     }
 
-    /// The clauses, each without its lead-in.
-    pub fn requests(&self) -> Vec<Self> {
-        self.clauses().iter().map(Self::request).filter(|request| !request.words.is_empty()).collect()
-    }
-
-    fn all_of(texts: impl Iterator<Item = &'a str>) -> Vec<Self> {
-        texts.map(Self::of).filter(|part| !part.words.is_empty()).collect()
+    /// The words from the first that is in none of these lists.
+    fn skip(&self, lists: &[Phrases]) -> &[String] {
+        let mut rest = self.words.as_slice();
+        while let Some(length) = lists.iter().filter_map(|phrases| phrases.length_at_start(rest)).max() {
+            rest = &rest[length..];
+        }
+        rest
     }
 
     fn part(&self, words: &[String]) -> Self {
@@ -84,5 +89,25 @@ impl<'a> Wording<'a> {
 
     fn position(&self, phrases: Phrases) -> Option<usize> {
         (0..self.words.len()).find(|&start| phrases.length_at_start(&self.words[start..]).is_some())
+    }
+}
+
+/// People leave out the comma in "that works can you add a title".
+fn split_before_requests(clause: &str) -> Vec<&str> {
+    let lower = clause.to_ascii_lowercase();
+    let openings = [
+        " can you ",
+        " can we ",
+        " could you ",
+        " could we ",
+        " let's ",
+        " lets ",
+        " now add ",
+        " now make ",
+    ];
+    let start = openings.iter().filter_map(|opening| lower.find(opening)).min();
+    match start {
+        Some(start) if !lower[..start].ends_with("how") => vec![&clause[..start], &clause[start..]],
+        _ => vec![clause],
     }
 }
