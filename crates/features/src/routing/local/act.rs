@@ -5,6 +5,8 @@ use super::vocabulary::*;
 use super::wording::Wording;
 
 const MOST_WORDS_OF_A_SUBJECT: usize = 4;
+/// More are requests run together, with nothing to tell them apart.
+const MOST_WORDS_OF_A_CLAUSE: usize = 60;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Act {
@@ -31,6 +33,9 @@ pub enum Act {
 
 /// `None` for a clause that says nothing, such as "ok, so".
 pub fn of(clause: &Wording) -> Option<Act> {
+    if clause.words.len() > MOST_WORDS_OF_A_CLAUSE {
+        return Some(Act::Wish);
+    }
     if clause.has(COURTESY) && clause.has_only(&[COURTESY, AROUND_COURTESY, INTERJECTION]) {
         return Some(Act::Courtesy);
     }
@@ -101,8 +106,8 @@ fn is_command(request: &Wording) -> bool {
 
 /// An issue or a ticket can ask for anything, so only a word for a fault makes it a bug.
 fn names_a_ticket(request: &Wording) -> bool {
-    let has_number = request.has(TICKET) || request.opens_with(CLOSING);
-    has_number && request.has(NUMBER) && !request.has(FAULT) && !request.has_only(&[ASSENT, FILLER])
+    let may_be_ticket = request.has(TICKET) || request.opens_with(CLOSING);
+    may_be_ticket && request.has(NUMBER) && !request.has(FAULT) && !request.has_only(&[ASSENT, FILLER])
 }
 
 fn steers(request: &Wording) -> bool {

@@ -1,10 +1,10 @@
 //! A list of phrases that is quick to match against words.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
-/// Each phrase under its first word.
-type Index = HashMap<&'static str, Vec<&'static str>>;
+/// The words of each phrase, filed by first letter. That is quicker than hashing every word for every list.
+type Index = [Vec<Vec<&'static str>>; SLOTS];
+const SLOTS: usize = 32;
 
 /// Phrases with commas between them, spelled as [`classifier::words`] spells them.
 pub struct PhraseList {
@@ -21,12 +21,9 @@ impl PhraseList {
 
     /// The number of words in the longest phrase that `words` begins with.
     pub fn length_at_start(&self, words: &[String]) -> Option<usize> {
-        let candidates = self.index.get_or_init(|| self.build_index()).get(words.first()?.as_str())?;
-        let matching_length = |phrase: &&str| {
-            let length = phrase.split(' ').count();
-            phrase.split(' ').eq(words.get(..length)?).then_some(length)
-        };
-        candidates.iter().filter_map(matching_length).max()
+        let candidates = &self.index.get_or_init(|| self.build_index())[slot(words.first()?)];
+        let is_start = |phrase: &&Vec<&str>| words.get(..phrase.len()).is_some_and(|start| start == *phrase);
+        candidates.iter().filter(is_start).map(Vec::len).max()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &'static str> {
@@ -34,13 +31,16 @@ impl PhraseList {
     }
 
     fn build_index(&self) -> Index {
-        let mut index = Index::new();
+        let mut index = Index::default();
         for phrase in self.iter() {
-            let first_word = phrase.split(' ').next().unwrap_or(phrase);
-            index.entry(first_word).or_default().push(phrase);
+            index[slot(phrase)].push(phrase.split(' ').collect());
         }
         index
     }
+}
+
+fn slot(text: &str) -> usize {
+    usize::from(text.bytes().next().unwrap_or_default()) % SLOTS
 }
 
 macro_rules! phrases {

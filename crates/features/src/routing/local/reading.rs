@@ -5,7 +5,6 @@ use super::vocabulary::*;
 use super::wording::Wording;
 use crate::routing::kind::Kind;
 
-const INDENT: &str = "  ";
 const FAULTS: &[Kind] = &[Kind::Bug, Kind::Troubleshooting];
 const CHORES: &[Kind] =
     &[Kind::Operations, Kind::Maintenance, Kind::Test, Kind::Documentation, Kind::Refactor];
@@ -30,9 +29,6 @@ impl<'a> Reading<'a> {
         for line in text.lines().map(Wording::of) {
             let is_error = is_error_output(&line);
             reading.has_output |= is_error;
-            if reading.has_output && line.text.starts_with(INDENT) {
-                continue;
-            }
             let is_pasted = is_error || is_logged(line.text) || (reading.has_output && is_code(line.text));
             for wording in line.clauses() {
                 // An error says "must" and "use" too, but it asks nobody to add anything.
@@ -171,9 +167,10 @@ fn is_logged(line: &str) -> bool {
 fn is_code(line: &str) -> bool {
     let is_plain = |c: &char| c.is_alphabetic() || " ,'’?".contains(*c);
     let signs = line.trim().chars().filter(|c| !is_plain(c)).count();
-    line.starts_with(INDENT) || signs * 10 > line.len()
+    line.starts_with("  ") || signs * 10 > line.len()
 }
 
 fn speaks_to_the_agent(clause: &Wording) -> bool {
-    clause.is_addressed() || clause.has(OWN_WISH) || clause.request().opens_with(BUILDING)
+    let builds = clause.request().opens_with(BUILDING) && !clause.text.contains(['(', '=']);
+    builds || clause.is_addressed() || clause.has(OWN_WISH)
 }

@@ -15,7 +15,7 @@ const SURE_OF_SIZE: f32 = 0.8;
 const SURE_OF_VAGUE_KIND: f32 = 0.08;
 
 // The highest chance of a feature at which a prompt passes for other work. The less its form shows, the lower.
-const DOUBT_IF_PLAIN: f32 = 0.55;
+const DOUBT_IF_PLAIN: f32 = 0.4;
 const DOUBT_IF_VAGUE: f32 = 0.3;
 const DOUBT_IF_WISHING: f32 = 0.1;
 const DOUBT_IN_A_CLAUSE: f32 = 0.8;

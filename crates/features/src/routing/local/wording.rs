@@ -106,8 +106,9 @@ fn split_before_requests(clause: &str) -> Vec<&str> {
         " now make ",
     ];
     let start = openings.iter().filter_map(|opening| lower.find(opening)).min();
+    let is_question = |before: &str| ["how", "what", "where"].iter().any(|word| before.ends_with(word));
     match start {
-        Some(start) if !lower[..start].ends_with("how") => vec![&clause[..start], &clause[start..]],
+        Some(start) if !is_question(&lower[..start]) => vec![&clause[..start], &clause[start..]],
         _ => vec![clause],
     }
 }

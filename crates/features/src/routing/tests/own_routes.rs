@@ -31,6 +31,12 @@ async fn a_forced_route_holds_across_a_resume_until_auto() {
 }
 
 #[tokio::test]
+async fn a_skill_named_like_a_mode_follows_two_dashes() {
+    let routing = open(r#"{ "routes": [{ "skill": "off" }] }"#).await;
+    assert!(report(&routing, "route -- off").await.starts_with("mode: skill off\n"));
+}
+
+#[tokio::test]
 async fn an_unknown_route_is_refused_with_the_choices() {
     let routing = with_release_route().await;
     let error = routing.command("route relase").await.unwrap_err().to_string();

@@ -111,7 +111,8 @@ pub static POINTING_BACK: Phrases = phrases!(
 pub static GO_AHEAD: Phrases = phrases!(
     "go ahead, go for it, proceed, implement, begin, get started, we start, you start, get going, to work, \
      execute, carry out, do it, do that, do this, do so, do them, make it so, make it happen, build it, \
-     ship it, accordingly, as planned, as discussed, as proposed, as described, the rest"
+     ship it, accordingly, as planned, as discussed, as proposed, as described, the rest, start with, \
+     you started, as you, you can do, waiting for, show me the code, run it"
 );
 pub static PLANNED_WORK: Phrases = phrases!(
     "plan, list, todo, todos, checklist, step, steps, phase, task, tasks, item, items, proposal, design, \

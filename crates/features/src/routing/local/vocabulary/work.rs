@@ -71,7 +71,7 @@ pub static ASKING: Phrases = phrases!(
     "what, whats, why, how, where, wheres, which, who, is, isnt, are, arent, does, doesnt, did, didnt, was, \
      were, has, have you, have we, do you, do we, do i, should i, should we, will this, will it, will that, \
      would that, would this, any idea, any ideas, when is, when does, when do, am i, any other, \
-     anything else, should this, should it, how come, do they, have i"
+     anything else, should this, should it, how come, do they, have i, do my, do our"
 );
 /// What chores are done to.
 pub static TOOLING: Phrases = phrases!(
@@ -122,5 +122,5 @@ pub static RESTRUCTURING: Phrases = phrases!(
 /// Verbs and programs that begin no feature, whatever follows.
 pub static SELF_EVIDENT: Phrases = phrases!(
     "commit, rebase, stash, refactor, git, gh, npm, npx, pnpm, yarn, pip, uv, cargo, pytest, ls, cd, pwd, \
-     cat, curl, sudo, docker compose"
+     cat, curl, sudo, docker compose, python filename, node filename"
 );
