@@ -23,11 +23,11 @@ export const events = (box) =>
     .slice(0, -1)
     .map((line) => JSON.parse(line));
 
-/** Waits until the log has the event this many times. */
+/** Waits until the log has the event, or one of several, this many times. */
 export function logged(box, message, times = 1) {
   const { promise, resolve, reject } = Promise.withResolvers();
   const look = () => {
-    const found = events(box).filter((event) => event.message === message);
+    const found = events(box).filter((event) => [message].flat().includes(event.message));
     if (found.length >= times) resolve(found[times - 1]);
   };
   box.write({ [`${stateFolder(box)}/logs/.watched`]: "" });
