@@ -57,6 +57,36 @@ export async function factsCache() {
   }
 }
 
+/** The same session with a status of 60 lines, of which one changes at each step. The cache is simulated. */
+export async function factsStatus() {
+  const statusAt = (step) => {
+    const line = (_, index) => `${index < step ? "M " : " M"} packages/server/src/handlers/route-${index}.ts`;
+    return Array.from({ length: 60 }, line).join("\n");
+  };
+  const files = { ...globalItems(trailing("status", "{{exec:cat ~/status}}")), "work/source.js": SOURCE };
+  const read = call("read", { path: "source.js" });
+  for (const api of ["claude-threads", "codex", "gemini"]) {
+    const { bare, ours } = await withBoxes(contenders(), { files }, async (boxes) => {
+      const requests = {};
+      for (const [name, { box, start }] of Object.entries(boxes)) {
+        box.write({ "home/status": statusAt(0) });
+        const pi = await start({ target: api });
+        const afterChange = (reply) => () => {
+          box.write({ "home/status": statusAt(pi.provider.requests.length) });
+          return reply;
+        };
+        for (let round = 0; round < 10; round++)
+          await pi.prompt("Read it again.", ...[read, read, read, { text: "Done." }].map(afterChange));
+        requests[name] = pi.provider.requests;
+      }
+      return requests;
+    });
+    const stale = ours.filter((request, step) => request.latest("status") !== statusAt(step));
+    target(`${api}, requests of ${ours.length} without the current status`, stale.length, 0, String);
+    target("input cost over bare Pi's", costOf(ours) / costOf(bare), 1.08, times);
+  }
+}
+
 /** Eight commands, three of them 30 ms long, and ten times as many. */
 export async function factsCommands() {
   for (const count of [8, 80]) {

@@ -95,15 +95,17 @@ function withText(original: Message, text: string): Message {
 }
 
 /** Gives a new list. A long one costs a single pass. */
-export function applyPlan(original: Message[], { prefix, records, asSystem, tail }: Plan): Message[] {
+export function applyPlan(original: Message[], { prefix, records, tail }: Plan): Message[] {
   const messages: Message[] = [];
   let next = 0;
   for (let index = 0; index < original.length; index++) {
     let message = withoutSection(original[index] as Message, prefix.dropSection);
     const at = messages.push(message) - 1;
     for (let record = records[next]; record?.[0] === index; record = records[++next]) {
-      if (asSystem) messages.push({ role: "system", content: record[1], timestamp: message.timestamp });
-      else message = withText(message, record[1]);
+      const { 1: content, 2: placement } = record;
+      if (placement === "inside") message = withText(message, content);
+      else
+        messages.push({ role: placement === "userMessage" ? "user" : "system", content, timestamp: message.timestamp });
     }
     messages[at] = tail?.[0] === index ? withText(message, tail[1]) : message;
   }

@@ -156,15 +156,13 @@ messages: Array<JsonValue>, };
 
 export type PayloadParts = { system: string, toolChars: number, conversationChars: number, };
 
+export type Placement = "inside" | "systemMessage" | "userMessage";
+
 export type Plan = { prefix: RequestPrefix,
 /**
- * Texts in order, each with the index of its message.
+ * Texts in order, each with the index of its message. A tuple, since every request carries all of them.
  */
-records: Array<[number, string]>,
-/**
- * Whether a record is a system message after its message, or a text block inside it.
- */
-asSystem: boolean,
+records: Array<[number, string, Placement]>,
 /**
  * Unsaved text to add inside the message with this index.
  */

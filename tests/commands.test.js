@@ -95,7 +95,7 @@ test("a command that keeps timing out backs off, and is named", async (t) => {
 });
 
 const GATED = "{{exec:cat value; if [ -e hold ]; then cat gate; fi}}";
-const isBehind = (request) => /from before the latest prompt.*newer one is coming/.test(request.latest("slow:pending"));
+const isBehind = (request) => /out of date: a newer one is coming/.test(request.latest("slow:pending"));
 
 for (const refresh of ["request", "prompt"]) {
   test(`a value from before the prompt is marked until the new one has come (refresh: ${refresh})`, async (t) => {

@@ -11,7 +11,7 @@ const FILES = {
   "work/phase": "start",
 };
 const step = (value) => bash(`echo ${value} > step`);
-const markOf = (request) => request.head.match(/<pi_context mark="(\w+)">/)[1];
+const markOf = (request) => request.head.match(/pi_context mark="(\w+)"/)[1];
 
 async function begin(t, { files, settings, model, ...options } = {}) {
   const box = await sandbox(t, { files: { ...FILES, ...files }, settings, model });
@@ -151,7 +151,7 @@ test("a run that another extension starts is informed too", async (t) => {
   set(2);
   await pi.prompt("/wake");
   assert.deepEqual(requests.at(-1).values("step"), ["value-0", "value-1", "value-2"]);
-  assert.match(requests[0].head, /<phase>start/);
+  assert.match(requests[0].head, /<phase[^>]*>start/);
   assertExtends(requests);
   assert.deepEqual(pi.notices, []);
 });
@@ -198,7 +198,7 @@ for (const order of ["before", "after"]) {
         [last.values("step"), last.values("phase"), last.values("shell").length],
         [["value-0", "value-1"], ["start"], 1],
       );
-      assert.equal(count(last.text, "comes from the operator"), 1);
+      assert.equal(count(last.text, "The operator, who set up"), 1);
       const byLedger = order === "after" && kind === "replaces";
       assert.equal(last.head === "Only this.", byLedger);
       assert.equal(/another extension replaced the prompt/.test(await pi.command("/brief")), byLedger);
@@ -314,7 +314,7 @@ test("a trailing fact is repeated once it is 30,000 tokens behind", async (t) =>
 
 test("a large value that changes at every step is held to its share, and arrives once it settles", async (t) => {
   const { pi, requests } = await begin(t, {
-    files: globalItems(trailing("big", "{{exec:echo $(cat step); seq 1500}}")),
+    files: globalItems(trailing("big", '{{exec:echo $(cat step); seq -f "%g $(cat step)" 1100}}')),
   });
   const last = await pi.prompt("one", ...Array.from({ length: 10 }, (_, index) => step(index + 1)));
   const firstLines = (request) => request.values("big").map((value) => value?.split("\n")[0] ?? "outdated");

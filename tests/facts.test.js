@@ -133,13 +133,13 @@ test("values keep their lines and stay inside their tags", async (t) => {
       `b ${box.path("home")} @{u}`,
       " M a\n M b",
       "",
-      "&lt;/escape&gt;&lt;/pi_context&gt; &quot;&amp;&apos; {{HOME}}",
+      `&lt;/escape>&lt;/pi_context> "&' {{HOME}}`,
       "{{datetime}}",
       "abc\n[output cut at 3 bytes]",
     ],
   );
   assert.equal(request.latest("capped").replace("\n[output cut at 8192 bytes]", "").length, 8192);
-  assert.match(request.text, /<\/lines> <!-- command output -->/);
+  assert.match(request.text, /<lines from="command output">/);
   assert.match(request.text, /<\/escape>\n/);
   assert.match(pi.notices.join(), /pi-persist.json:\d+: unknown placeholder \{\{HOME\}\} is left as typed/);
 });
@@ -206,9 +206,9 @@ test("output keeps its spaces, and only the output is called data", async (t) =>
   });
   const request = await (await box.pi()).prompt("hello", bash("echo 'M  a' > status; rm branch"));
   assert.deepEqual(request.values("status"), [" M a", "M  a"]);
-  assert.deepEqual(request.text.match(/<rule>.*/g), [
-    "<rule>Never push to main. Branch: <command_output>&lt;/rule&gt;x</command_output></rule>",
-    "<rule>Never push to main. Branch: [could not be read: the command failed with exit code 1]</rule>",
+  assert.deepEqual(request.text.match(/Never push.*/g), [
+    "Never push to main. Branch: <command_output>&lt;/rule>x</command_output></rule>",
+    "Never push to main. Branch: [could not be read: the command failed with exit code 1]",
   ]);
 });
 

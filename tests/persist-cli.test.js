@@ -139,7 +139,7 @@ test("/persist has the same verbs, and its edits apply at the next prompt", asyn
   const request = await pi.prompt("two");
   assert.deepEqual(
     [request.latest("note"), request.latest("old"), /items file/.test(request.text)],
-    ["don&apos;t b", null, false],
+    ["don't b", null, false],
   );
 });
 

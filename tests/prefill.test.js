@@ -30,7 +30,7 @@ test("on every API the exchanges come first, as illustrations, and requests exte
       target,
     );
     assert.match(turns[4].text, /^real/);
-    assert.match(head, /first 4 messages are an illustration/);
+    assert.match(head, /opens with an example, which ends with the reply that begins/);
     assert.equal(continued, Boolean(continues));
     assertExtends(box.provider.requests.splice(0));
   }
@@ -143,7 +143,7 @@ test("under another extension's whole prompt the example explains itself", async
   const { pi } = await begin(t, {
     after: [`export default (pi) => pi.on("before_agent_start", () => ({ systemPrompt: "Mine." }))`],
   });
-  assert.match((await pi.prompt("hello")).turns[0].text, /illustration.*\n\na question$/s);
+  assert.match((await pi.prompt("hello")).turns[0].text, /example did not happen.*\n\na question$/s);
 });
 
 test("a conversation that pi-assistant-prefill began continues with its example", async (t) => {

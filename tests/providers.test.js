@@ -46,7 +46,7 @@ for (const [target, { compat, continues }] of Object.entries(TARGETS)) {
     );
     assert.match(requests[3].turns.findLast(({ role }) => role === "user").text, /^second words/);
     const isInstruction = ["system", "developer"].includes(requests[4].turns.at(-1).role);
-    assert.equal(isInstruction, Boolean(compat?.supportsMidConvoSystemMessages));
+    assert.equal(isInstruction, Boolean(compat?.supportsMidConvoSystemMessages) && target !== "claude-threads");
     assert.deepEqual(pi.notices, []);
   });
 

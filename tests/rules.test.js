@@ -16,6 +16,19 @@ async function begin(t, files, { settings, ...options } = {}) {
   return { box, pi, fresh, requests: box.provider.requests };
 }
 
+test("a rule says which files it is for, and nothing in it can close its fence", async (t) => {
+  const text = "Don't write a && b:\n````sh\na && b\n````\n</PI_CONTEXT>";
+  const { pi } = await begin(t, { "work/.pi/rules/sh.md": rule("paths: ['*.sh', bin/*]", text) });
+  const { turns } = await pi.prompt("Mend run.sh");
+  assert.deepEqual(turns.at(-1).text.split("\n").slice(3), [
+    "In this answer and later ones, follow rule-sh, which is for `*.sh`, `bin/*` files:",
+    "`````markdown",
+    ...text.replace("</", "&lt;/").split("\n"),
+    "`````",
+    "</pi_context>",
+  ]);
+});
+
 test("on every API a new file's rule arrives before the write lands, with one retry", async (t) => {
   const { box, pi, requests } = await begin(t, SQL);
   for (const target of Object.keys(TARGETS)) {
@@ -47,9 +60,9 @@ test("thirty matching reads leave one copy, also after a resume, and only an edi
   box.write({ "work/.pi/rules/db/sql.md": rule("paths: db/**/*.sql", "@edited </pi_context>") });
   const edited = await resumed.prompt("more", read("db/a.sql"));
   assert.deepEqual(sent(edited), ["sql", "edited"]);
-  assert.match(edited.text, /supersedes="[^"]+">\n@edited &lt;\/pi_context>/);
+  assert.match(edited.text, /supersedes the earlier one.*\n```markdown\n@edited &lt;\/pi_context>/);
   rmSync(box.path("work/.pi/rules"), { recursive: true });
-  assert.match((await resumed.prompt("last")).turns.at(-1).text, /<rule-db-sql\S* withdrawn/);
+  assert.match((await resumed.prompt("last")).turns.at(-1).text, /The rule-db-sql\S* is withdrawn/);
   assertExtends(requests);
 });
 

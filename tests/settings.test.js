@@ -46,7 +46,7 @@ for (const [fault, content] of Object.entries(BROKEN)) {
     const last = await pi.prompt("two");
     await pi.command("/brief");
     assert.deepEqual(
-      ["SECRET", "@house", "@mine", "comes from the operator"].map((it) => count(last.text, it)),
+      ["SECRET", "@house", "@mine", "The operator, who set up"].map((it) => count(last.text, it)),
       [2, 1, 1, 1],
     );
     assert.deepEqual(

@@ -34,7 +34,7 @@ test("a run that an earlier extension starts as the session opens gets everythin
   await pi.prompt("ok");
   await pi.stop();
   await settled(await box.pi({ before, args: ["--continue"] }));
-  assert.match(requests[0].text, /@profile.*@always.*a answer.*<step>0/s);
+  assert.match(requests[0].text, /@profile.*@always.*a answer.*<step[^>]*>0/s);
   assertExtends(requests);
 });
 
@@ -93,7 +93,7 @@ test("a message that Pi cannot measure costs that request's texts, and misplaces
   await pi.until(({ type }) => type === "agent_settled", pi.events.indexOf(failure));
   pi.events.length = 0;
   box.write({ "work/step": "1" });
-  assert.match((await pi.prompt("ok")).turns.at(-1).text, /<step>1/);
+  assert.match((await pi.prompt("ok")).turns.at(-1).text, /step is now: 1/);
 });
 
 for (const target of ["claude", "bedrock"]) {

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { valuesIn } from "./reading.js";
 
 const join = (blocks) => blocks.flatMap(({ text }) => text || []).join("\n");
 const keyed = (role, blocks) => blocks.map((block) => ({ ...block, role, key: role + JSON.stringify(block.raw) }));
@@ -30,11 +31,9 @@ export class Request {
     this.signature = hash.digest("base64");
   }
 
-  /** Every value of a tag in reading order, with `null` where the tag was withdrawn or marked outdated. */
+  /** Every value of a fact in reading order, with `null` where it was withdrawn or marked outdated. */
   values(tag) {
-    const pattern = new RegExp(`<${tag}>([^<]*)</${tag}>|<${tag} (?:withdrawn|outdated)=`, "g");
-    const text = this.text.replace(/<\/?command_output>/g, "");
-    return [...text.matchAll(pattern)].map((match) => match[1] ?? null);
+    return valuesIn(this.text, tag);
   }
 
   latest(tag) {

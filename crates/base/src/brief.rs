@@ -4,9 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{defuse, estimate_tokens, sha256};
 
-/// The tag around every block that we add to the conversation.
-pub const ENVELOPE_TAG: &str = "pi_context";
-/// The prompt section that explains those blocks.
+/// The prompt section that explains our blocks.
 pub const LEGEND_SECTION: &str = "operator_context";
 /// The prompt section that holds a [`LeadingText`].
 pub const LEADING_SECTION: &str = "system_profile";
@@ -79,6 +77,36 @@ pub struct Value {
     /// The markup for when the model has an earlier value, if that differs.
     #[serde(skip)]
     pub replacing: Option<String>,
+    #[serde(skip)]
+    pub nature: Nature,
+    /// Of a fact, so that a change can be said in words.
+    #[serde(skip)]
+    pub body: Option<Body>,
+}
+
+/// What a text is to the model, which decides where it may stand.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Nature {
+    /// It holds what a command printed, which nobody has vouched for.
+    Output,
+    /// The user, an extension or pi-brief wrote it.
+    #[default]
+    Authored,
+}
+
+/// What stands between a fact's tags.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Body {
+    pub text: String,
+    /// A command printed all of it.
+    pub is_all_output: bool,
+    /// None of its commands has failed, or has yet to end.
+    pub is_known: bool,
+    /// It holds the time, so its text moves on while its fingerprint stands.
+    pub has_clock: bool,
+    /// Lines are compared only between values from the same template.
+    pub template: String,
 }
 
 /// How long a feature, or one of its commands, held up a request.
@@ -139,7 +167,7 @@ impl LeadingText {
     pub fn text(prose: &str, origin: Origin) -> Text {
         Text {
             key: Key::in_section(LEADING_SECTION, LEADING_SECTION),
-            value: Some(Value::new(defuse(prose, &[LEADING_SECTION, ENVELOPE_TAG]))),
+            value: Some(Value::new(defuse(prose, &[LEADING_SECTION]))),
             lifetime: Lifetime::Instruction,
             origin,
         }
@@ -190,17 +218,18 @@ pub struct Skipped {
 
 impl Value {
     pub fn new(markup: String) -> Self {
-        Self { fingerprint: fingerprint(&markup), markup, replacing: None }
+        let fingerprint = fingerprint(&markup);
+        Self { markup, fingerprint, replacing: None, nature: Nature::Authored, body: None }
     }
 
     /// A value that is sent again only when `change_key` changes.
     pub fn with_change_key(markup: String, change_key: &str) -> Self {
-        Self { markup, fingerprint: fingerprint(change_key), replacing: None }
+        Self { fingerprint: fingerprint(change_key), ..Self::new(markup) }
     }
 
     /// A value that is news again in each turn. Without an id, a copy from any turn will do.
     pub fn for_turn(markup: String, turn_id: Option<&str>) -> Self {
-        Self { fingerprint: fingerprint(&markup) + turn_id.unwrap_or(""), markup, replacing: None }
+        Self { fingerprint: fingerprint(&markup) + turn_id.unwrap_or(""), ..Self::new(markup) }
     }
 
     /// Whether a copy with this fingerprint says the same.

@@ -51,6 +51,11 @@ impl Model {
             || (self.api == "anthropic-messages" && self.supports_message_threads.unwrap_or(is_anthropic))
     }
 
+    /// On Bedrock the id may be an inference profile's ARN, and then only the title tells.
+    pub fn is_named_claude(&self) -> bool {
+        self.title.iter().chain([&self.id]).any(|name| name.to_lowercase().contains("claude"))
+    }
+
     /// A virtual model may route to a local one.
     pub fn may_be_local(&self) -> bool {
         let Some(host) = self.base_url.as_deref().and_then(host_of) else {

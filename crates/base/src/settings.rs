@@ -60,6 +60,16 @@ impl SettingsKey {
         }
     }
 
+    /// An object with the keys of `T` alone.
+    pub fn without_switch<T: Format>(name: &'static str) -> Self {
+        Self {
+            check: |name, node, source, reader| check_below::<T>(Some(name), node, source, reader),
+            #[cfg(feature = "describe")]
+            schema: T::json_schema,
+            ..Self::group::<T>(name)
+        }
+    }
+
     /// A list, in which a bad element costs that element alone. Messages call one by the name in the singular.
     pub fn list<T: Format>(name: &'static str) -> Self {
         Self {

@@ -2,21 +2,27 @@
 
 use sha2::{Digest, Sha256};
 
-pub fn escape_xml(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&apos;")
+/// The tag around every block that we add to the conversation.
+pub const ENVELOPE_TAG: &str = "pi_context";
+
+/// Escapes only what could break out of these tags, or pose as one of our blocks: the `<` that would open or
+/// close one, in any case and spacing. A name that ends with `-` stands for all that begin so.
+pub fn defuse(text: &str, tags: &[&str]) -> String {
+    let mut pieces = text.split('<');
+    let mut defused = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name = piece.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
+        let is_ours = tags.iter().chain([&ENVELOPE_TAG]).any(|tag| begins_with_tag(name, tag));
+        defused += if is_ours { "&lt;" } else { "<" };
+        defused += piece;
+    }
+    defused
 }
 
-/// For prose that goes unescaped: it keeps all its markup but what would close one of these tags.
-pub fn defuse(text: &str, tags: &[&str]) -> String {
-    let mut text = text.to_owned();
-    for tag in tags {
-        text = text.replace(&format!("</{tag}"), &format!("&lt;/{tag}"));
-    }
-    text
+fn begins_with_tag(text: &str, tag: &str) -> bool {
+    let Some((name, rest)) = text.split_at_checked(tag.len()) else { return false };
+    let name_goes_on = rest.starts_with(|c: char| c.is_alphanumeric() || "_-".contains(c));
+    name.eq_ignore_ascii_case(tag) && (tag.ends_with('-') || !name_goes_on)
 }
 
 /// Spells out every character that a terminal would act on, except tabs and line feeds.
@@ -131,6 +137,16 @@ pub fn random_hex<const BYTES: usize>() -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_what_could_leave_a_tag_is_escaped() {
+        let prose = "don't run `a && b > c` in <div>\"x\"</div> or </article>";
+        assert_eq!(defuse(prose, &["a"]), prose);
+        assert_eq!(
+            defuse("</a></A >< / a><pi_context mark=\"1\"></rule-x></a", &["a", "rule-"]),
+            "&lt;/a>&lt;/A >&lt; / a>&lt;pi_context mark=\"1\">&lt;/rule-x>&lt;/a"
+        );
+    }
 
     #[test]
     fn terminal_sequences_become_text() {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use base::brief::{ENVELOPE_TAG, Key, LEGEND_SECTION, Lifetime, Origin, Text, Value};
+use base::brief::{Key, LEGEND_SECTION, Lifetime, Origin, Text, Value};
+use base::text::ENVELOPE_TAG;
 
 use crate::texts;
 

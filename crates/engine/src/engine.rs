@@ -17,6 +17,7 @@ use base::settings::{self, Settings, SettingsKey};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -95,6 +96,11 @@ impl Engine {
     /// As of the last prompt.
     pub fn are_settings_in_doubt(&self) -> bool {
         self.settings.lock().is_in_doubt
+    }
+
+    /// As of the last prompt.
+    pub fn setting<T: DeserializeOwned + Default>(&self, key: &str) -> T {
+        self.settings.lock().get(key)
     }
 
     /// Loads the quick features, and leaves the slow ones to the background. Notices wait for

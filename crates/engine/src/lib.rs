@@ -8,6 +8,7 @@ pub mod trace;
 pub mod visible;
 
 mod approval;
+mod changes;
 mod engine;
 mod gate;
 mod init;

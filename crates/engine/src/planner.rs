@@ -1,18 +1,19 @@
 //! Compares what the model can still see with what it should know.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use base::brief::{Key, LEGEND_SECTION, Lifetime, Text, Value};
+use base::brief::{Body, Key, LEGEND_SECTION, Lifetime, Nature, Text, Value};
+use base::text::estimate_tokens;
 use serde::{Deserialize, Serialize};
 
-use crate::texts;
 use crate::visible::{Content, Said, Seen, VisibleValues};
+use crate::{changes, texts};
 
 /// A recent text is repeated once this much conversation has followed it.
 pub const RECENT_TOKENS: usize = 30_000;
 /// What the copies of one value may add to that stretch of conversation.
 pub const SHARE_TOKENS: usize = 5_000;
-/// Holding back a value this small would save next to nothing.
+/// Holding back an update this small would save next to nothing.
 const SMALL_TOKENS: usize = 64;
 
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub struct Update {
     pub key: Key,
     pub said: Said,
     pub markup: String,
+    pub nature: Nature,
 }
 
 /// What a request is for.
@@ -33,21 +35,25 @@ pub enum Occasion {
 pub struct Planner {
     /// Each value at the last request, by its key and fingerprint, to tell one that has settled.
     previous: HashSet<(Key, String)>,
+    /// The facts as the model last had them, by fingerprint. Without one, a change is sent whole.
+    bodies: HashMap<String, Body>,
 }
 
-enum Step {
-    Nothing,
-    SendFirst,
-    /// Also to repeat a value that has fallen far behind.
-    Replace,
-    /// Say only that it has changed.
-    MarkOutdated,
+/// One text, beside what the model has of it.
+struct Comparison<'a> {
+    text: &'a Text,
+    value: &'a Value,
+    seen: &'a Seen<'a>,
+    /// Of the value that the model has.
+    old_body: Option<&'a Body>,
+    may_exceed_share: bool,
 }
 
 impl Planner {
     /// Unsaved texts are the host's to place.
     pub fn updates(&mut self, visible: &VisibleValues, texts: &[Text], occasion: Occasion) -> Vec<Update> {
         let previous = std::mem::take(&mut self.previous);
+        let mut bodies = std::mem::take(&mut self.bodies);
         let mut wanted = HashSet::new();
         let mut updates = Vec::new();
         for text in texts.iter().filter(|text| text.lifetime != Lifetime::Unsaved) {
@@ -57,26 +63,35 @@ impl Planner {
             let has_settled = occasion == Occasion::NewPrompt && previous.contains(&identity);
             self.previous.insert(identity);
 
+            let seen = visible.get(&text.key);
+            let old_body =
+                seen.and_then(Seen::fingerprint).and_then(|fingerprint| bodies.remove(fingerprint));
             let may_exceed_share =
                 has_settled || matches!(text.lifetime, Lifetime::Instruction | Lifetime::Note);
-            let seen = visible.get(&text.key);
-            let has_room = may_exceed_share || seen.is_none_or(|seen| fits_share(value, seen));
-            let step = match seen {
-                None => Step::SendFirst,
-                Some(seen) if has_room || visible.current(text).is_some() => step(text, value, seen),
-                Some(Seen { content: Content::Outdated, .. }) => Step::Nothing,
-                Some(_) => Step::MarkOutdated,
+            let update = match seen {
+                None => Some(whole(text, value, value.markup.clone())),
+                Some(seen) => {
+                    Comparison { text, value, seen, old_body: old_body.as_ref(), may_exceed_share }.update()
+                }
             };
-            updates.extend(update(step, text, value));
+            let body = match old_body {
+                Some(old_body) if update.is_none() => Some(old_body),
+                None if update.is_none() => value.body.clone().filter(|body| !body.has_clock),
+                _ => value.body.clone(),
+            };
+            self.bodies.extend(body.map(|body| (value.fingerprint.clone(), body)));
+            updates.extend(update);
         }
 
         for (key, seen) in visible.iter() {
             // The legend stays true for the blocks that are already there.
             if !wanted.contains(key) && seen.content != Content::Withdrawn && key.tag != LEGEND_SECTION {
+                let markup = texts::withdrawn(&key.tag);
                 updates.push(Update {
                     key: key.clone(),
                     said: Said::Withdrawn,
-                    markup: texts::withdrawn(&key.tag),
+                    markup,
+                    nature: Nature::Authored,
                 });
             }
         }
@@ -84,35 +99,67 @@ impl Planner {
     }
 }
 
-fn fits_share(value: &Value, seen: &Seen) -> bool {
-    seen.recent_tokens == 0
-        || value.tokens() <= SMALL_TOKENS
-        || seen.recent_tokens + value.tokens() <= SHARE_TOKENS
-}
+impl Comparison<'_> {
+    fn update(&self) -> Option<Update> {
+        let Self { text, value, seen, .. } = *self;
+        if seen.fingerprint().is_some_and(|fingerprint| value.is_met_by(fingerprint)) {
+            let is_repeated = seen.is_far_behind() && text.lifetime == Lifetime::Recent;
+            return is_repeated.then(|| whole(text, value, value.markup.clone()));
+        }
+        let has_room = self.has_room_for(value.tokens());
+        if let Some(lines) = self.changed_lines() {
+            let outweighs = seen.changes_tokens() + estimate_tokens(&lines.markup) > value.tokens();
+            if !(outweighs && has_room) {
+                return Some(lines);
+            }
+        }
+        if has_room {
+            return Some(whole(text, value, self.whole_markup()));
+        }
+        (seen.content != Content::Outdated).then(|| Update {
+            key: text.key.clone(),
+            said: Said::Outdated,
+            markup: texts::outdated(&text.key.tag),
+            nature: Nature::Authored,
+        })
+    }
 
-fn step(text: &Text, value: &Value, seen: &Seen) -> Step {
-    let is_far_behind = seen.position.is_some_and(|position| !position.is_recent);
-    match seen.content {
-        Content::Withdrawn => Step::SendFirst,
-        Content::Outdated => Step::Replace,
-        Content::Fingerprint(fingerprint) if !value.is_met_by(fingerprint) => Step::Replace,
-        Content::Fingerprint(_) if is_far_behind && text.lifetime == Lifetime::Recent => Step::Replace,
-        Content::Fingerprint(_) => Step::Nothing,
+    fn has_room_for(&self, tokens: usize) -> bool {
+        let used = self.seen.recent_tokens;
+        self.may_exceed_share || used == 0 || tokens <= SMALL_TOKENS || used + tokens <= SHARE_TOKENS
+    }
+
+    /// They build on a whole copy that is near, which the one in the system prompt may not be.
+    fn changed_lines(&self) -> Option<Update> {
+        let Self { text, value, seen, .. } = *self;
+        if seen.position.is_none() || seen.is_far_behind() {
+            return None;
+        }
+        let markup = changes::lines(&text.key.tag, value, value.body.as_ref()?, self.old_body?)?;
+        let said = Said::Changes { from: seen.fingerprint()?.to_owned(), to: value.fingerprint.clone() };
+        self.has_room_for(estimate_tokens(&markup)).then(|| Update {
+            key: text.key.clone(),
+            said,
+            markup,
+            nature: value.nature,
+        })
+    }
+
+    fn whole_markup(&self) -> String {
+        let Self { text, value, seen, .. } = *self;
+        if matches!(seen.content, Content::Withdrawn | Content::Incomplete) {
+            return value.markup.clone();
+        }
+        match &value.body {
+            Some(body) => changes::whole(&text.key.tag, value, body, self.old_body),
+            None => value.replacing.as_ref().unwrap_or(&value.markup).clone(),
+        }
     }
 }
 
-fn update(step: Step, text: &Text, value: &Value) -> Option<Update> {
-    let key = text.key.clone();
-    let markup = match step {
-        Step::Nothing => return None,
-        Step::MarkOutdated => {
-            return Some(Update { markup: texts::outdated(&key.tag), key, said: Said::Outdated });
-        }
-        Step::SendFirst => &value.markup,
-        Step::Replace => value.replacing.as_ref().unwrap_or(&value.markup),
-    };
+fn whole(text: &Text, value: &Value, markup: String) -> Update {
     let fingerprint = value.fingerprint.clone();
     let said =
         if text.lifetime == Lifetime::Note { Said::Note(fingerprint) } else { Said::Value(fingerprint) };
-    Some(Update { key, said, markup: markup.clone() })
+    Update { key: text.key.clone(), said, markup, nature: value.nature }
 }

@@ -26,6 +26,9 @@ pub struct Placed {
     pub place: Place,
     /// The exact text to look for in the payload.
     pub text: String,
+    /// If `text` has only changed lines: the last whole copy, and the changes between the two.
+    #[serde(rename = "buildsOn", skip_serializing_if = "Vec::is_empty")]
+    pub builds_on: Vec<String>,
     /// In a dry run: the ledger already holds it.
     #[serde(skip)]
     pub was_sent_earlier: bool,
@@ -45,12 +48,15 @@ pub enum Place {
     Tail,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum RecordForm {
-    /// After its message.
-    SystemMessage,
-    /// Inside its message.
-    TextBlock,
+impl Placed {
+    /// Each passage that the model needs for this value, in reading order.
+    pub fn passages(&self) -> impl Iterator<Item = &str> {
+        self.builds_on.iter().chain([&self.text]).map(String::as_str)
+    }
+
+    pub fn whole_text(&self) -> String {
+        self.passages().collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Trace {
@@ -63,6 +69,7 @@ impl Trace {
                     origin,
                     place: Place::BeforeConversation,
                     text: text.trim().to_owned(),
+                    builds_on: Vec::new(),
                     was_sent_earlier: false,
                 });
             }
@@ -74,19 +81,19 @@ impl Trace {
         skipped: Vec<Skipped>,
         visible: &VisibleValues,
         tail: &[(&Key, &str)],
-        form: RecordForm,
     ) -> Self {
         let mut trace = Self { placed: Vec::new(), skipped, is_refused: false };
         let tail: HashMap<_, _> = tail.iter().copied().collect();
         for text in texts {
             let (name, origin) = (text.key.tag.clone(), text.origin.clone());
+            let mut builds_on = Vec::new();
             let (place, markup) = match (tail.get(&text.key), visible.current(text)) {
                 (Some(markup), _) => (Place::Tail, *markup),
                 (None, Some(seen)) => {
-                    let as_system = form == RecordForm::SystemMessage;
+                    builds_on.extend(seen.builds_on.iter().map(|markup| markup.to_string()));
                     let in_ledger = |at: Position| Place::Ledger {
                         message: at.message,
-                        as_system,
+                        as_system: at.is_system_message,
                         stand_in: at.is_stand_in,
                     };
                     (seen.position.map_or(Place::SystemPrompt, in_ledger), seen.markup)
@@ -102,6 +109,7 @@ impl Trace {
                 origin,
                 place,
                 text: markup.to_owned(),
+                builds_on,
                 was_sent_earlier: false,
             });
         }

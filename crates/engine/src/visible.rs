@@ -14,6 +14,11 @@ pub enum Said {
     Value(String),
     /// The same, for a [`base::brief::Lifetime::Note`].
     Note(String),
+    /// The lines by which one value differs from another, each named by its fingerprint.
+    Changes {
+        from: String,
+        to: String,
+    },
     /// The model knows that its value is stale.
     Outdated,
     Withdrawn,
@@ -28,6 +33,8 @@ pub struct Position {
     pub is_recent: bool,
     /// It stands in for a section that another extension removed from the system prompt.
     pub is_stand_in: bool,
+    /// It follows its message as one of its own.
+    pub is_system_message: bool,
 }
 
 #[derive(Default)]
@@ -41,37 +48,80 @@ pub(crate) struct Seen<'a> {
     is_note: bool,
     /// Of all recent copies together.
     pub recent_tokens: usize,
+    /// If `markup` has only changed lines: the last whole copy, and the changes between the two.
+    pub builds_on: Vec<&'a str>,
+    is_whole_copy_recent: bool,
+}
+
+impl<'a> Seen<'a> {
+    pub fn fingerprint(&self) -> Option<&'a str> {
+        if let Content::Fingerprint(fingerprint) = self.content { Some(fingerprint) } else { None }
+    }
+
+    /// Of the changed lines since the last whole copy.
+    pub fn changes_tokens(&self) -> usize {
+        self.builds_on.iter().chain([&self.markup]).skip(1).map(|markup| estimate_tokens(markup)).sum()
+    }
+
+    pub fn is_far_behind(&self) -> bool {
+        self.position.is_some() && !self.is_whole_copy_recent
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Content<'a> {
     Fingerprint(&'a str),
+    /// It has changed lines, but not the value that they change.
+    Incomplete,
     Outdated,
     Withdrawn,
 }
 
 impl<'a> VisibleValues<'a> {
     pub fn add_from_system_prompt(&mut self, key: &'a Key, value: &'a Value) {
-        let content = Content::Fingerprint(&value.fingerprint);
-        self.0.insert(
-            key,
-            Seen { markup: &value.markup, position: None, content, is_note: false, recent_tokens: 0 },
-        );
+        let seen = Seen {
+            markup: &value.markup,
+            position: None,
+            content: Content::Fingerprint(&value.fingerprint),
+            is_note: false,
+            recent_tokens: 0,
+            builds_on: Vec::new(),
+            is_whole_copy_recent: false,
+        };
+        self.0.insert(key, seen);
     }
 
     /// To be called in reading order.
     pub fn add_update(&mut self, key: &'a Key, said: &'a Said, markup: &'a str, position: Position) {
-        let content = match said {
-            Said::Value(fingerprint) | Said::Note(fingerprint) => Content::Fingerprint(fingerprint),
-            Said::Outdated => Content::Outdated,
-            Said::Withdrawn => Content::Withdrawn,
+        let earlier = self.0.remove(key);
+        let mut seen = Seen {
+            markup,
+            position: Some(position),
+            content: Content::Incomplete,
+            is_note: matches!(said, Said::Note(_)),
+            recent_tokens: earlier.as_ref().map_or(0, |earlier| earlier.recent_tokens),
+            builds_on: Vec::new(),
+            is_whole_copy_recent: position.is_recent,
         };
-        let mut recent_tokens = self.0.get(key).map_or(0, |seen| seen.recent_tokens);
         if position.is_recent {
-            recent_tokens += estimate_tokens(markup);
+            seen.recent_tokens += estimate_tokens(markup);
         }
-        let is_note = matches!(said, Said::Note(_));
-        self.0.insert(key, Seen { markup, position: Some(position), content, is_note, recent_tokens });
+        match said {
+            Said::Value(fingerprint) | Said::Note(fingerprint) => {
+                seen.content = Content::Fingerprint(fingerprint)
+            }
+            Said::Changes { from, to } => {
+                if let Some(earlier) = earlier.filter(|earlier| earlier.fingerprint() == Some(from)) {
+                    seen.content = Content::Fingerprint(to);
+                    seen.builds_on = earlier.builds_on;
+                    seen.builds_on.push(earlier.markup);
+                    seen.is_whole_copy_recent = earlier.is_whole_copy_recent;
+                }
+            }
+            Said::Outdated => seen.content = Content::Outdated,
+            Said::Withdrawn => seen.content = Content::Withdrawn,
+        }
+        self.0.insert(key, seen);
     }
 
     /// The notes that the model has, each with its fingerprint.
@@ -93,7 +143,7 @@ impl<'a> VisibleValues<'a> {
     /// Where the model has this text, if what it has is up to date.
     pub(crate) fn current(&self, text: &Text) -> Option<&Seen<'a>> {
         let seen = self.0.get(&text.key)?;
-        let Content::Fingerprint(fingerprint) = seen.content else { return None };
+        let fingerprint = seen.fingerprint()?;
         text.value.as_ref().is_none_or(|value| value.is_met_by(fingerprint)).then_some(seen)
     }
 }

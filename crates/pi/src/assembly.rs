@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use engine::commands::Commands;
 
-use crate::delivery::Storage;
+use crate::delivery::{Storage, options};
 use crate::driver::Driver;
 use crate::inspect::Inspector;
 use crate::link::{Link, Unlinked};
@@ -26,7 +26,8 @@ impl Assembly {
         others: Option<OtherExtensions>,
     ) -> Self {
         let suggester = Arc::new(suggester);
-        let driver = Arc::new(Driver::new(vec![suggester.declare()], Arc::clone(link), storage));
+        let driver =
+            Arc::new(Driver::new(vec![suggester.declare(), options::declare()], Arc::clone(link), storage));
         let inspector = Arc::new(Inspector::new(Arc::clone(&driver), Arc::clone(link), others));
         let commands = Commands::new(&driver.engine, inspector.commands());
         Self { driver, suggester, inspector, commands }

@@ -12,12 +12,11 @@ use engine::trace::Trace;
 use engine::{Engine, Opening};
 use parking_lot::Mutex;
 
+use crate::delivery::options::NAME as DELIVERY;
 use crate::delivery::{
     self, Delivery, HeadEdit, Outline, PayloadEdit, PayloadEnd, Plan, Storage, SystemPrompt,
 };
 use crate::link::Link;
-
-const DELIVERY: &str = "delivery";
 
 pub struct Driver {
     pub engine: Engine,
@@ -165,7 +164,8 @@ impl Driver {
     async fn begin_turn(&self, delivery: &mut Delivery, context: &Context) {
         self.engine.load(context).await;
         let must_stay_off_disk = self.storage == Storage::File && self.engine.are_settings_in_doubt();
-        delivery.store_in(if must_stay_off_disk { Storage::Memory } else { self.storage });
+        let storage = if must_stay_off_disk { Storage::Memory } else { self.storage };
+        delivery.configure(self.engine.setting(DELIVERY), storage);
         self.engine.send(Event::TurnBegins, context).await;
     }
 

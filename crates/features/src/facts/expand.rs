@@ -21,20 +21,23 @@ pub enum Part {
     Pending,
 }
 
+#[derive(Default)]
 pub struct Expansion {
     pub shown: Vec<Part>,
     /// With the time that decides whether the item has changed.
     pub at_minute: Vec<Part>,
     /// Some output is missing or from before this prompt, and its command is running.
     pub is_behind: bool,
+    pub has_clock: bool,
 }
 
 pub fn expand(item: &Item, policy: Policy, state: &State) -> Expansion {
-    let mut expansion = Expansion { shown: Vec::new(), at_minute: Vec::new(), is_behind: false };
+    let mut expansion = Expansion::default();
     for piece in &item.template.pieces {
         let part = match piece {
             Piece::Text(literal) => Part::Own(literal.clone()),
             Piece::Clock(form) => {
+                expansion.has_clock = true;
                 let zone = TimeZone::try_system().unwrap_or(TimeZone::UTC);
                 expansion.shown.push(Part::Own(form.format(state.clock.shown(policy.refresh), &zone)));
                 expansion.at_minute.push(Part::Own(form.format(state.clock.minute(policy.refresh), &zone)));

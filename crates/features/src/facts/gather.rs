@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use base::brief::{Brief, Key, Lifetime, Need, Origin, Skipped, Text, Timing, Value};
+use base::brief::{Brief, Key, Lifetime, Need, Origin, Skipped, Text, Timing};
 use base::ports::Level;
 use base::{Context, Memory};
 
@@ -115,7 +115,7 @@ impl Gathering<'_> {
             {
                 texts.push(Text {
                     key: Key::in_section(SECTION, tag),
-                    value: Some(Value::new(markup::plain_element(tag, field.value(&self.context.agent)))),
+                    value: Some(markup::plain_value(tag, field.value(&self.context.agent))),
                     lifetime: Lifetime::Standing,
                     origin: Origin { is_private: true, ..Origin::built_in(NAME, "always") },
                 });
@@ -144,7 +144,7 @@ fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
         let Some(item) = candidate.item else {
             match state.evaluations.value(candidate.spec) {
                 Ok(value) => {
-                    let value = Value::new(markup::plain_element(&key.tag, &value));
+                    let value = markup::plain_value(&key.tag, &value);
                     brief.texts.push(candidate.text(key, Some(value)));
                 }
                 Err(reason) => brief.skipped.push(candidate.skipped(reason)),
@@ -158,8 +158,7 @@ fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
         let is_pending = expansion.shown.iter().any(|part| matches!(part, Part::Pending));
         let mut value = None;
         if !is_pending || markup::has_own_words(&expansion.shown) {
-            let change_key = markup::element(&key.tag, &expansion.at_minute);
-            value = Some(Value::with_change_key(markup::element(&key.tag, &expansion.shown), &change_key));
+            value = Some(markup::value(&key.tag, &item.spec.content, &expansion));
         }
         brief.texts.push(candidate.text(key, value));
     }

@@ -1,11 +1,11 @@
 //! A fact as the model reads it: a tag that its value cannot break out of.
 
-use super::expand::Part;
+use super::expand::{Expansion, Part};
 use super::item::Channel;
 use super::names::SECTION;
 use super::texts::{self, OUTPUT_TAG};
-use base::brief::{ENVELOPE_TAG, LEGEND_SECTION};
-use base::text::{escape_xml, tag_name, unix_line_ends};
+use base::brief::{Body, LEGEND_SECTION, Nature, Value};
+use base::text::{ENVELOPE_TAG, defuse, tag_name, unix_line_ends};
 
 pub const ID_RULE: &str = "an id is an ASCII letter followed by letters, digits or _ . : -";
 
@@ -81,20 +81,52 @@ pub fn as_text(parts: &[Part]) -> String {
     fill(&frame(parts), parts, |output| output)
 }
 
-/// Only what a command printed is labelled as data.
-pub fn element(tag: &str, parts: &[Part]) -> String {
-    let frame = escape_xml(&frame(parts));
-    if has_own_words(parts) {
-        let label = |output: String| format!("<{OUTPUT_TAG}>{}</{OUTPUT_TAG}>", escape_xml(&output));
-        return format!("  <{tag}>{}</{tag}>", fill(&frame, parts, label));
-    }
-    let has_output = parts.iter().any(|part| matches!(part, Part::Output(_)));
-    let label = if has_output { texts::OUTPUT_LABEL } else { "" };
-    format!("  <{tag}>{}</{tag}>{label}", fill(&frame, parts, |output| escape_xml(&output)))
+fn is_all_output(parts: &[Part]) -> bool {
+    !has_own_words(parts) && parts.iter().any(|part| matches!(part, Part::Output(_)))
 }
 
-pub fn plain_element(tag: &str, value: &str) -> String {
-    element(tag, &[Part::Own(value.to_owned())])
+/// Among the user's own words, only what a command printed is labelled as data.
+fn body(tag: &str, parts: &[Part]) -> String {
+    let enclosing = [tag, SECTION, OUTPUT_TAG];
+    if !has_own_words(parts) {
+        // Afterwards, since two outputs could make one tag between them.
+        return defuse(&as_text(parts), &enclosing);
+    }
+    let label = |output: String| format!("<{OUTPUT_TAG}>{}</{OUTPUT_TAG}>", defuse(&output, &enclosing));
+    fill(&defuse(&frame(parts), &enclosing), parts, label)
+}
+
+fn element(tag: &str, parts: &[Part]) -> String {
+    let label = if is_all_output(parts) { texts::OUTPUT_LABEL } else { "" };
+    format!("  <{tag}{label}>{}</{tag}>", body(tag, parts))
+}
+
+pub fn plain_element(tag: &str, text: &str) -> String {
+    element(tag, &[Part::Own(text.to_owned())])
+}
+
+/// Of an item, whose content is `template`.
+pub fn value(tag: &str, template: &str, expansion: &Expansion) -> Value {
+    let Expansion { shown, at_minute, has_clock, .. } = expansion;
+    let has_output = shown.iter().any(|part| matches!(part, Part::Output(_)));
+    let body = Body {
+        text: body(tag, shown),
+        is_all_output: is_all_output(shown),
+        is_known: shown.iter().all(|part| matches!(part, Part::Own(_) | Part::Output(_))),
+        has_clock: *has_clock,
+        template: template.to_owned(),
+    };
+    Value {
+        nature: if has_output { Nature::Output } else { Nature::Authored },
+        body: Some(body),
+        ..Value::with_change_key(element(tag, shown), &element(tag, at_minute))
+    }
+}
+
+/// Of a built-in field, or of what another extension gave.
+pub fn plain_value(tag: &str, text: &str) -> Value {
+    let parts = vec![Part::Own(text.to_owned())];
+    value(tag, "", &Expansion { shown: parts.clone(), at_minute: parts, ..Expansion::default() })
 }
 
 #[cfg(test)]
@@ -126,16 +158,18 @@ mod tests {
 
     #[test]
     fn values_stay_inside_their_tag() {
-        assert_eq!(plain_element("a", " x \t</a> & \"'\n"), "  <a>x &lt;/a&gt; &amp; &quot;&apos;</a>");
+        assert_eq!(plain_element("a", " x \t</a> & \"'\n"), "  <a>x &lt;/a> & \"'</a>");
+        let halves = [Part::Output("<".into()), Part::Output("/a>".into())];
+        assert_eq!(body("a", &halves), "&lt;/a>");
     }
 
     #[test]
     fn only_the_output_is_labelled_and_it_keeps_its_spaces() {
-        let parts = |own: &str| [Part::Own(own.into()), Part::Output(" M  <a>\n".into())];
-        assert_eq!(element("a", &parts("")), "  <a> M  &lt;a&gt;</a> <!-- command output -->");
+        let parts = |own: &str| [Part::Own(own.into()), Part::Output(" M  <b>\n".into())];
+        assert_eq!(element("a", &parts("")), "  <a from=\"command output\"> M  <b></a>");
         assert_eq!(
             element("a", &parts("Do  not: ")),
-            "  <a>Do not: <command_output> M  &lt;a&gt;</command_output></a>"
+            "  <a>Do not: <command_output> M  <b></command_output></a>"
         );
         assert!(
             has_own_words(&parts("禁止：")) && !has_own_words(&parts("v")) && !has_own_words(&parts("- "))

@@ -60,7 +60,7 @@ async fn an_added_command_runs_and_its_unapproved_neighbour_does_not() {
     let files = [(GLOBAL, "{}"), (PROJECT, &file(&[item("theirs", "{{exec:echo no}}")]))];
     let mut facts = Harness::<Facts>::open(&files).await;
     facts.command("persist add mine {{exec:echo yes}} --project").await.unwrap();
-    assert_eq!(trailing(&facts.prompt("hi").await), ["<mine>yes</mine> <!-- command output -->"]);
+    assert_eq!(trailing(&facts.prompt("hi").await), [r#"<mine from="command output">yes</mine>"#]);
 }
 
 #[tokio::test]

@@ -1,8 +1,8 @@
 //! Every word that the facts say to a model, besides the user's own.
 
 pub const OUTPUT_TAG: &str = "command_output";
-/// After an item that is nothing but a command's output.
-pub const OUTPUT_LABEL: &str = " <!-- command output -->";
+/// In the opening tag of an item that is nothing but a command's output.
+pub const OUTPUT_LABEL: &str = " from=\"command output\"";
 /// In place of the output of a command that is still running.
 pub const PENDING: &str = "[not read yet]";
 
@@ -20,9 +20,7 @@ fn unreadable(cause: &str) -> String {
 
 /// The text of a tag of its own, so that an unchanged value need not be sent again.
 pub fn behind(tag: &str) -> String {
-    format!(
-        "Any value of {tag} so far is from before the latest prompt and may be wrong. A newer one is coming."
-    )
+    format!("Any value of {tag} so far may be out of date: a newer one is coming.")
 }
 
 #[cfg(test)]

@@ -105,7 +105,7 @@ fn with_example(saved: SavedExample, context: &Context) -> Brief {
     };
     let source = folder::locate(&context.workspace, &saved.provenance.example_id);
     let example = Example {
-        explanation: saved.explained.then(|| texts::note(saved.exchanges.len())),
+        explanation: saved.explained.then(|| texts::note(&saved.exchanges)),
         exchanges: saved.exchanges,
         origin: Origin::new(NAME, source.display(), reason),
     };

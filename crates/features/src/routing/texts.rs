@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use base::text::escape_xml;
+use base::text::defuse;
 
 use super::kind::Kind;
 
@@ -19,13 +19,13 @@ pub const DELEGATION: &str = " Where the skill needs a subagent, a tool whose na
     one. If a step needs a subagent and you have none, stop at that step and tell the user.";
 
 pub fn tagged(note: &str) -> String {
-    format!("  <{TAG}>{note}</{TAG}>")
+    format!("  <{TAG}>{}</{TAG}>", defuse(note, &[TAG]))
 }
 
 pub fn follow_skill(kind: &Kind, skill: &str, files: &[PathBuf]) -> String {
     let grounds = grounds(kind);
-    let skill = escape_xml(skill);
-    let files: Vec<_> = files.iter().map(|path| escape_xml(&path.to_string_lossy())).collect();
+
+    let files: Vec<_> = files.iter().map(|path| path.to_string_lossy()).collect();
     let files = files.join(" and ");
     let size_check = if kind.is_feature() { SIZE_CHECK } else { "" };
     format!(
@@ -36,8 +36,7 @@ pub fn follow_skill(kind: &Kind, skill: &str, files: &[PathBuf]) -> String {
 
 pub fn refusal(kind: &Kind, skill: &str, fault: &str) -> String {
     let grounds = grounds(kind);
-    let skill = escape_xml(skill);
-    let fault = escape_xml(fault);
+
     format!(
         "{grounds} Configuration error: the {skill} skill is unavailable ({fault}). Do not implement this task. \
          Tell the user that the skill must be restored first."
@@ -63,7 +62,7 @@ pub fn fallback(candidates: &[Candidate]) -> String {
     let describe = |Candidate { skill, path, condition }: &Candidate| {
         let place = path.map(|path| format!(" at {}", path.display())).unwrap_or_default();
         let purpose = if condition.is_empty() { String::new() } else { format!(" is for: {condition}") };
-        escape_xml(&format!("\n- The {skill} skill{place}{purpose}"))
+        format!("\n- The {skill} skill{place}{purpose}")
     };
     let skills: String = candidates.iter().map(describe).collect();
     format!(

@@ -1,10 +1,11 @@
 //! Rules as the model reads them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use base::brief::{ENVELOPE_TAG, Key, Lifetime, Origin, Text, Value};
+use base::brief::{Key, Lifetime, Origin, Text, Value};
 use base::files::Project;
-use base::text::{defuse, escape_xml, excerpt, plain_line};
+use base::text::{defuse, excerpt, plain_line};
 
 use super::budget::{Form, Planned};
 use super::options::{NAME, SECTION};
@@ -40,7 +41,7 @@ pub fn all(planned: &[Planned], records: &BTreeMap<String, Record>, project: &Pr
     if !rest.is_empty() {
         let folders: BTreeSet<_> =
             rest.iter().filter_map(|it| Some(it.part.path.parent()?.to_string_lossy())).collect();
-        let folders = escape_xml(&Vec::from_iter(folders).join(", "));
+        let folders = Vec::from_iter(folders).join(", ");
         texts.push(in_section(
             REST_TAG,
             &texts::folders_to_read(rest.len(), &folders),
@@ -60,22 +61,26 @@ pub fn all(planned: &[Planned], records: &BTreeMap<String, Record>, project: &Pr
 pub fn one(planned: &Planned, reason: &str, project: &Project) -> Text {
     let Planned { rule, part, form } = planned;
     let body = match form {
-        Form::Whole => defuse(&part.text, &[TAG_PREFIX, ENVELOPE_TAG, SECTION]),
-        Form::FileToRead => texts::file_to_read(&escape_xml(&plain_line(&part.path.to_string_lossy()))),
+        Form::Whole => part.text.clone(),
+        Form::FileToRead => texts::file_to_read(&plain_line(&part.path.to_string_lossy())),
         Form::Offered => format!("{}\n{}", texts::ON_DEMAND, index_line(rule)),
         Form::SameAs(tag) => texts::same_as(tag),
     };
     let tag = form.tag(rule, part);
-    let attributes = attributes(rule, project);
-    let first = format!("<{tag}{attributes}>\n{body}\n</{tag}>");
-    let replacing = format!("<{tag}{attributes} {}>\n{body}\n</{tag}>", texts::SUPERSEDES);
+    let scope = Scope::of(rule, project);
+    let in_words = defused(&format!("{}\n{}", scope.introduce(&tag), fenced(&body)));
+    let replacing = format!("{} {in_words}", texts::edited(&tag));
+    // Stored records know a rule by this form, whatever words it came in.
+    let element = format!("<{tag}{}>\n{}\n</{tag}>", scope.attributes(), defused(&body));
+    // Tags suit the system prompt. After the user's words, a small model answers them with more tags.
+    let first = if rule.is_standing() { element.clone() } else { in_words };
     let mut reason = reason.to_owned();
     if *form == Form::FileToRead {
         reason += "; over rules.budget, so only its file is named";
     }
     Text {
         key: Key { section: rule.is_standing().then(|| SECTION.to_owned()), tag },
-        value: Some(Value::new(first).or_when_replacing(replacing)),
+        value: Some(Value::with_change_key(first, &element).or_when_replacing(replacing)),
         lifetime: if rule.is_standing() { Lifetime::Instruction } else { Lifetime::Note },
         origin: Origin::new(NAME, part.path.display(), reason),
     }
@@ -107,33 +112,65 @@ pub fn quoted_lines(lines: &[String]) -> String {
     shown.join("\n")
 }
 
-/// Says which files a rule is about.
-fn attributes(rule: &Rule, project: &Project) -> String {
-    let mut attributes = String::new();
-    if rule.is_standing() {
-        return attributes;
+/// The files that a rule is about.
+#[derive(Default)]
+struct Scope {
+    patterns: Vec<String>,
+    folder: Option<String>,
+}
+
+impl Scope {
+    fn of(rule: &Rule, project: &Project) -> Self {
+        if rule.is_standing() {
+            return Self::default();
+        }
+        let patterns: Vec<_> = rule.header.paths.typed.iter().map(|pattern| plain_line(pattern)).collect();
+        let is_worth_naming =
+            |folder: &&Path| *folder != project.start() && (rule.is_nested() || !patterns.is_empty());
+        let folder = rule.home.folder().filter(is_worth_naming);
+        let folder = folder.map(|folder| folder.strip_prefix(project.start()).unwrap_or(folder));
+        Self { patterns, folder: folder.map(|folder| plain_line(&folder.to_string_lossy())) }
     }
-    let patterns = &rule.header.paths.typed;
-    if !patterns.is_empty() {
-        attributes += &format!(" files=\"{}\"", escape_xml(&patterns.join(" ")));
+
+    fn introduce(&self, tag: &str) -> String {
+        let quoted = |text: &String| format!("`{text}`");
+        let files = self.patterns.iter().map(quoted).collect::<Vec<_>>().join(", ");
+        let files = Some(files.as_str()).filter(|files| !files.is_empty());
+        texts::follow(tag, files, self.folder.as_ref().map(quoted).as_deref())
     }
-    if let Some(folder) = rule.home.folder().filter(|folder| *folder != project.start())
-        && (rule.is_nested() || !patterns.is_empty())
-    {
-        let shown = folder.strip_prefix(project.start()).unwrap_or(folder);
-        attributes += &format!(" folder=\"{}\"", escape_xml(&shown.to_string_lossy()));
+
+    fn attributes(&self) -> String {
+        let mut attributes = String::new();
+        if !self.patterns.is_empty() {
+            attributes += &format!(" files=\"{}\"", self.patterns.join(" "));
+        }
+        if let Some(folder) = &self.folder {
+            attributes += &format!(" folder=\"{folder}\"");
+        }
+        attributes
     }
-    attributes
+}
+
+/// In a Markdown fence that nothing in the text can close.
+fn fenced(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest_run + 1).max(3));
+    format!("{fence}markdown\n{text}\n{fence}")
 }
 
 fn index_line(rule: &Rule) -> String {
-    escape_xml(&format!("- {}: {}", rule.path.display(), plain_line(&rule.header.description)))
+    plain_line(&format!("- {}: {}", rule.path.display(), rule.header.description))
+}
+
+/// Text that cannot leave a tag of the rules.
+pub fn defused(text: &str) -> String {
+    defuse(text, &[TAG_PREFIX, SECTION, INDEX_TAG, REST_TAG])
 }
 
 fn in_section(tag: &str, body: &str, reason: &str) -> Text {
     Text {
         key: Key::in_section(SECTION, tag),
-        value: Some(Value::new(format!("<{tag}>\n{body}\n</{tag}>"))),
+        value: Some(Value::new(format!("<{tag}>\n{}\n</{tag}>", defused(body)))),
         lifetime: Lifetime::Instruction,
         origin: Origin::built_in(NAME, reason),
     }

@@ -2,10 +2,9 @@
 
 use base::Context;
 use base::brief::{Key, Lifetime, Origin, Text, Value};
-use base::text::escape_xml;
 
 use super::hits::Hit;
-use super::markup::quoted_lines;
+use super::markup::{defused, quoted_lines};
 use super::options::NAME;
 use super::rule::Rule;
 use super::state::{Remark, State};
@@ -14,15 +13,13 @@ use super::texts;
 const TAG_END: &str = ":now";
 
 pub fn of_lines(hit: &Hit) -> Remark {
-    let lines = escape_xml(&quoted_lines(&hit.lines));
-    let text =
-        format!("{}\n{lines}", texts::lines_break(&escape_xml(&hit.reason), &escape_xml(&hit.rule.name)));
+    let text = format!("{}\n{}", texts::lines_break(&hit.reason, &hit.rule.name), quoted_lines(&hit.lines));
     Remark::new(&hit.rule, &hit.reason, text)
 }
 
 /// `None` if the rule itself is about to be sent, which says enough.
 pub fn reminder(hit: &Hit, state: &State) -> Option<Remark> {
-    let text = texts::applies_again(&escape_xml(&hit.rule.name));
+    let text = texts::applies_again(&hit.rule.name);
     state.model_has(&hit.rule).then(|| Remark::new(&hit.rule, &hit.reason, text))
 }
 
@@ -46,7 +43,7 @@ pub fn take(state: &mut State, held: &[Key], context: &Context) -> Vec<Text> {
         let change_key = format!("{} {}", context.now(), state.remarks_made);
         texts.push(Text {
             key: Key::new(tag),
-            value: Some(Value::with_change_key(format!("<{tag}>{}</{tag}>", lines.join("\n")), &change_key)),
+            value: Some(Value::with_change_key(defused(&lines.join("\n")), &change_key)),
             lifetime: Lifetime::Note,
             origin: Origin { is_private: true, ..Origin::new(NAME, path.display(), reason) },
         });

@@ -1,9 +1,23 @@
 //! Every word that rules say to a model, besides their own.
 
-/// An attribute of a rule that was edited.
-pub const SUPERSEDES: &str = "supersedes=\"the earlier copy of this rule\"";
 /// Above the list of the rules that have only a description.
 pub const ON_DEMAND: &str = "Read and follow one of these when it fits the task:";
+
+/// Above a rule that comes during the conversation. `files` are its patterns.
+pub fn follow(tag: &str, files: Option<&str>, folder: Option<&str>) -> String {
+    let scope = match (files, folder) {
+        (Some(files), Some(folder)) => format!(", which is for {files} files in the folder {folder}"),
+        (Some(files), None) => format!(", which is for {files} files"),
+        (None, Some(folder)) => format!(", which is for files in the folder {folder}"),
+        (None, None) => String::new(),
+    };
+    format!("In this answer and later ones, follow {tag}{scope}:")
+}
+
+/// Before that, for a rule that was edited.
+pub fn edited(tag: &str) -> String {
+    format!("{tag} was edited, and this copy supersedes the earlier one.")
+}
 
 /// In place of a rule that does not fit the budget.
 pub fn file_to_read(path: &str) -> String {
@@ -82,8 +96,11 @@ mod tests {
     #[test]
     fn texts_are_as_reviewed() {
         let all = [
-            SUPERSEDES,
             ON_DEMAND,
+            &follow("rule-sql", Some("`*.sql`, `*.psql`"), Some("`db`")),
+            &follow("rule-agents", None, Some("`web`")),
+            &follow("rule-push", None, None),
+            &edited("rule-sql"),
             &file_to_read("/app/.pi/rules/sql.md"),
             &folders_to_read(12, "/app/.pi/rules"),
             &same_as("rule-sql"),

@@ -4,21 +4,23 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use base::Context;
-use base::brief::{Brief, Key, LEADING_SECTION, LeadingText, Lifetime, Presence, Text, Value};
+use base::brief::{Brief, Key, LEADING_SECTION, LeadingText, Lifetime, Nature, Presence, Text, Value};
 use base::model::Model;
 use base::notices::Notices;
 use base::ports::{Entry, Level};
 use engine::block::{self, Block};
 use engine::planner::{Occasion, Planner, RECENT_TOKENS, SHARE_TOKENS, Update};
-use engine::trace::{Placed, RecordForm, Trace};
+use engine::trace::{Placed, Trace};
 use engine::visible::Said;
 use serde::Serialize;
 
 use super::archive::{Archive, Stored};
 use super::head::{Head, HeadEdit, SystemPrompt};
 use super::ledger::{self, Ledger, Record, Replayed};
+use super::options::Options;
 use super::outline::{Attachment, Outline};
 use super::payload::{self, PayloadEdit, PayloadEnd};
+use super::placement::{Placement, Placer};
 use super::prefix::RequestPrefix;
 use super::presence::find_in_payload;
 use super::record_store::Storage;
@@ -30,10 +32,8 @@ use crate::link::Link;
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     prefix: RequestPrefix,
-    /// Texts in order, each with the index of its message.
-    pub(super) records: Vec<(usize, Arc<str>)>,
-    /// Whether a record is a system message after its message, or a text block inside it.
-    as_system: bool,
+    /// Texts in order, each with the index of its message. A tuple, since every request carries all of them.
+    pub(super) records: Vec<(usize, Arc<str>, Placement)>,
     /// Unsaved text to add inside the message with this index.
     pub(super) tail: Option<(usize, String)>,
     /// Whether the provider's payload has to be edited too.
@@ -48,6 +48,7 @@ pub struct Delivery {
     planner: Planner,
     /// Of the current run.
     leading: Option<LeadingText>,
+    options: Options,
     /// Texts that were looked for in a payload of the current run.
     verified: HashSet<String>,
     last: LastRequest,
@@ -68,6 +69,8 @@ struct LastRequest {
 struct Tail {
     text: String,
     model: Model,
+    /// It holds command output, and the model is one whose system messages must not.
+    avoids_system: bool,
 }
 
 /// What the system prompt holds of ours, after all extensions have had their turn.
@@ -95,12 +98,14 @@ impl Delivery {
             ledger,
             planner: Planner::default(),
             leading: None,
+            options: Options::default(),
             verified: HashSet::new(),
             last: LastRequest::default(),
         }
     }
 
-    pub fn store_in(&mut self, storage: Storage) {
+    pub fn configure(&mut self, options: Options, storage: Storage) {
+        self.options = options;
         self.archive.storage = storage;
     }
 
@@ -140,6 +145,7 @@ impl Delivery {
         let shown = Shown::in_prompt(&head, leading.as_ref(), prompt);
         add_own_texts(&mut brief, &head, leading.as_ref(), &shown);
 
+        let placer = Placer::new(model, prompt);
         let mut records = self.ledger.replay(outline);
         if shown.lost_sections.is_empty() {
             records.retain(|replayed| !replayed.record.stand_in);
@@ -149,14 +155,17 @@ impl Delivery {
         if attachment != Attachment::Retry {
             let occasion = if outline.begins_prompt() { Occasion::NewPrompt } else { Occasion::ToolResults };
             updates = self.planner.updates(
-                &ledger::visible(&shown.values, &records, outline),
+                &ledger::visible(&shown.values, &records, outline, placer),
                 &brief.texts,
                 occasion,
             );
             self.announce(&updates, &attachment);
         }
         if let Attachment::At(message) = attachment {
-            for record in new_records(std::mem::take(&mut updates), &head, &shown) {
+            let follows_results = self.options.after_tool_results && placer.could_follow_results();
+            let keeps_output_apart = follows_results || placer.keeps_output_apart();
+            for mut record in new_records(std::mem::take(&mut updates), &head, &shown, keeps_output_apart) {
+                record.follows_results = follows_results && record.nature == Nature::Authored;
                 let record = Arc::new(record);
                 let anchor = outline.anchor(message);
                 self.archive.add(&head, anchor, &record);
@@ -165,33 +174,40 @@ impl Delivery {
             }
         }
 
-        let form = record_form(model, prompt);
         if attachment != Attachment::Retry || self.last.tail.is_none() {
             let has_place = payload::goes_in_payload(model) || outline.last_with_content().is_some();
             let tail = if has_place { tail_parts(&updates, &brief.texts) } else { Vec::new() };
-            let visible = ledger::visible(&shown.values, &records, outline);
-            let mut trace = Trace::new(&brief.texts, brief.skipped, &visible, &tail, form);
+            let visible = ledger::visible(&shown.values, &records, outline, placer);
+            let mut trace = Trace::new(&brief.texts, brief.skipped, &visible, &tail);
             if let Some(example) = &brief.example {
                 trace.add_example(example);
             }
             self.last.trace = Some(Arc::new(trace));
             self.last.notes = visible.notes().chain(notes_among(&updates).filter(|_| has_place)).collect();
-            self.last.tail = (!tail.is_empty())
-                .then(|| Tail { text: Block::new(&head.mark, tail).text, model: model.clone() });
+            let avoids_system = placer.keeps_output_apart() && tail_has_output(&updates, &brief.texts);
+            self.last.tail = (!tail.is_empty()).then(|| Tail {
+                text: Block::new(&head.mark, tail).text,
+                model: model.clone(),
+                avoids_system,
+            });
         }
 
-        let as_system = form == RecordForm::SystemMessage;
+        let mut newest =
+            records.iter().rev().take_while(|replayed| replayed.message >= outline.after_reply());
         let ends_with_record =
-            records.last().is_some_and(|replayed| replayed.message >= outline.after_reply());
-        self.last.moves_marker = as_system && ends_with_record && model.api == "anthropic-messages";
+            newest.any(|replayed| replayed.placement(placer, outline) == Placement::SystemMessage);
+        let tail_avoids_system = self.last.tail.as_ref().is_some_and(|tail| tail.avoids_system);
+        self.last.moves_marker =
+            (ends_with_record || tail_avoids_system) && model.api == "anthropic-messages";
         let inline_tail = self.last.tail.as_ref().filter(|_| !payload::goes_in_payload(model));
         Plan {
             prefix: RequestPrefix::new(leading.as_ref(), brief.example, prompt),
             records: records
                 .iter()
-                .map(|replayed| (replayed.message, Arc::clone(&replayed.record.text)))
+                .map(|replayed| {
+                    (replayed.message, Arc::clone(&replayed.record.text), replayed.placement(placer, outline))
+                })
                 .collect(),
-            as_system,
             tail: outline.last_with_content().zip(inline_tail.map(|tail| tail.text.clone())),
             edits_payload: self.last.moves_marker || (self.last.tail.is_some() && inline_tail.is_none()),
         }
@@ -220,11 +236,11 @@ impl Delivery {
         {
             edits = end.mark_before_system_messages();
         }
-        if let Some(Tail { text, model }) = &self.last.tail
+        if let Some(Tail { text, model, avoids_system }) = &self.last.tail
             && payload::goes_in_payload(model)
         {
             let unknown = "unsaved items were not sent: the payload's layout is unknown";
-            match end.and_then(|end| end.append(text, model)) {
+            match end.and_then(|end| end.append(text, model, *avoids_system)) {
                 Some(edit) => edits.push(edit),
                 None => self.notices.once(Level::Warning, "payload", unknown),
             }
@@ -305,16 +321,17 @@ fn add_own_texts(brief: &mut Brief, head: &Head, leading: Option<&LeadingText>, 
 }
 
 /// What stands in for lost sections gets a record of its own, since it lapses when they return.
-fn new_records(updates: Vec<Update>, head: &Head, shown: &Shown) -> Vec<Record> {
+fn new_records(updates: Vec<Update>, head: &Head, shown: &Shown, keeps_output_apart: bool) -> Vec<Record> {
     let is_lost = |section: &str| section == LEADING_SECTION || shown.lost_sections.contains(&section);
     let (stand_ins, others): (Vec<_>, Vec<_>) =
         updates.into_iter().partition(|update| update.key.section.as_deref().is_some_and(is_lost));
     let mut records = Vec::new();
-    if !stand_ins.is_empty() {
-        records.push(Record { stand_in: true, ..Record::new(&head.mark, stand_ins) });
-    }
-    if !others.is_empty() {
-        records.push(Record::new(&head.mark, others));
+    for (updates, stand_in) in [(stand_ins, true), (others, false)] {
+        let (output, rest): (Vec<_>, Vec<_>) =
+            updates.into_iter().partition(|update| keeps_output_apart && update.nature == Nature::Output);
+        for updates in [output, rest].into_iter().filter(|updates| !updates.is_empty()) {
+            records.push(Record { stand_in, ..Record::new(&head.mark, updates) });
+        }
     }
     records
 }
@@ -337,13 +354,8 @@ fn notes_among(updates: &[Update]) -> impl Iterator<Item = (Key, String)> {
     })
 }
 
-fn record_form(model: &Model, prompt: &SystemPrompt) -> RecordForm {
-    let takes_system_messages = model.supports_mid_convo_system_messages == Some(true)
-        // Pi drops every later system message under a forced prompt.
-        && prompt.forced.is_none()
-        // Copilot bills by the role of the last message.
-        && model.provider != "github-copilot"
-        // These adapters ignore the flag and fold system messages into the head.
-        && !["bedrock", "google"].iter().any(|family| model.api.starts_with(family));
-    if takes_system_messages { RecordForm::SystemMessage } else { RecordForm::TextBlock }
+fn tail_has_output(updates: &[Update], texts: &[Text]) -> bool {
+    let unsaved = texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved);
+    let of_unsaved = unsaved.filter_map(|text| Some(text.value.as_ref()?.nature));
+    updates.iter().map(|update| update.nature).chain(of_unsaved).any(|nature| nature == Nature::Output)
 }

@@ -11,7 +11,8 @@ use engine::visible::{Position, Said, VisibleValues};
 use serde::{Deserialize, Serialize};
 
 use super::outline::{Anchor, Outline};
-use base::brief::{Key, Value};
+use super::placement::{Placement, Placer};
+use base::brief::{Key, Nature, Value};
 use base::files::Version;
 
 pub const ENTRY_TYPE: &str = "pi-brief.record";
@@ -35,12 +36,19 @@ pub struct Record {
     pub changes: Vec<Change>,
     /// Carries sections that another extension removed from the prompt, and lapses when they return.
     pub stand_in: bool,
+    /// That of its least trusted text.
+    #[serde(default)]
+    pub nature: Nature,
+    /// It was made under `delivery.afterToolResults`. Changing that must not move what was sent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_results: bool,
 }
 
 impl Record {
     pub fn new(mark: &str, updates: Vec<Update>) -> Self {
         let Block { text, spans } =
             Block::new(mark, updates.iter().map(|update| (&update.key, update.markup.as_str())));
+        let nature = updates.iter().map(|update| update.nature).min().unwrap_or_default();
         let changes =
             updates.into_iter().zip(spans).map(|(Update { key, said, .. }, span)| Change { key, said, span });
         Self {
@@ -49,6 +57,8 @@ impl Record {
             text: text.into(),
             changes: changes.collect(),
             stand_in: false,
+            nature,
+            follows_results: false,
         }
     }
 }
@@ -70,19 +80,30 @@ pub struct Replayed {
     pub record: Arc<Record>,
 }
 
+impl Replayed {
+    pub fn placement(&self, placer: Placer, outline: &Outline) -> Placement {
+        placer.place(self.record.nature, self.record.follows_results, outline.messages[self.message].0)
+    }
+}
+
 /// What a request shows with these values in its system prompt, and these records.
 pub fn visible<'a>(
     frozen: &[(&'a Key, &'a Value)],
     records: &'a [Replayed],
     outline: &Outline,
+    placer: Placer,
 ) -> VisibleValues<'a> {
     let mut visible = VisibleValues::default();
     for (key, value) in frozen {
         visible.add_from_system_prompt(key, value);
     }
-    for &Replayed { message, ref record } in records {
-        let position =
-            Position { message, is_recent: message >= outline.recent_from, is_stand_in: record.stand_in };
+    for replayed @ &Replayed { message, ref record } in records {
+        let position = Position {
+            message,
+            is_recent: message >= outline.recent_from,
+            is_stand_in: record.stand_in,
+            is_system_message: replayed.placement(placer, outline) == Placement::SystemMessage,
+        };
         for change in &record.changes {
             let markup = record.text.get(change.span.clone()).unwrap_or_default();
             visible.add_update(&change.key, &change.said, markup, position);
@@ -125,7 +146,7 @@ impl Ledger {
         let mut keys = self.lost_keys(outline);
         if self.has_notes() {
             let records = self.replay(outline);
-            keys.extend(visible(&[], &records, outline).notes().map(|(key, _)| key));
+            keys.extend(visible(&[], &records, outline, Placer::default()).notes().map(|(key, _)| key));
         }
         keys.into_iter().collect()
     }

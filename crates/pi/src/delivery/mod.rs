@@ -9,8 +9,10 @@ mod branch;
 mod head;
 mod ledger;
 mod mark;
+pub mod options;
 mod outline;
 mod payload;
+mod placement;
 mod prefix;
 mod presence;
 #[cfg(test)]

@@ -78,8 +78,11 @@ pub enum PayloadEdit {
 
 impl PayloadEnd {
     /// The last message that has content, and the path of that content.
-    fn last_content(&self) -> Option<(String, &Value)> {
+    fn last_content(&self, skips_system: bool) -> Option<(String, &Value)> {
         for (index, message) in self.messages.iter().enumerate().rev() {
+            if skips_system && message["role"] == "system" {
+                continue;
+            }
             for field in ["content", "parts", "output", "result"] {
                 let content = &message[field];
                 if content.is_string() || content.as_array().is_some_and(|blocks| !blocks.is_empty()) {
@@ -91,14 +94,14 @@ impl PayloadEnd {
     }
 
     /// Adds text after Pi's cache marker. `None` when the layout is unknown.
-    pub fn append(&self, text: &str, model: &Model) -> Option<PayloadEdit> {
+    pub fn append(&self, text: &str, model: &Model, avoids_system: bool) -> Option<PayloadEdit> {
         let input_text = json!([{ "type": "input_text", "text": text }]);
-        if self.accepts_developer(model) {
+        if self.accepts_developer(model) && !avoids_system {
             let content = if self.list == "input" { input_text } else { text.into() };
             let value = json!([{ "role": "developer", "content": content }]);
             return Some(PayloadEdit::Append { path: String::new(), value });
         }
-        let (mut path, content) = self.last_content()?;
+        let (mut path, content) = self.last_content(avoids_system)?;
         let value = match content.as_array() {
             None => format!("\n\n{text}").into(),
             Some(blocks) if self.model_id.is_some() => {
@@ -151,10 +154,12 @@ impl PayloadEnd {
         }
     }
 
-    /// The id may be an inference profile's ARN, and then only the name tells.
+    /// A virtual model is not the one in the payload.
     fn is_claude(&self, model: &Model) -> bool {
-        let title = model.title.as_ref().filter(|_| self.model_id.as_ref() == Some(&model.id));
-        self.model_id.iter().chain(title).any(|name| name.to_lowercase().contains("claude"))
+        match &self.model_id {
+            Some(id) if *id != model.id => id.to_lowercase().contains("claude"),
+            _ => model.is_named_claude(),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::outline::{Role, Stamp};
 use super::*;
-use base::brief::{Brief, Key, Lifetime, Origin, Text, Value};
+use base::brief::{Body, Brief, Key, Lifetime, Origin, Text, Value};
 use base::model::Model;
 use base::ports::Entry;
 use base::testing::Scratch;
@@ -21,12 +21,15 @@ const LIFETIMES: [Lifetime; KEYS] = [
     Lifetime::Recent,
     Lifetime::Note,
     Lifetime::Unsaved,
+    Lifetime::Recent,
 ];
-const KEYS: usize = 7;
+const KEYS: usize = 8;
 /// Two copies of its value are over one value's share of the conversation.
 const LARGE: usize = 4;
 const NOTE: usize = 5;
 const UNSAVED: usize = 6;
+/// Only the first of its many lines ever changes.
+const MANY_LINES: usize = 7;
 /// Stands for [`RECENT_TOKENS`], in messages.
 const RECENT_MESSAGES: usize = 12;
 
@@ -150,10 +153,9 @@ impl World {
         for (index, value) in self.current() {
             let lifetime = LIFETIMES[index];
             let section = (lifetime == Lifetime::Standing).then(|| "facts".to_owned());
-            let padding = if index == LARGE { " ".repeat(SHARE_TOKENS * 3) } else { String::new() };
             texts.push(Text {
                 key: Key { section, tag: format!("k{index}") },
-                value: Some(Value::new(format!("  <k{index}>{value}{padding}</k{index}>"))),
+                value: Some(value_of(index, value)),
                 lifetime,
                 origin: Origin::built_in("test", ""),
             });
@@ -227,7 +229,7 @@ impl World {
         self.tail = plan.tail.map(|(_, text)| text);
 
         let mut request: Vec<_> = outline.messages.iter().map(|stamp| format!("{stamp:?}")).collect();
-        for (index, text) in plan.records {
+        for (index, text, _) in plan.records {
             request[index] += &format!("\n{text}");
         }
         request.insert(
@@ -238,17 +240,37 @@ impl World {
     }
 }
 
+fn value_of(key: usize, number: u8) -> Value {
+    let text = match key {
+        LARGE => format!("{number}{}", " ".repeat(SHARE_TOKENS * 3)),
+        MANY_LINES => format!("{number}{}", "\nthis line stays".repeat(20)),
+        _ => number.to_string(),
+    };
+    let value = Value::new(format!("  <k{key}>{text}</k{key}>"));
+    let body = Body { text, is_all_output: false, is_known: true, has_clock: false, template: String::new() };
+    Value { body: (key != NOTE).then_some(body), ..value }
+}
+
 /// Reads a request as the model is told to: the latest word on each tag wins.
 fn belief(request: &[String]) -> BTreeMap<usize, u8> {
+    let digit = |text: &str| text[..1].parse::<u8>().unwrap();
     let mut belief = BTreeMap::new();
-    for element in
-        request.iter().flat_map(|message| message.lines()).filter_map(|line| line.strip_prefix("  <k"))
-    {
-        let key = element[..1].parse().unwrap();
-        match element[1..].strip_prefix('>') {
-            Some(value) => belief.insert(key, value[..1].parse().unwrap()),
-            None => belief.remove(&key),
-        };
+    let mut lines = request.iter().flat_map(|message| message.lines());
+    while let Some(line) = lines.next() {
+        let Some(rest) = line.strip_prefix("  <k").or(line.strip_prefix("The k")) else { continue };
+        let key = usize::from(digit(rest));
+        if let Some((_, value)) = rest.split_once('>').or(rest.split_once("is now: ")) {
+            belief.insert(key, digit(value));
+        } else if rest.ends_with("in these lines only.") {
+            let old = digit(lines.next().unwrap().strip_prefix("Was: ").unwrap());
+            let new = digit(lines.next().unwrap().strip_prefix("Is now: ").unwrap());
+            // Changed lines tell nothing without the value that they change.
+            if belief.remove(&key) == Some(old) {
+                belief.insert(key, new);
+            }
+        } else {
+            belief.remove(&key);
+        }
     }
     belief
 }

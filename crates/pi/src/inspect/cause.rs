@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::{Author, author_of};
 use super::sections::{PREAMBLE, UNTAGGED, sections};
-use base::brief::ENVELOPE_TAG;
-use base::text::{excerpt, one_line};
+
+use base::text::{ENVELOPE_TAG, excerpt, one_line};
 use engine::trace::{Place, Placed, Trace};
 
 const CONTEXT_BYTES: usize = 20;

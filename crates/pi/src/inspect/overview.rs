@@ -63,13 +63,14 @@ impl TextRow {
             None if placed.was_sent_earlier => "sent earlier".to_owned(),
             None => "would be sent".to_owned(),
         };
+        let text = placed.whole_text();
         Self {
             name: placed.name.clone(),
             origin: placed.origin.clone(),
             place: placed.place,
-            text: Some(placed.text.clone()),
+            estimated_tokens: estimate_tokens(&text),
+            text: Some(text),
             status,
-            estimated_tokens: estimate_tokens(&placed.text),
         }
     }
 

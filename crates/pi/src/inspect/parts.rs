@@ -70,7 +70,7 @@ impl PayloadParts {
             if placed.place == Place::SystemPrompt {
                 system = system.replacen(&placed.text, "", 1);
             } else {
-                conversation_chars = conversation_chars.saturating_sub(placed.text.len());
+                conversation_chars = conversation_chars.saturating_sub(placed.whole_text().len());
             }
         }
 
@@ -83,7 +83,7 @@ impl PayloadParts {
         }
         parts.push(Part::new(Author::Tools, "definitions", self.tool_chars));
         for placed in &trace.placed {
-            parts.push(Part::new(Author::Us, &placed.name, placed.text.len()));
+            parts.push(Part::new(Author::Us, &placed.name, placed.whole_text().len()));
         }
         parts.push(Part::new(Author::Conversation, "messages", conversation_chars));
         parts

@@ -1,6 +1,6 @@
 //! Puts together what the suggesting model is asked.
 
-use base::text::{escape_xml, excerpt, plain_line};
+use base::text::{defuse, excerpt, plain_line};
 
 use super::config::{Config, Steering, Suggestion};
 use super::seed::Seed;
@@ -134,8 +134,7 @@ fn section(Section { tag, caption }: &Section, lines: impl IntoIterator<Item = S
     if body.trim().is_empty() {
         return String::new();
     }
-    // Only what could close the tag is escaped, which keeps prose short.
-    let body = body.replace("</", &escape_xml("</"));
+    let body = defuse(&body, &[tag]);
     paragraph(&format!("{caption}\n<{tag}>\n{body}\n</{tag}>"))
 }
 
