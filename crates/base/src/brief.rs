@@ -140,6 +140,12 @@ pub struct Origin {
     /// A file and line, or the part of the program that made the text.
     pub source: String,
     pub reason: String,
+    /// What the user calls the text, such as a rule's name. Boilerplate has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The file that made it due.
+    #[serde(skip)]
+    pub trigger: Option<String>,
     /// The text must stay out of the session's entries.
     #[serde(skip)]
     pub is_private: bool,
@@ -147,7 +153,18 @@ pub struct Origin {
 
 impl Origin {
     pub fn new(feature: &'static str, source: impl ToString, reason: impl Into<String>) -> Self {
-        Self { feature, source: source.to_string(), reason: reason.into(), is_private: false }
+        Self {
+            feature,
+            source: source.to_string(),
+            reason: reason.into(),
+            title: None,
+            trigger: None,
+            is_private: false,
+        }
+    }
+
+    pub fn titled(self, title: impl Into<String>) -> Self {
+        Self { title: Some(title.into()), ..self }
     }
 
     pub fn built_in(feature: &'static str, reason: impl Into<String>) -> Self {

@@ -49,6 +49,10 @@ pub enum Place {
 }
 
 impl Placed {
+    pub fn title(&self) -> &str {
+        self.origin.title.as_deref().unwrap_or(&self.name)
+    }
+
     /// Each passage that the model needs for this value, in reading order.
     pub fn passages(&self) -> impl Iterator<Item = &str> {
         self.builds_on.iter().chain([&self.text]).map(String::as_str)

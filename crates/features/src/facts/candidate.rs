@@ -90,7 +90,7 @@ impl Candidate<'_> {
             ([], _) => "its tools are active",
             _ => "its provider and tools are active",
         };
-        Text { key, value, lifetime, origin: self.origin(reason) }
+        Text { key, value, lifetime, origin: self.origin(reason).titled(&self.spec.id) }
     }
 
     /// Tells the model, once for each prompt, that its value is not current. A value that is outdated as it
@@ -104,7 +104,7 @@ impl Candidate<'_> {
     }
 
     pub fn skipped(&self, reason: &str) -> Skipped {
-        Skipped { name: self.spec.id.clone(), origin: self.origin(reason) }
+        Skipped { name: self.spec.id.clone(), origin: self.origin(reason).titled(&self.spec.id) }
     }
 
     fn origin(&self, reason: &str) -> Origin {

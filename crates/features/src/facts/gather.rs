@@ -57,7 +57,7 @@ impl Gathering<'_> {
             add_values(&wanted, state, &mut brief);
         });
         for item in &self.items.unapproved {
-            let origin = Origin::new(NAME, &item.at, "it is not approved");
+            let origin = Origin::new(NAME, &item.at, "it is not approved").titled(&item.spec.id);
             brief.skipped.push(Skipped { name: item.spec.id.clone(), origin });
         }
         brief

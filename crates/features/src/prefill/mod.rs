@@ -107,7 +107,7 @@ fn with_example(saved: SavedExample, context: &Context) -> Brief {
     let example = Example {
         explanation: saved.explained.then(|| texts::note(&saved.exchanges)),
         exchanges: saved.exchanges,
-        origin: Origin::new(NAME, source.display(), reason),
+        origin: Origin::new(NAME, source.display(), reason).titled(saved.provenance.example_id),
     };
     Brief { example: Some(example), ..Brief::default() }
 }

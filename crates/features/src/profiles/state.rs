@@ -100,7 +100,8 @@ impl State {
 
     pub(super) fn leading_text(&self) -> Option<LeadingText> {
         let profile = &self.last_run.as_ref()?.profile;
-        let origin = Origin::new(NAME, &profile.source, &profile.reason);
+        let origin =
+            Origin { title: profile.id.clone(), ..Origin::new(NAME, &profile.source, &profile.reason) };
         let text = match &profile.text {
             Some(text) => Ok(LeadingText::text(text, origin)),
             None => Err(Skipped { name: "profile".into(), origin }),

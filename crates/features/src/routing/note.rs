@@ -12,6 +12,8 @@ use super::state::State;
 use super::texts::{self, Candidate};
 
 struct Note {
+    /// Its skill, or what it says in place of one.
+    title: String,
     prose: String,
     /// What the user is told when the note is a refusal.
     fault: Option<String>,
@@ -54,7 +56,7 @@ fn for_turn(turn: &RoutedTurn, state: &State, routes: Routes, notices: &Notices)
         key: Key::new(texts::TAG),
         value: Some(Value::for_turn(texts::tagged(&note.prose), state.turn_id(turn).as_deref())),
         lifetime: Lifetime::Note,
-        origin: Origin::built_in(NAME, verdict.describe()),
+        origin: Origin::built_in(NAME, verdict.describe()).titled(note.title),
     })
 }
 
@@ -66,9 +68,10 @@ fn for_kind(kind: &Kind, routes: Routes) -> Option<Note> {
             if *kind == Kind::FeatureComplex && routes.involves_delegation(&files) {
                 prose += texts::DELEGATION;
             }
-            Note { prose, fault: None }
+            Note { title: skill.to_owned(), prose, fault: None }
         }
         Err(fault) => Note {
+            title: format!("{skill} is unavailable"),
             prose: texts::refusal(kind, skill, &fault),
             fault: Some(format!(
                 "the {skill} skill is unavailable ({fault}), so the model is told not to do this work"
@@ -86,5 +89,5 @@ fn fallback(routes: Routes) -> Note {
     for route in routes.custom() {
         candidates.push(candidate(&route.skill, &route.description));
     }
-    Note { prose: texts::fallback(&candidates), fault: None }
+    Note { title: "left to the model".to_owned(), prose: texts::fallback(&candidates), fault: None }
 }

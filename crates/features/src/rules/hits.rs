@@ -17,7 +17,7 @@ pub struct Hit {
     pub reason: String,
     /// The added lines that `content` matches.
     pub lines: Vec<String>,
-    /// The file that they are added to.
+    /// The file that matched, or that they are added to.
     pub file: Option<PathBuf>,
     /// The command or the line of text that matched.
     pub matched: Option<String>,
@@ -138,7 +138,7 @@ impl<'a> Hits<'a> {
                     self.add(rule, Effect::Require, reason);
                 }
             } else if !rule.header.paths_only_narrow() && rule.matches_path(&write.path, project) {
-                self.add(rule, response(rule, Effect::Hold), reason);
+                self.add_file(rule, response(rule, Effect::Hold), &write.path, reason);
             }
         }
     }
@@ -182,8 +182,20 @@ impl<'a> Hits<'a> {
             let only_tells = rule.header.check.response == Response::Tell;
             if !(only_tells && rule.header.paths_only_narrow()) && rule.matches_path(file, project) {
                 let effect = if only_tells && may_hold { Effect::Hold } else { Effect::Deliver };
-                self.add(rule, effect, || format!("{reason} {}", project.shorten(file).display()));
+                self.add_file(rule, effect, file, || format!("{reason} {}", project.shorten(file).display()));
             }
+        }
+    }
+
+    fn add_file(
+        &mut self,
+        rule: &'a Arc<Rule>,
+        effect: Effect,
+        file: &Path,
+        reason: impl FnOnce() -> String,
+    ) {
+        if let Some(hit) = self.add(rule, effect, reason) {
+            hit.file = Some(file.to_owned());
         }
     }
 

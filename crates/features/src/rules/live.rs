@@ -42,8 +42,8 @@ impl Live<'_> {
             state.run.is_reminded = false;
             state.run.is_stopped = false;
             state.run.refusals.clear();
-            for Hit { rule, reason, .. } in hits {
-                state.count(&rule.name, &reason);
+            for Hit { rule, reason, file, .. } in hits {
+                state.count(&rule.name, &reason, file.as_deref());
                 if !state.explained.contains_key(&rule.name) {
                     state.run.prompted.insert(rule.name.clone());
                 }
@@ -91,7 +91,7 @@ impl Live<'_> {
         let blocks: Vec<_> = hits.extract_if(.., |hit| hit.effect == Effect::Block).collect();
         if !blocks.is_empty() {
             return refusing(memory.update(|state| {
-                blocks.iter().for_each(|hit| state.count(&hit.rule.name, &hit.reason));
+                blocks.iter().for_each(|hit| state.count(&hit.rule.name, &hit.reason, hit.file.as_deref()));
                 guard::refuse(&blocks, Cause::Blocked, Caller::of(action), state, context)
             }));
         }
@@ -108,8 +108,8 @@ impl Live<'_> {
             state.run.required.end_call(id, has_succeeded);
             let Some(Pending { is_shell, mut writes }) = state.run.pending.remove(id) else { return };
             writes.retain(|write| has_succeeded || (is_shell && has_landed(write)));
-            for PendingWrite { remark, .. } in writes {
-                state.count(&remark.rule, &remark.reason);
+            for PendingWrite { remark, file, .. } in writes {
+                state.count(&remark.rule, &remark.reason, Some(&file));
                 state.make_due(&remark.rule);
                 state.remarks.push(remark);
             }
@@ -120,7 +120,7 @@ impl Live<'_> {
     pub fn text(&self, kind: TextKind, text: &str) {
         for hit in self.book.for_text(kind, text, self.memory, self.context) {
             self.memory.update(|state| {
-                state.count(&hit.rule.name, &hit.reason);
+                state.count(&hit.rule.name, &hit.reason, hit.file.as_deref());
                 state.remarks.extend(remarks::reminder(&hit, state));
                 state.make_due(&hit.rule.name);
             });
@@ -137,7 +137,7 @@ impl Live<'_> {
         let mut lines = Vec::new();
         for rule in unmet {
             self.memory.update(|state| {
-                state.count(&rule.name, "the run was ending without its command");
+                state.count(&rule.name, "the run was ending without its command", None);
                 state.make_due(&rule.name);
             });
             lines.push(texts::run_before_finishing(&markup::required_commands(&rule), &rule.name));
@@ -195,10 +195,10 @@ fn note_call(action: &Action, hits: &[Hit], state: &mut State, context: &Context
     for hit in hits {
         match hit.effect {
             Effect::Hold | Effect::Deliver => {
-                state.count(&hit.rule.name, &hit.reason);
+                state.count(&hit.rule.name, &hit.reason, hit.file.as_deref());
                 state.make_due(&hit.rule.name);
             }
-            Effect::Ask => state.count(&hit.rule.name, &hit.reason),
+            Effect::Ask => state.count(&hit.rule.name, &hit.reason, hit.file.as_deref()),
             Effect::ShowLines => pending.writes.push(PendingWrite {
                 file: hit.file.clone().unwrap_or_default(),
                 first_line: hit.lines.first().cloned().unwrap_or_default(),

@@ -36,7 +36,12 @@ pub fn all(planned: &[Planned], records: &BTreeMap<String, Record>, project: &Pr
     }
     if !offered.is_empty() {
         let body = format!("{}\n{}", texts::ON_DEMAND, offered.join("\n"));
-        texts.push(in_section(INDEX_TAG, &body, "they have only a description"));
+        texts.push(in_section(
+            INDEX_TAG,
+            &format!("{} on demand", offered.len()),
+            &body,
+            "they have only a description",
+        ));
     }
     if !rest.is_empty() {
         let folders: BTreeSet<_> =
@@ -44,18 +49,22 @@ pub fn all(planned: &[Planned], records: &BTreeMap<String, Record>, project: &Pr
         let folders = Vec::from_iter(folders).join(", ");
         texts.push(in_section(
             REST_TAG,
+            &format!("{} more", rest.len()),
             &texts::folders_to_read(rest.len(), &folders),
             "they are too many to name",
         ));
     }
     for planned in notes {
-        texts.push(one(
-            planned,
-            records.get(&planned.rule.name).map_or("it fired earlier", |record| &record.last_reason),
-            project,
-        ));
+        let record = records.get(&planned.rule.name);
+        let mut text = one(planned, record.map_or("it fired earlier", |record| &record.last_reason), project);
+        text.origin.trigger = record.and_then(|record| trigger(record, project));
+        texts.push(text);
     }
     texts
+}
+
+pub fn trigger(record: &Record, project: &Project) -> Option<String> {
+    Some(project.shorten(record.last_file.as_ref()?).display().to_string())
 }
 
 pub fn one(planned: &Planned, reason: &str, project: &Project) -> Text {
@@ -82,7 +91,7 @@ pub fn one(planned: &Planned, reason: &str, project: &Project) -> Text {
         key: Key { section: rule.is_standing().then(|| SECTION.to_owned()), tag },
         value: Some(Value::with_change_key(first, &element).or_when_replacing(replacing)),
         lifetime: if rule.is_standing() { Lifetime::Instruction } else { Lifetime::Note },
-        origin: Origin::new(NAME, part.path.display(), reason),
+        origin: Origin::new(NAME, part.path.display(), reason).titled(&rule.name),
     }
 }
 
@@ -167,11 +176,11 @@ pub fn defused(text: &str) -> String {
     defuse(text, &[TAG_PREFIX, SECTION, INDEX_TAG, REST_TAG])
 }
 
-fn in_section(tag: &str, body: &str, reason: &str) -> Text {
+fn in_section(tag: &str, title: &str, body: &str, reason: &str) -> Text {
     Text {
         key: Key::in_section(SECTION, tag),
         value: Some(Value::new(format!("<{tag}>\n{}\n</{tag}>", defused(body)))),
         lifetime: Lifetime::Instruction,
-        origin: Origin::built_in(NAME, reason),
+        origin: Origin::built_in(NAME, reason).titled(title),
     }
 }

@@ -4,7 +4,7 @@ use base::Context;
 use base::brief::{Key, Lifetime, Origin, Text, Value};
 
 use super::hits::Hit;
-use super::markup::{defused, quoted_lines};
+use super::markup::{defused, quoted_lines, trigger};
 use super::options::NAME;
 use super::rule::Rule;
 use super::state::{Remark, State};
@@ -36,7 +36,8 @@ pub fn take(state: &mut State, held: &[Key], context: &Context) -> Vec<Text> {
     remarks.sort_by(|a, b| a.tag.cmp(&b.tag));
     let mut texts = Vec::new();
     for same in remarks.chunk_by(|a, b| a.tag == b.tag) {
-        let Remark { tag, path, reason, .. } = &same[0];
+        let Remark { rule, tag, path, reason, .. } = &same[0];
+        let trigger = state.records.get(rule).and_then(|record| trigger(record, &context.workspace.project));
         let mut lines: Vec<_> = same.iter().map(|remark| remark.text.as_str()).collect();
         lines.dedup();
         state.remarks_made += 1;
@@ -45,7 +46,11 @@ pub fn take(state: &mut State, held: &[Key], context: &Context) -> Vec<Text> {
             key: Key::new(tag),
             value: Some(Value::with_change_key(defused(&lines.join("\n")), &change_key)),
             lifetime: Lifetime::Note,
-            origin: Origin { is_private: true, ..Origin::new(NAME, path.display(), reason) },
+            origin: Origin {
+                is_private: true,
+                trigger,
+                ..Origin::new(NAME, path.display(), reason).titled(rule)
+            },
         });
     }
     for key in held.iter().filter(|key| key.tag.ends_with(TAG_END)) {

@@ -1,7 +1,7 @@
 //! What rules remember. Each is known by its name.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -96,6 +96,8 @@ pub struct Remark {
 #[serde(rename_all = "camelCase")]
 pub struct Record {
     pub last_reason: String,
+    /// The file behind that reason.
+    pub last_file: Option<PathBuf>,
     pub fired: u32,
     pub refused: u32,
     pub allowed: u32,
@@ -106,10 +108,11 @@ impl State {
         rule.is_standing() || self.met.contains(&rule.name) || self.explained.contains_key(&rule.name)
     }
 
-    pub(super) fn count(&mut self, rule: &str, reason: &str) {
+    pub(super) fn count(&mut self, rule: &str, reason: &str, file: Option<&Path>) {
         let record = self.records.entry(rule.to_owned()).or_default();
         record.fired += 1;
         reason.clone_into(&mut record.last_reason);
+        record.last_file = file.map(Path::to_owned);
     }
 
     /// Makes the next request carry the rule, unless a refusal has given it.
