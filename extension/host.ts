@@ -49,6 +49,7 @@ export class PiHost implements Host {
   readonly core: Core;
   /** Only in the TUI. */
   suggestions: Suggestions | undefined;
+  showsLines = true;
   #loading: Promise<Requests> | undefined;
   readonly #loaded = Promise.withResolvers<void>();
   #answers: Answers | undefined;
@@ -118,6 +119,9 @@ export class PiHost implements Host {
         break;
       case "suggest":
         this.suggestions?.show(effect);
+        break;
+      case "showLines":
+        this.showsLines = effect.isOn;
         break;
       case "cancelCall":
         this.#answers?.cancelCall(effect.id);

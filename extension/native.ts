@@ -35,6 +35,7 @@ interface Results {
   complete: Completion[];
   tool: Refusal;
   ending: string;
+  expand: string;
 }
 type Name<C = Call> = C extends object ? keyof C : never;
 type Input<N extends Name> = Extract<Call, Record<N, unknown>>[N];
@@ -95,6 +96,16 @@ export class Core {
         this.#serve();
       }
       return JSON.parse(result);
+    } catch (error) {
+      this.#fault(error);
+      return null;
+    }
+  }
+
+  /** For drawing, which cannot wait. */
+  callNow<N extends Name>(name: N, input: Input<N>): Result<N> | null {
+    try {
+      return JSON.parse(this.#session.begin(stringify({ [name]: input })).poll() ?? "null");
     } catch (error) {
       this.#fault(error);
       return null;

@@ -12,6 +12,7 @@ import {
 import { watchAncestry } from "./ancestry.ts";
 import { registerFlags } from "./flags.ts";
 import { notify, ownEntries, PiHost, sessionEnv } from "./host.ts";
+import { drawLines } from "./lines.ts";
 import { Native, packageDir } from "./native.ts";
 import type { Ancestry, Reason, SessionInfo, Shell } from "./protocol.js";
 
@@ -77,6 +78,8 @@ function wire(pi: ExtensionAPI, native: Native): void {
   let host: PiHost | undefined;
   /** The other extensions' commands, as they were when the first session opened. */
   let taken: string[] | undefined;
+
+  drawLines(pi, () => host);
 
   const entries = (ctx: ExtensionContext) => ownEntries(ctx, entryTypes);
   const refresh = async () => void (await host?.core.call("refresh", { info: host.hookInfo() }));

@@ -20,7 +20,7 @@ export type Call = { "start": { info: HookInfo, entries: Array<Entry>,
 /**
  * `None` when a run began before Pi announced the session.
  */
-reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { info: HookInfo, } } | { "replied": { isAccepted: boolean, } } | { "typing": { info: HookInfo, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "run": { info: HookInfo, shell: Shell, resources: Resources, prompt: SystemPrompt,
+reason: Reason | null, } } | { "move": { entries: Array<Entry>, } } | { "refresh": { info: HookInfo, } } | { "replied": { isAccepted: boolean, } } | { "typing": { info: HookInfo, } } | { "opened": Record<symbol, never> } | { "usage": { reply: Replied, } } | { "compacted": Record<symbol, never> } | { "expand": { line: JsonValue, } } | { "run": { info: HookInfo, shell: Shell, resources: Resources, prompt: SystemPrompt,
 /**
  * The user's `!` commands that have ended since the last run began.
  */
@@ -48,7 +48,7 @@ export type Contributed = { value?: string, error?: string, };
 
 export type Edit = { oldText: string, newText: string, };
 
-export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
+export type Effect = { "kind": "notify", level: Level, text: string, } | { "kind": "appendEntry" } & Entry | { "kind": "setWorking", text: string | null, } | { "kind": "suggest" } & View | { "kind": "showLines", isOn: boolean, } | { "kind": "cancelCall", id: number, } | { "kind": "setStatus", key: string, text: string | null, };
 
 export type Entry = { customType: string, data: JsonValue, };
 

@@ -105,7 +105,7 @@ for (const [cause, side] of Object.entries({
 test("the user hears of a blocked call that was never made again", async (t) => {
   const { pi } = await begin(t);
   await pi.prompt(UNSURE, write("a"), { text: "Written!" });
-  assert.match(await pi.notice(/never ran/), /a call to write was held/);
+  assert.match(await pi.notice(/never ran/), /the write of a\./);
 });
 
 test("tools marked read-only and nested calls pass, and their outer call is held", async (t) => {

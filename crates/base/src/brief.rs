@@ -96,7 +96,7 @@ pub enum Nature {
 }
 
 /// What stands between a fact's tags.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Body {
     pub text: String,
     /// A command printed all of it.
@@ -105,6 +105,8 @@ pub struct Body {
     pub is_known: bool,
     /// It holds the time, so its text moves on while its fingerprint stands.
     pub has_clock: bool,
+    /// Stands for what its commands gave, and is empty without any.
+    pub outputs: String,
     /// Lines are compared only between values from the same template.
     pub template: String,
 }

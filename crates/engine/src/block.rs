@@ -22,20 +22,29 @@ pub struct Block {
     pub spans: Vec<Range<usize>>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub key: &'a Key,
+    pub markup: &'a str,
+    pub is_fact: bool,
+}
+
 impl Block {
     /// Parts that belong to a prompt section are nested in its tag, which names what they update.
-    pub fn new<'a>(mark: &str, parts: impl IntoIterator<Item = (&'a Key, &'a str)>) -> Self {
-        let parts: Vec<_> = parts.into_iter().collect();
+    pub fn new(mark: &str, parts: &[Part]) -> Self {
         let mut text = format!("<{ENVELOPE_TAG} mark=\"{mark}\">\n");
         let mut spans = Vec::new();
-        for group in parts.chunk_by(|(a, _), (b, _)| a.section == b.section) {
-            let section = group[0].0.section.as_ref();
+        for group in parts.chunk_by(|a, b| a.key.section == b.key.section) {
+            let section = group[0].key.section.as_ref();
             text.extend(section.map(|name| format!("<{name}>\n")));
-            for (_, markup) in group {
+            for Part { markup, .. } in group {
                 spans.push(text.len()..text.len() + markup.len());
                 text.extend([markup, "\n"]);
             }
             text.extend(section.map(|name| format!("</{name}>\n")));
+        }
+        if text.ends_with(">\n") && parts.iter().any(|part| part.is_fact) {
+            text.extend([texts::AFTER_TAGGED_FACTS, "\n"]);
         }
         text.extend(["</", ENVELOPE_TAG, ">"]);
         Self { text, spans }

@@ -112,13 +112,7 @@ mod tests {
     use super::*;
 
     fn output(text: &str) -> Body {
-        Body {
-            text: text.into(),
-            is_all_output: true,
-            is_known: true,
-            has_clock: false,
-            template: "t".into(),
-        }
+        Body { text: text.into(), is_all_output: true, is_known: true, ..Body::default() }
     }
 
     fn value(body: &Body) -> Value {

@@ -263,13 +263,14 @@ impl Engine {
         for feature in &features {
             let judgement = feature.on_action(action, context);
             if judgement.refusal.is_some() {
+                self.gate.lock().refused(action);
                 return judgement.refusal;
             }
             notes.extend(judgement.notes);
             confirmations.extend(judgement.confirmation);
         }
-        if let Some(reason) = self.gate.lock().judge(action, &notes) {
-            return Some(Refusal::new(reason));
+        if let Some(refusal) = self.gate.lock().judge(action, &notes) {
+            return Some(refusal);
         }
         for confirmation in confirmations {
             if let Some(refusal) = confirmation.await {
@@ -286,8 +287,8 @@ impl Engine {
     }
 
     /// What to tell the user, if a call that was held never ran.
-    pub fn end_run(&self) -> Option<String> {
-        self.gate.lock().end_run()
+    pub fn end_run(&self, context: &Context) -> Option<String> {
+        self.gate.lock().end_run(&context.workspace.project)
     }
 
     /// Every problem in every file, errors first.

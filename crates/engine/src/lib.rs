@@ -11,6 +11,7 @@ mod approval;
 mod changes;
 mod engine;
 mod gate;
+mod held_work;
 mod init;
 mod list;
 mod slot;

@@ -6,6 +6,7 @@ use base::brief::{Body, Key, LEGEND_SECTION, Lifetime, Nature, Text, Value};
 use base::text::estimate_tokens;
 use serde::{Deserialize, Serialize};
 
+use crate::block::Part;
 use crate::visible::{Content, Said, Seen, VisibleValues};
 use crate::{changes, texts};
 
@@ -22,6 +23,13 @@ pub struct Update {
     pub said: Said,
     pub markup: String,
     pub nature: Nature,
+    pub is_fact: bool,
+}
+
+impl Update {
+    pub fn part(&self) -> Part<'_> {
+        Part { key: &self.key, markup: &self.markup, is_fact: self.is_fact }
+    }
 }
 
 /// What a request is for.
@@ -92,6 +100,7 @@ impl Planner {
                     said: Said::Withdrawn,
                     markup,
                     nature: Nature::Authored,
+                    is_fact: false,
                 });
             }
         }
@@ -121,6 +130,7 @@ impl Comparison<'_> {
             said: Said::Outdated,
             markup: texts::outdated(&text.key.tag),
             nature: Nature::Authored,
+            is_fact: false,
         })
     }
 
@@ -142,6 +152,7 @@ impl Comparison<'_> {
             said,
             markup,
             nature: value.nature,
+            is_fact: value.body.is_some(),
         })
     }
 
@@ -161,5 +172,5 @@ fn whole(text: &Text, value: &Value, markup: String) -> Update {
     let fingerprint = value.fingerprint.clone();
     let said =
         if text.lifetime == Lifetime::Note { Said::Note(fingerprint) } else { Said::Value(fingerprint) };
-    Update { key: text.key.clone(), said, markup, nature: value.nature }
+    Update { key: text.key.clone(), said, markup, nature: value.nature, is_fact: value.body.is_some() }
 }

@@ -2,9 +2,21 @@
 
 use base::text::ENVELOPE_TAG;
 
-/// The result of a call that the gate held.
-pub const HELD_CALL: &str = "This call did not run, because you had not yet seen the instructions for this work. They follow. \
-    Read them, then make the call again if it still fits.";
+/// The result of a call that the gate held, for the model and the user. A phrase is as in "the rule sql".
+pub fn held(phrases: &[String]) -> String {
+    let phrases = phrases.join(" and ");
+    format!(
+        "This call did not run, because {phrases} had to be read first. Make the call again if it still fits."
+    )
+}
+
+/// Of a later call in the same reply.
+pub fn held_behind(phrases: &[String]) -> String {
+    let phrases = phrases.join(" and ");
+    format!(
+        "This call did not run, because an earlier one was held for {phrases}. Make it again if it still fits."
+    )
+}
 
 /// In the system prompt: how to read the blocks. It shows no tag, which a small model would take for a reply format.
 pub fn legend(mark: &str) -> String {
@@ -15,6 +27,9 @@ pub fn legend(mark: &str) -> String {
          of a fact replaces earlier ones, also those in this prompt."
     )
 }
+
+/// Without a last sentence, a small model answers a question about a tagged fact by repeating the block.
+pub const AFTER_TAGGED_FACTS: &str = "Use a fact only if it is needed, and in your own words.";
 
 /// Who wrote a fact's value.
 #[derive(Debug, Clone, Copy)]
@@ -99,8 +114,10 @@ mod tests {
             lines_added(AT_END, &["?? g.ts"]),
         ];
         let all = [
-            HELD_CALL.to_owned(),
+            held(&["the rule sql".into(), "the routing note".into()]),
+            held_behind(&["the rule sql".into()]),
             legend("5f3a9c1e"),
+            AFTER_TAGGED_FACTS.to_owned(),
             changed_to("git_branch", Source::Command, Some("main"), "fix/login"),
             changed_to("current_datetime", Source::User, None, "Monday, 4 January 2027, 09:13:58 UTC"),
             changed_to_element("tasks", "  <tasks>one\ntwo</tasks>"),

@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use base::brief::{Example, Key, Origin, Skipped, Text};
+use base::brief::{Example, Key, Lifetime, Origin, Skipped, Text};
+use base::text::sha256;
 
+use crate::block::Part;
 use crate::visible::{Position, VisibleValues};
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -32,6 +34,33 @@ pub struct Placed {
     /// In a dry run: the ledger already holds it.
     #[serde(skip)]
     pub was_sent_earlier: bool,
+    #[serde(skip)]
+    pub key: Key,
+    #[serde(skip)]
+    pub news: News,
+}
+
+/// When the user should hear that a text was delivered.
+#[derive(Debug, Clone, PartialEq)]
+pub enum News {
+    /// It is boilerplate, or only the time.
+    Never,
+    /// When this mark differs from the last. A repeat of the same state is no news.
+    IfChanged(String),
+    /// Something has set it off.
+    EachCopy,
+}
+
+impl News {
+    fn of(text: &Text) -> Self {
+        let (Some(value), Some(_)) = (&text.value, &text.origin.title) else { return Self::Never };
+        match &value.body {
+            _ if text.lifetime == Lifetime::Note => Self::EachCopy,
+            Some(body) if body.has_clock && body.outputs.is_empty() => Self::Never,
+            Some(body) if body.has_clock => Self::IfChanged(body.outputs.clone()),
+            _ => Self::IfChanged(value.fingerprint.clone()),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -69,6 +98,8 @@ impl Trace {
             for (role, text) in [("user", &exchange.user), ("assistant", &exchange.assistant)] {
                 let (name, origin) = (format!("example {role} {number}"), example.origin.clone());
                 self.placed.push(Placed {
+                    key: Key::new(&name),
+                    news: News::IfChanged(sha256(text)),
                     name,
                     origin,
                     place: Place::BeforeConversation,
@@ -80,14 +111,9 @@ impl Trace {
         }
     }
 
-    pub fn new(
-        texts: &[Text],
-        skipped: Vec<Skipped>,
-        visible: &VisibleValues,
-        tail: &[(&Key, &str)],
-    ) -> Self {
+    pub fn new(texts: &[Text], skipped: Vec<Skipped>, visible: &VisibleValues, tail: &[Part]) -> Self {
         let mut trace = Self { placed: Vec::new(), skipped, is_refused: false };
-        let tail: HashMap<_, _> = tail.iter().copied().collect();
+        let tail: HashMap<_, _> = tail.iter().map(|part| (part.key, part.markup)).collect();
         for text in texts {
             let (name, origin) = (text.key.tag.clone(), text.origin.clone());
             let mut builds_on = Vec::new();
@@ -115,6 +141,8 @@ impl Trace {
                 text: markup.to_owned(),
                 builds_on,
                 was_sent_earlier: false,
+                key: text.key.clone(),
+                news: News::of(text),
             });
         }
         trace

@@ -147,7 +147,7 @@ impl Session {
             Step::ChangeFile(number) => self.scratch.write("work/n", &number.to_string()),
             Step::Compact => self.notes.clear(),
             Step::EndRun => {
-                told = format!("{:?} {:?}", engine.before_end(context), engine.end_run());
+                told = format!("{:?} {:?}", engine.before_end(context), engine.end_run(&self.context));
                 engine.send(Event::RunEnded { is_complete: true }, context).await;
             }
         }

@@ -10,6 +10,7 @@ use crate::inspect::Inspector;
 use crate::link::{Link, Unlinked};
 use crate::other_extensions::OtherExtensions;
 use crate::suggester::Suggester;
+use crate::transcript;
 
 pub struct Assembly {
     pub driver: Arc<Driver>,
@@ -26,8 +27,11 @@ impl Assembly {
         others: Option<OtherExtensions>,
     ) -> Self {
         let suggester = Arc::new(suggester);
-        let driver =
-            Arc::new(Driver::new(vec![suggester.declare(), options::declare()], Arc::clone(link), storage));
+        let driver = Arc::new(Driver::new(
+            vec![suggester.declare(), options::declare(), transcript::declare()],
+            Arc::clone(link),
+            storage,
+        ));
         let inspector = Arc::new(Inspector::new(Arc::clone(&driver), Arc::clone(link), others));
         let commands = Commands::new(&driver.engine, inspector.commands());
         Self { driver, suggester, inspector, commands }

@@ -1,12 +1,15 @@
 //! The order in which each of Pi's hooks has the engine and delivery do their work.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::Context;
 
+use base::action::Action;
 use base::brief::{Need, Presence, Timing};
 use base::event::{Event, Prompt};
 use base::feature::{Declaration, Sign};
+use base::judgement::Refusal;
 use base::ports::Entry;
 use engine::trace::Trace;
 use engine::{Engine, Opening};
@@ -14,9 +17,10 @@ use parking_lot::Mutex;
 
 use crate::delivery::options::NAME as DELIVERY;
 use crate::delivery::{
-    self, Delivery, HeadEdit, Outline, PayloadEdit, PayloadEnd, Plan, Storage, SystemPrompt,
+    self, Delivery, HeadEdit, LineTexts, Outline, PayloadEdit, PayloadEnd, Plan, Storage, SystemPrompt,
 };
-use crate::link::Link;
+use crate::link::{Effect, Link};
+use crate::transcript::{self, Line};
 
 pub struct Driver {
     pub engine: Engine,
@@ -29,6 +33,8 @@ pub struct Driver {
     last_trace: Mutex<Option<Arc<Trace>>>,
     /// Of the last request that was planned.
     last_timings: Mutex<Vec<Timing>>,
+    line_texts: Mutex<LineTexts>,
+    shows_lines: AtomicBool,
 }
 
 #[derive(Default)]
@@ -56,6 +62,8 @@ impl Driver {
             turn: Default::default(),
             last_trace: Mutex::default(),
             last_timings: Mutex::default(),
+            line_texts: Mutex::default(),
+            shows_lines: AtomicBool::new(true),
         }
     }
 
@@ -71,6 +79,7 @@ impl Driver {
         let mut turn = self.turn.lock().await;
         turn.delivery = Some(self.open_branch(entries, context));
         self.engine.open(opening, context).await;
+        self.switch_lines();
     }
 
     pub async fn finish_opening(&self, context: &Context) {
@@ -92,6 +101,7 @@ impl Driver {
         entries.retain(|entry| !delivery::ENTRY_TYPES.contains(&entry.custom_type.as_str()));
         context.branch.replace(entries);
         *self.last_trace.lock() = None;
+        *self.line_texts.lock() = delivery.line_texts();
         delivery
     }
 
@@ -166,6 +176,7 @@ impl Driver {
         let must_stay_off_disk = self.storage == Storage::File && self.engine.are_settings_in_doubt();
         let storage = if must_stay_off_disk { Storage::Memory } else { self.storage };
         delivery.configure(self.engine.setting(DELIVERY), storage);
+        self.switch_lines();
         self.engine.send(Event::TurnBegins, context).await;
     }
 
@@ -198,6 +209,33 @@ impl Driver {
         *self.last_trace.lock() = delivery.trace();
         for (feature, presence) in delivery.verify(&*self.link).await {
             self.engine.send(Event::Verified { feature, presence }, context).await;
+        }
+        if self.shows_lines.load(Ordering::Relaxed) {
+            let items = delivery.take_news();
+            if !items.is_empty() {
+                context
+                    .conversation
+                    .append(Line::of_delivery(items, self.engine.declarations()).into_entry());
+            }
+        }
+    }
+
+    pub async fn judge(&self, action: &Action, context: &Context) -> Option<Refusal> {
+        let refusal = self.engine.judge(action, context).await?;
+        if let Some(stop) = refusal.stop.as_ref().filter(|_| self.shows_lines.load(Ordering::Relaxed)) {
+            context.conversation.append(Line::of_stop(stop).into_entry());
+        }
+        Some(refusal)
+    }
+
+    pub fn expand(&self, line: &Line) -> String {
+        self.line_texts.lock().expand(line)
+    }
+
+    fn switch_lines(&self) {
+        let is_on = self.engine.setting::<transcript::Options>(transcript::NAME).enabled;
+        if self.shows_lines.swap(is_on, Ordering::Relaxed) != is_on {
+            self.link.tell(Effect::ShowLines { is_on });
         }
     }
 

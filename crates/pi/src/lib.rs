@@ -22,6 +22,7 @@ mod side_call;
 mod status;
 mod suggester;
 mod tool_call;
+mod transcript;
 mod trust;
 mod usage;
 

@@ -45,6 +45,10 @@ pub enum Effect {
         text: Option<String>,
     },
     Suggest(View),
+    /// Whether the lines in the transcript are drawn. They are until this says otherwise.
+    ShowLines {
+        is_on: bool,
+    },
 
     CancelCall {
         id: u32,

@@ -137,6 +137,10 @@ pub enum Call {
         reply: crate::inspect::Replied,
     },
     Compacted {},
+    /// The user has expanded a line of the transcript. Returns its texts at once.
+    Expand {
+        line: serde_json::Value,
+    },
     /// A run is about to begin. Returns a `HeadEdit`.
     Run {
         info: HookInfo,

@@ -172,13 +172,16 @@ impl Session {
                 })
                 .await;
             }
+            Call::Expand { line } => {
+                return json!(serde_json::from_value(line).ok().map(|line| driver.expand(&line)));
+            }
             Call::Ending {} => return json!(driver.engine.before_end(&self.context())),
             Call::Tool { call } => return self.on_worker(|session| session.judge(call)).await,
             // Not in turn, since a request that waits for its verdict holds up the other hooks.
             Call::Abort {} => driver.engine.send(Event::Aborted, &self.context()).await,
             Call::Settled { aborted, is_complete } => {
                 Arc::clone(&self).on_worker(|session| session.end_run(is_complete)).await;
-                let warning = driver.engine.end_run();
+                let warning = driver.engine.end_run(&self.context());
                 if !aborted && let Some(text) = warning {
                     self.context().dialogs().notify(Level::Warning, &text);
                 }
@@ -288,7 +291,7 @@ impl Session {
 
     async fn judge(self: Arc<Self>, call: ToolCall) -> Option<Refusal> {
         let context = self.context();
-        self.parts.driver.engine.judge(&call.into_action(&context.workspace), &context).await
+        self.parts.driver.judge(&call.into_action(&context.workspace), &context).await
     }
 
     async fn suggest(self: Arc<Self>, info: HookInfo, event: suggester::Event) {

@@ -5,7 +5,7 @@ use super::item::Channel;
 use super::names::SECTION;
 use super::texts::{self, OUTPUT_TAG};
 use base::brief::{Body, LEGEND_SECTION, Nature, Value};
-use base::text::{ENVELOPE_TAG, defuse, tag_name, unix_line_ends};
+use base::text::{ENVELOPE_TAG, defuse, sha256, tag_name, unix_line_ends};
 
 pub const ID_RULE: &str = "an id is an ASCII letter followed by letters, digits or _ . : -";
 
@@ -114,6 +114,7 @@ pub fn value(tag: &str, template: &str, expansion: &Expansion) -> Value {
         is_all_output: is_all_output(shown),
         is_known: shown.iter().all(|part| matches!(part, Part::Own(_) | Part::Output(_))),
         has_clock: *has_clock,
+        outputs: outputs(shown),
         template: template.to_owned(),
     };
     Value {
@@ -121,6 +122,11 @@ pub fn value(tag: &str, template: &str, expansion: &Expansion) -> Value {
         body: Some(body),
         ..Value::with_change_key(element(tag, shown), &element(tag, at_minute))
     }
+}
+
+fn outputs(parts: &[Part]) -> String {
+    let of_commands: Vec<_> = parts.iter().filter(|part| !matches!(part, Part::Own(_))).cloned().collect();
+    if of_commands.is_empty() { String::new() } else { sha256(as_text(&of_commands)) }
 }
 
 /// Of a built-in field, or of what another extension gave.

@@ -52,6 +52,7 @@ impl Feature for Profiles {
             flags: &flags::FLAGS,
             entries: &[ENTRY_TYPE],
             entries_change: Some(HeadPart::SystemPrompt),
+            text_name: Some("profile"),
             original: Some(Original { package: "pi-prompt-profiles", sign: Sign::Command(COMMAND) }),
             starter: Some(StarterFile {
                 name: "system-prompts/config.json",

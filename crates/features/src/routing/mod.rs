@@ -28,7 +28,7 @@ use base::files::Reader;
 use base::settings::{Settings, SettingsKey};
 use base::{Context, Memory};
 
-use base::judgement::Judgement;
+use base::judgement::{DueNote, Judgement};
 use decide::Router;
 use routes::{Route, Routes};
 use settings::{NAME, Options, ROUTES_KEY};
@@ -125,7 +125,13 @@ impl Feature for Routing {
             return Judgement::default();
         }
         let note = memory.read(|state| note::due(state, self.routes(context), &context.notices));
-        Judgement { notes: note.into_iter().collect(), ..Judgement::default() }
+        let due = |text| DueNote {
+            text,
+            name: NAME.into(),
+            phrase: texts::NOTE_PHRASE.into(),
+            is_about_call: false,
+        };
+        Judgement { notes: note.map(due).into_iter().collect(), ..Judgement::default() }
     }
 }
 

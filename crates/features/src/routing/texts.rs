@@ -9,6 +9,8 @@ use super::kind::Kind;
 // To the main model.
 
 pub const TAG: &str = "routing_note";
+/// In the reason for a held call.
+pub const NOTE_PHRASE: &str = "the routing note";
 pub const FEATURE_CONDITION: &str = "Adding or extending a feature";
 pub const STARTER_SKILL: &str = include_str!("starter/SKILL.md");
 pub const STARTER_CONTRACT: &str = include_str!("starter/contract.md");

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::action::Action;
-use base::judgement::Refusal;
+use base::judgement::{Refusal, Stop, StopKind};
 use base::ports::{BoxFuture, Level};
 use base::text::{excerpt, one_line, printable};
 use base::{Context, Memory};
@@ -70,7 +70,9 @@ pub fn refuse(hits: &[Hit], cause: Cause, caller: Caller, state: &mut State, con
             context.dialogs().notify(Level::Warning, &text);
         }
     }
-    Refusal { reason: reasons.join("\n\n"), ends_run: state.run.is_stopped }
+    let kind = if matches!(cause, Cause::Blocked) { StopKind::Blocked } else { StopKind::NotAllowed };
+    let stop = Stop { kind, by: hits.iter().map(|hit| hit.rule.name.clone()).collect() };
+    Refusal { reason: reasons.join("\n\n"), ends_run: state.run.is_stopped, stop: Some(stop) }
 }
 
 /// Asks about each rule in turn. A script may make several calls at once, so `dialog` lets one ask at a time.

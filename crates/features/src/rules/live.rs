@@ -6,7 +6,7 @@ use base::action::Action;
 use base::brief::{Key, Text};
 use base::event::Prompt;
 use base::files::read_text;
-use base::judgement::{Judgement, Refusal};
+use base::judgement::{DueNote, Judgement, Refusal};
 use base::ports::Level;
 use base::{Context, Memory};
 
@@ -85,7 +85,7 @@ impl Live<'_> {
         let Self { book, memory, context } = *self;
         let refusing = |refusal| Judgement { refusal: Some(refusal), ..Judgement::default() };
         if memory.read(|state| state.run.is_stopped) {
-            return refusing(Refusal { reason: texts::RUN_STOPPED.to_owned(), ends_run: true });
+            return refusing(Refusal { reason: texts::RUN_STOPPED.to_owned(), ends_run: true, stop: None });
         }
         let mut hits = book.for_action(action, memory, context);
         let blocks: Vec<_> = hits.extract_if(.., |hit| hit.effect == Effect::Block).collect();
@@ -165,7 +165,7 @@ impl Live<'_> {
     }
 
     /// What the rules that hold the call would add to the next request.
-    fn lacking_notes(&self, hits: &[Hit]) -> Vec<Text> {
+    fn lacking_notes(&self, hits: &[Hit]) -> Vec<DueNote> {
         let Self { book, memory, context } = *self;
         let mut holding: Vec<_> = hits.iter().filter(|hit| hit.effect == Effect::Hold).collect();
         memory.read(|state| holding.retain(|hit| !state.model_has(&hit.rule)));
@@ -176,7 +176,12 @@ impl Live<'_> {
         let mut notes = Vec::new();
         for planned in memory.read(|state| book.plan(&sets, state, context).planned) {
             if let Some(hit) = holding.iter().find(|hit| hit.rule.name == planned.rule.name) {
-                notes.push(markup::one(&planned, &hit.reason, &context.workspace.project));
+                notes.push(DueNote {
+                    text: markup::one(&planned, &hit.reason, &context.workspace.project),
+                    name: hit.rule.name.clone(),
+                    phrase: texts::the_rule(&hit.rule.name),
+                    is_about_call: true,
+                });
             }
         }
         notes

@@ -29,6 +29,11 @@ pub fn folders_to_read(count: usize, folders: &str) -> String {
     format!("{count} more rules are in {folders}. Read those that fit the task, and follow them.")
 }
 
+/// In the reason for a held call.
+pub fn the_rule(name: &str) -> String {
+    format!("the rule {name}")
+}
+
 pub fn same_as(tag: &str) -> String {
     format!("{tag} applies here too.")
 }
@@ -104,6 +109,7 @@ mod tests {
             &file_to_read("/app/.pi/rules/sql.md"),
             &folders_to_read(12, "/app/.pi/rules"),
             &same_as("rule-sql"),
+            &the_rule("sql"),
             &refused(Cause::Blocked, "no-any"),
             &refused(Cause::UserRefused, "push"),
             &refused(Cause::NobodyToAsk, "push"),

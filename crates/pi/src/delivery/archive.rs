@@ -14,8 +14,10 @@ use serde::de::DeserializeOwned;
 use super::head::{self, Head};
 use super::ledger::{self, Ledger, Pointer, Record};
 use super::mark;
+use super::news::Announcer;
 use super::outline::Anchor;
 use super::record_store::{RecordStore, Storage};
+use crate::transcript::{self, Line};
 
 pub struct Archive {
     workspace: Workspace,
@@ -28,6 +30,7 @@ pub struct Archive {
 pub struct Stored {
     pub head: Option<Head>,
     pub ledger: Ledger,
+    pub announcer: Announcer,
 }
 
 impl Archive {
@@ -44,6 +47,10 @@ impl Archive {
         let heads = self.entries::<Head>(entries, head::ENTRY_TYPE);
         let Some(head) = heads.into_iter().rfind(Head::is_well_formed) else { return Stored::default() };
         let mut records = self.store(&head).load();
+        let mut announcer = Announcer::default();
+        for line in self.entries::<Line>(entries, transcript::ENTRY_TYPE) {
+            announcer.recall(line, &records);
+        }
         let mut ledger = Ledger::default();
         // Once something has been sent again, an earlier loss is no news.
         let mut is_newest_lost = false;
@@ -51,7 +58,10 @@ impl Archive {
             let record = records.remove(&pointer.id);
             is_newest_lost = record.is_none();
             match record {
-                Some(record) => ledger.push(pointer.anchor, record),
+                Some(record) => {
+                    announcer.add_record(&record);
+                    ledger.push(pointer.anchor, record);
+                }
                 None => ledger.push_lost(pointer),
             }
         }
@@ -60,7 +70,7 @@ impl Archive {
                         one cache miss";
             self.notices.once(Level::Warning, "lost records", text);
         }
-        Stored { head: Some(head), ledger }
+        Stored { head: Some(head), ledger, announcer }
     }
 
     /// Fixes our prompt sections for the rest of the conversation.
@@ -76,12 +86,16 @@ impl Archive {
     }
 
     pub fn add(&self, head: &Head, anchor: Anchor, record: &Arc<Record>) {
-        if let Err(problem) = self.store(head).add(record) {
-            self.cannot_store(&problem);
-        }
+        self.add_text(head, record);
         let keys = record.changes.iter().map(|change| change.key.tag.clone()).collect();
         let pointer = Pointer { version: Version, id: record.id.clone(), anchor, keys };
         self.conversation.append(Entry::new(ledger::ENTRY_TYPE, pointer));
+    }
+
+    pub fn add_text(&self, head: &Head, record: &Arc<Record>) {
+        if let Err(problem) = self.store(head).add(record) {
+            self.cannot_store(&problem);
+        }
     }
 
     /// Forgets the texts that are in no file.

@@ -8,7 +8,7 @@ use base::brief::{Brief, Key, LEADING_SECTION, LeadingText, Lifetime, Nature, Pr
 use base::model::Model;
 use base::notices::Notices;
 use base::ports::{Entry, Level};
-use engine::block::{self, Block};
+use engine::block::{self, Block, Part};
 use engine::planner::{Occasion, Planner, RECENT_TOKENS, SHARE_TOKENS, Update};
 use engine::trace::{Placed, Trace};
 use engine::visible::Said;
@@ -17,6 +17,7 @@ use serde::Serialize;
 use super::archive::{Archive, Stored};
 use super::head::{Head, HeadEdit, SystemPrompt};
 use super::ledger::{self, Ledger, Record, Replayed};
+use super::news::{Announcer, LineTexts};
 use super::options::Options;
 use super::outline::{Attachment, Outline};
 use super::payload::{self, PayloadEdit, PayloadEnd};
@@ -25,6 +26,7 @@ use super::prefix::RequestPrefix;
 use super::presence::find_in_payload;
 use super::record_store::Storage;
 use crate::link::Link;
+use crate::transcript::Item;
 
 /// What to add to one request's list of messages.
 #[derive(Debug, Default, Serialize)]
@@ -46,11 +48,14 @@ pub struct Delivery {
     head: Option<Arc<Head>>,
     ledger: Ledger,
     planner: Planner,
+    announcer: Announcer,
     /// Of the current run.
     leading: Option<LeadingText>,
     options: Options,
     /// Texts that were looked for in a payload of the current run.
     verified: HashSet<String>,
+    /// Those of them that were not found.
+    missing: HashSet<Key>,
     last: LastRequest,
 }
 
@@ -90,16 +95,18 @@ impl Delivery {
             Arc::clone(&context.conversation),
             storage,
         );
-        let Stored { head, ledger } = archive.read(entries);
+        let Stored { head, ledger, announcer } = archive.read(entries);
         Self {
             archive,
             notices,
             head: head.map(Arc::new),
             ledger,
             planner: Planner::default(),
+            announcer,
             leading: None,
             options: Options::default(),
             verified: HashSet::new(),
+            missing: HashSet::new(),
             last: LastRequest::default(),
         }
     }
@@ -169,6 +176,7 @@ impl Delivery {
                 let record = Arc::new(record);
                 let anchor = outline.anchor(message);
                 self.archive.add(&head, anchor, &record);
+                self.announcer.add_record(&record);
                 self.ledger.push(anchor, Arc::clone(&record));
                 records.push(Replayed { message, record });
             }
@@ -186,7 +194,7 @@ impl Delivery {
             self.last.notes = visible.notes().chain(notes_among(&updates).filter(|_| has_place)).collect();
             let avoids_system = placer.keeps_output_apart() && tail_has_output(&updates, &brief.texts);
             self.last.tail = (!tail.is_empty()).then(|| Tail {
-                text: Block::new(&head.mark, tail).text,
+                text: Block::new(&head.mark, &tail).text,
                 model: model.clone(),
                 avoids_system,
             });
@@ -267,9 +275,15 @@ impl Delivery {
             return Vec::new();
         }
         let presences = find_in_payload(&fresh, link).await;
-        let missing =
-            fresh.iter().zip(&presences).filter(|(_, presence)| **presence == Presence::NotDelivered);
-        let names: Vec<_> = missing.map(|(placed, _)| placed.name.as_str()).collect();
+        let mut names = Vec::new();
+        for (placed, presence) in fresh.iter().zip(&presences) {
+            if *presence == Presence::NotDelivered {
+                self.missing.insert(placed.key.clone());
+                names.push(placed.title());
+            } else {
+                self.missing.remove(&placed.key);
+            }
+        }
         if let Some(first) = names.first() {
             let text = format!(
                 "not in the request as it was sent, so another extension removed it: {}. See /brief",
@@ -278,6 +292,20 @@ impl Delivery {
             self.notices.once(Level::Warning, &format!("undelivered {first}"), text);
         }
         fresh.iter().map(|placed| placed.origin.feature).zip(presences).collect()
+    }
+
+    /// After [`Self::verify`]: what the user has yet to hear of the last request.
+    pub fn take_news(&mut self) -> Vec<Item> {
+        let (Some(head), Some(trace)) = (&self.head, &self.last.trace) else { return Vec::new() };
+        let announcement = self.announcer.announce(&trace.placed, &self.missing, &head.mark);
+        if let Some(copies) = &announcement.copies {
+            self.archive.add_text(head, copies);
+        }
+        announcement.items
+    }
+
+    pub fn line_texts(&self) -> LineTexts {
+        self.announcer.texts.clone()
     }
 
     /// Gives the trace of the request that failed. The next one is looked into again.
@@ -337,11 +365,11 @@ fn new_records(updates: Vec<Update>, head: &Head, shown: &Shown, keeps_output_ap
 }
 
 /// The updates that found no anchor, and then the unsaved texts.
-fn tail_parts<'a>(updates: &'a [Update], texts: &'a [Text]) -> Vec<(&'a Key, &'a str)> {
-    let mut parts: Vec<_> = updates.iter().map(|update| (&update.key, update.markup.as_str())).collect();
+fn tail_parts<'a>(updates: &'a [Update], texts: &'a [Text]) -> Vec<Part<'a>> {
+    let mut parts: Vec<_> = updates.iter().map(Update::part).collect();
     for text in texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved) {
         if let Some(value) = &text.value {
-            parts.push((&text.key, &value.markup));
+            parts.push(Part { key: &text.key, markup: &value.markup, is_fact: value.body.is_some() });
         }
     }
     parts

@@ -46,8 +46,7 @@ pub struct Record {
 
 impl Record {
     pub fn new(mark: &str, updates: Vec<Update>) -> Self {
-        let Block { text, spans } =
-            Block::new(mark, updates.iter().map(|update| (&update.key, update.markup.as_str())));
+        let Block { text, spans } = Block::new(mark, &updates.iter().map(Update::part).collect::<Vec<_>>());
         let nature = updates.iter().map(|update| update.nature).min().unwrap_or_default();
         let changes =
             updates.into_iter().zip(spans).map(|(Update { key, said, .. }, span)| Change { key, said, span });
@@ -60,6 +59,14 @@ impl Record {
             nature,
             follows_results: false,
         }
+    }
+
+    pub fn change_of(&self, key: &Key) -> Option<&Change> {
+        self.changes.iter().find(|change| change.key == *key)
+    }
+
+    pub fn markup_of(&self, key: &Key) -> Option<&str> {
+        self.text.get(self.change_of(key)?.span.clone())
     }
 }
 

@@ -247,7 +247,7 @@ fn value_of(key: usize, number: u8) -> Value {
         _ => number.to_string(),
     };
     let value = Value::new(format!("  <k{key}>{text}</k{key}>"));
-    let body = Body { text, is_all_output: false, is_known: true, has_clock: false, template: String::new() };
+    let body = Body { text, is_known: true, ..Body::default() };
     Value { body: (key != NOTE).then_some(body), ..value }
 }
 

@@ -1,6 +1,7 @@
 use base::action::Action;
 use base::brief::Key;
 use base::event::Event;
+use base::judgement::Judgement;
 
 use super::kit::{BUG, FEATURE, SKILL_FILE, WAITING, calls, model_answers, note, note_after, open, report};
 use crate::routing::routes::CONTRACT;
@@ -9,6 +10,10 @@ use crate::routing::texts::{STARTER_CONTRACT, STARTER_SKILL};
 /// In a language that the local stage leaves to a model.
 const UNSURE: &str = "Kümmere dich um die Abrechnung";
 const NOT_WAITING: &str = r#"{ "routing": { "model": "acme/small" } }"#;
+
+fn held_for(mut judgement: Judgement) -> String {
+    note(&[judgement.notes.remove(0).text]).unwrap()
+}
 
 fn change() -> Action {
     Action::new("write")
@@ -49,7 +54,7 @@ async fn a_change_waits_for_the_verdict_and_a_read_does_not_get_the_note() {
     let mut routing = open(NOT_WAITING).await;
     model_answers(&routing, "feature_lightweight");
     assert_eq!(note_after(&mut routing, UNSURE).await, "");
-    assert!(note(&routing.act(&change()).await.notes).unwrap().contains("lightweight feature"));
+    assert!(held_for(routing.act(&change()).await).contains("lightweight feature"));
     assert!(routing.act(&Action { is_read_only: true, ..Action::default() }).await.notes.is_empty());
 }
 
@@ -60,7 +65,7 @@ async fn an_abort_cancels_the_call() {
     routing.send(Event::Aborted).await;
     routing.context.background.idle().await;
     assert_eq!(calls(&routing), 0);
-    assert!(note(&routing.act(&change()).await.notes).unwrap().contains("was not classified"));
+    assert!(held_for(routing.act(&change()).await).contains("was not classified"));
 }
 
 #[tokio::test]

@@ -1,0 +1,165 @@
+//! Works out which texts of an accepted request the user has yet to hear of, and finds their words again.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use base::brief::{Key, Nature};
+use base::text::printable;
+use engine::planner::Update;
+use engine::trace::{News, Place, Placed};
+use engine::visible::Said;
+use parking_lot::Mutex;
+
+use super::ledger::{Change, Record};
+use crate::transcript::{Item, Line};
+
+/// The records that lines point to, by id. Pi draws while a request is planned, so this has its own lock.
+#[derive(Clone, Default)]
+pub struct LineTexts(Arc<Mutex<HashMap<String, Arc<Record>>>>);
+
+impl LineTexts {
+    /// What the expand key shows below a line.
+    pub fn expand(&self, line: &Line) -> String {
+        let records = self.0.lock();
+        let text_of = |item: &Item| match &item.record {
+            None => format!("{} is not saved, so its text is not kept.", item.name),
+            Some(id) => match records.get(id).and_then(|record| record.markup_of(&item.key)) {
+                Some(markup) => markup.trim().to_owned(),
+                None => format!("The text of {} is no longer stored.", item.name),
+            },
+        };
+        printable(&line.items.iter().map(text_of).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+#[derive(Default)]
+pub struct Announcer {
+    told: BTreeMap<Key, Told>,
+    /// The ledger's last word on each key.
+    latest: HashMap<Key, Arc<Record>>,
+    pub texts: LineTexts,
+}
+
+struct Told {
+    item: Item,
+    /// `None` if its text is not stored.
+    mark: Option<String>,
+}
+
+/// What one line says.
+#[derive(Default)]
+pub struct Announcement {
+    pub items: Vec<Item>,
+    /// Copies of its texts that no record of the ledger has, such as those of the system prompt.
+    pub copies: Option<Arc<Record>>,
+}
+
+impl Announcer {
+    /// Takes up a line of the branch.
+    pub fn recall(&mut self, line: Line, stored: &HashMap<String, Arc<Record>>) {
+        for item in line.items {
+            let record = item.record.as_ref().and_then(|id| stored.get(id));
+            if let Some(record) = record {
+                self.keep(record);
+            }
+            if item.is_withdrawn {
+                self.told.remove(&item.key);
+                continue;
+            }
+            let mark = record.and_then(|record| record.change_of(&item.key)).and_then(mark_of);
+            self.told.insert(item.key.clone(), Told { item, mark });
+        }
+    }
+
+    pub fn add_record(&mut self, record: &Arc<Record>) {
+        for change in &record.changes {
+            self.latest.insert(change.key.clone(), Arc::clone(record));
+        }
+    }
+
+    /// `missing` are the texts that were not in the payload. A notice has named those.
+    pub fn announce(&mut self, placed: &[Placed], missing: &HashSet<Key>, mark: &str) -> Announcement {
+        let fresh: Vec<_> =
+            placed.iter().filter(|it| !missing.contains(&it.key) && self.is_news(it)).collect();
+        let needs_copy =
+            |placed: &Placed| matches!(placed.place, Place::SystemPrompt | Place::BeforeConversation);
+        let updates: Vec<_> = fresh.iter().filter(|it| needs_copy(it)).map(|it| copy_of(it)).collect();
+        let copies = (!updates.is_empty()).then(|| Arc::new(Record::new(mark, updates)));
+
+        let mut items = Vec::new();
+        for placed in fresh {
+            let record = match placed.place {
+                Place::Tail => None,
+                Place::Ledger { .. } => self.latest.get(&placed.key).cloned(),
+                Place::SystemPrompt | Place::BeforeConversation => copies.clone(),
+            };
+            let item = Item {
+                feature: placed.origin.feature.to_owned(),
+                name: placed.title().to_owned(),
+                key: placed.key.clone(),
+                trigger: placed.origin.trigger.clone(),
+                record: record.map(|record| self.keep(&record)),
+                is_withdrawn: false,
+            };
+            self.told.insert(item.key.clone(), Told { item: item.clone(), mark: Some(news_mark(placed)) });
+            items.push(item);
+        }
+        items.extend(self.take_departed(placed));
+        Announcement { items, copies }
+    }
+
+    fn is_news(&self, placed: &Placed) -> bool {
+        let told = self.told.get(&placed.key).filter(|told| told.item.name == placed.title());
+        match (&placed.news, told) {
+            (News::Never, _) => false,
+            (_, None) => true,
+            (News::IfChanged(mark), Some(told)) => told.mark.as_ref() != Some(mark),
+            (News::EachCopy, Some(told)) => {
+                told.item.record.as_ref() != self.latest.get(&placed.key).map(|it| &it.id)
+            }
+        }
+    }
+
+    /// Forgets the texts that are gone, and gives those that the model was told so of.
+    fn take_departed(&mut self, placed: &[Placed]) -> Vec<Item> {
+        let present: HashSet<_> = placed.iter().map(|placed| &placed.key).collect();
+        let departed: Vec<_> = self.told.extract_if(.., |key, _| !present.contains(key)).collect();
+        let mut withdrawn = Vec::new();
+        for (key, Told { item, .. }) in departed {
+            let is_withdrawal =
+                |record: &&Arc<Record>| record.change_of(&key).is_some_and(|it| it.said == Said::Withdrawn);
+            if let Some(record) = self.latest.get(&key).filter(is_withdrawal) {
+                withdrawn.push(Item { record: Some(self.keep(record)), is_withdrawn: true, ..item });
+            }
+        }
+        withdrawn
+    }
+
+    /// Gives its id.
+    fn keep(&self, record: &Arc<Record>) -> String {
+        self.texts.0.lock().insert(record.id.clone(), Arc::clone(record));
+        record.id.clone()
+    }
+}
+
+fn news_mark(placed: &Placed) -> String {
+    if let News::IfChanged(mark) = &placed.news { mark.clone() } else { String::new() }
+}
+
+fn mark_of(change: &Change) -> Option<String> {
+    match &change.said {
+        Said::Value(mark) | Said::Note(mark) | Said::Changes { to: mark, .. } => Some(mark.clone()),
+        Said::Outdated | Said::Withdrawn => None,
+    }
+}
+
+fn copy_of(placed: &Placed) -> Update {
+    let said = Said::Value(news_mark(placed));
+    Update {
+        key: placed.key.clone(),
+        said,
+        markup: placed.text.clone(),
+        nature: Nature::Authored,
+        is_fact: false,
+    }
+}
