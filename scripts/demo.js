@@ -3,46 +3,49 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { sharedPrefix } from "../tests/kit/cache.js";
-import { bash } from "../tests/kit/provider.js";
 import { ROOT, Sandbox } from "../tests/kit/sandbox.js";
+import { AFTERWARDS, SCENES } from "./demo/tour.js";
 
-const box = await Sandbox.create();
+const box = await Sandbox.create({ settings: { quietStartup: true, defaultThinkingLevel: "off" } });
 cpSync(join(ROOT, "examples/agent"), box.path("agent"), { recursive: true });
 cpSync(join(ROOT, "examples/project"), box.path("work"), { recursive: true });
 box.env.PATH = process.env.PATH;
 box.env.TZ = process.env.TZ;
 
+box.provider.fallback = ({ turns }) => {
+  const prompt = turns.findLast(({ role }) => role === "user").text;
+  return SCENES.find((scene) => prompt.startsWith(scene.prompt))?.replies.shift() ?? AFTERWARDS;
+};
+const options = { target: "chat" };
+
 async function interactive() {
-  box.provider.fallback = ({ conversation }) => {
-    const latest = conversation.match(/<pi_context .*?<\/pi_context>/gs)?.at(-1) ?? "(none)";
-    const advice = "Try `!touch todo.md` and another prompt, `/brief` or `/persist`.";
-    return {
-      text: `I am a stand-in for a model. My latest context block:\n\n\`\`\`xml\n${latest}\n\`\`\`\n\n${advice}`,
-    };
-  };
   const terminal = Object.entries(process.env).filter(([name]) => /^(TERM|COLORTERM|LANG|LC_|TMUX)/.test(name));
-  const env = { ...Object.fromEntries(terminal), ...box.env };
-  const pi = spawn(process.execPath, box.piArgs(), { cwd: box.path("work"), env, stdio: "inherit" });
+  const env = { ...Object.fromEntries(terminal), ...box.env, PI_BRIEF_TOUR: JSON.stringify(SCENES) };
+  const args = box.piArgs({ ...options, after: [join(ROOT, "scripts/demo/guide.js")] });
+  const pi = spawn(process.execPath, args, { cwd: box.path("work"), env, stdio: "inherit" });
   [process.exitCode] = await once(pi, "close");
 }
 
+/** As the TUI would show it. */
+function describe({ type, entry, toolName, args, isError, result, message }) {
+  if (type === "entry_appended" && entry.customType === "pi-brief.line") return `[${entry.data.text}]`;
+  if (type === "tool_execution_start") return `${toolName} ${args.path}`;
+  if (type === "tool_execution_end" && isError) return result.content[0].text;
+  if (type === "message_end" && message.role === "assistant") return message.content.find(({ text }) => text)?.text;
+}
+
 async function scripted() {
-  const pi = await box.pi();
-  await pi.prompt("Start a to-do list.", bash("echo '- tidy up' > todo.md"), { text: "I made todo.md." });
-  await pi.prompt("Thanks.");
-  const { requests } = box.provider;
-  console.log(
-    `The system prompt ends with:\n\n${requests[0].head.slice(requests[0].head.indexOf("<environment_context>"))}`,
-  );
-  for (const [index, { blocks, turns }] of requests.entries()) {
-    const previous = requests[index - 1] ?? { blocks: [], turns: [] };
-    const isExtension = sharedPrefix(previous.blocks, blocks) === previous.blocks.length;
-    console.log(`\n── Request ${index + 1}${index ? ` ${isExtension ? "extends" : "changes"} the one before` : ""}`);
-    for (const { role, text } of turns.slice(previous.turns.length))
-      console.log(`[${role}] ${text || "(calls a tool)"}`);
+  const pi = await box.pi(options);
+  for (const { title, prompt } of SCENES) {
+    console.log(`── ${title}\n> ${prompt}`);
+    const from = pi.events.length;
+    if (prompt.startsWith("/")) console.log(await pi.command(prompt));
+    else await pi.prompt(prompt);
+    for (const text of pi.events.slice(from).map(describe)) if (text) console.log(text);
+    console.log();
   }
-  console.log(`\n── /brief\n${await pi.command("/brief")}`);
+  const blocks = box.provider.requests.at(-1).conversation.match(/<pi_context .*?<\/pi_context>/gs);
+  console.log(`── what the model received beside the conversation\n${blocks.join("\n")}`);
 }
 
 try {

@@ -64,9 +64,3 @@ for (const order of ["before", "after"]) {
     assert.equal(count(pi.notices.join(), "pi-persist"), 1);
   });
 }
-
-test("without a terminal the demo prints what the model received", async (t) => {
-  const { code, stdout } = await (await sandbox(t)).node([join(ROOT, "scripts/demo.js")]);
-  assert.equal(code, 0);
-  assert.match(stdout, /<environment_context>.*<current_datetime>.*<files.*todo.md/s);
-});

@@ -1,0 +1,3 @@
+User:
+  id: integer
+  name: string
