@@ -91,8 +91,9 @@ function wire(pi: ExtensionAPI, native: Native): void {
         (await host?.core.call("complete", { info: host.hookInfo(), name, text })) ?? null,
       handler: async (text, ctx) => {
         const requests = await host?.requests();
+        const typed = { name, text, columns: process.stdout.columns ?? null };
         if (requests)
-          await host?.core.call("command", { ...requests.commandInfo(ctx.getSystemPromptOptions()), name, text });
+          await host?.core.call("command", { ...requests.commandInfo(ctx.getSystemPromptOptions()), ...typed });
         await refresh();
       },
     });

@@ -1,10 +1,14 @@
 //! The one parser, from typed text or a program's arguments to a command's grammar.
 
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use crate::error::{Error, Result};
 use crate::placeholder;
+use crate::wording::{closest, hint};
+
+/// It may also stand before the verb that it belongs to.
+const PROJECT_OPTION: &str = "--project";
 
 /// What quotes mean in a slash command. Each keeps the meaning that its users know.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -83,7 +87,9 @@ fn first_word(text: &str) -> Result<Word<'_>> {
         rest = &rest[length..];
     }
     match quote {
-        Some(quote) => Err(Error::Invalid(format!("a {quote} is not closed"))),
+        Some(quote) => {
+            Err(Error::Invalid(format!("a {quote} is not closed; add another at the end of the text")))
+        }
         None => Ok(Word { value, typed: &text[..text.len() - rest.len()] }),
     }
 }
@@ -95,29 +101,67 @@ fn parse(mut root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMat
     let mut grammar = &root;
     let mut ordered = vec![root.get_name().to_owned()];
     let mut values = Vec::new();
+    let mut has_early_project = false;
+    // For a word that may be a verb with a slip, or else an argument.
+    let mut misspelt_verb = None;
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
         let name = option_name(&word);
-        let option = name.and_then(|name| grammar.get_arguments().find(|it| it.get_long() == Some(name)));
+        let option = name.and_then(|name| find_option(grammar, name));
         if word == "--" && quotes != Quotes::Literal {
             values.extend(words.by_ref());
+        } else if word == PROJECT_OPTION && grammar.has_subcommands() {
+            has_early_project = true;
         } else if let Some(option) = option {
             let needs_value = option.get_action().takes_values() && !word.contains('=');
             let value = if needs_value { words.next() } else { None };
             ordered.push(value.map_or_else(|| word.clone(), |value| format!("{word}={value}")));
         } else if (name.is_some() || is_short_option(&word)) && quotes != Quotes::Literal {
             return Err(unknown_option(grammar, &word, words.next()));
+        } else if let Some(verb) = grammar.find_subcommand(&word) {
+            grammar = verb;
+            ordered.push(word);
+        } else if grammar.has_subcommands() && !word.starts_with('-') {
+            if grammar.get_positionals().next().is_none() {
+                return Err(unknown_verb(grammar, &word));
+            }
+            if misspelt_verb.is_none() && closest(&word, verbs(grammar)).is_some() {
+                misspelt_verb = Some(unknown_verb(grammar, &word));
+            }
+            ordered.push(word);
         } else if grammar.has_subcommands() || word == "-h" {
-            grammar = grammar.find_subcommand(&word).unwrap_or(grammar);
             ordered.push(word);
         } else {
             values.push(word);
         }
     }
+    if has_early_project {
+        if find_option(grammar, &PROJECT_OPTION[2..]).is_none() {
+            return Err(unknown_option(grammar, PROJECT_OPTION, None));
+        }
+        ordered.push(PROJECT_OPTION.to_owned());
+    }
     if !values.is_empty() {
         ordered.push("--".to_owned());
     }
-    root.try_get_matches_from(ordered.into_iter().chain(values))
+    let parsed = root.try_get_matches_from(ordered.into_iter().chain(values));
+    parsed.map_err(|error| misspelt_verb.filter(|_| error.use_stderr()).unwrap_or(error))
+}
+
+fn find_option<'a>(grammar: &'a Command, name: &str) -> Option<&'a Arg> {
+    let has_alias = |option: &Arg| option.get_all_aliases().is_some_and(|aliases| aliases.contains(&name));
+    grammar.get_arguments().find(|option| option.get_long() == Some(name) || has_alias(option))
+}
+
+/// Those that its help lists.
+pub fn verbs(grammar: &Command) -> impl Iterator<Item = &str> {
+    grammar.get_subcommands().filter(|verb| !verb.is_hide_set()).map(Command::get_name)
+}
+
+fn unknown_verb(grammar: &Command, word: &str) -> clap::Error {
+    let command = grammar.get_bin_name().unwrap_or(grammar.get_name());
+    let message = format!("{command} has no command \"{word}\"{}", hint(word, verbs(grammar)));
+    clap::Error::raw(ErrorKind::InvalidSubcommand, message)
 }
 
 /// No command has one besides `-h`, and taking it for text would store it.
@@ -139,8 +183,19 @@ fn unknown_option(grammar: &Command, option: &str, next: Option<String>) -> clap
     {
         typed = format!("{option} {value}");
     }
-    let message = format!("unknown option {typed}; if it is part of a text, put the whole text in quotes");
-    grammar.clone().error(ErrorKind::UnknownArgument, message)
+    let options = grammar.get_arguments().filter_map(Arg::get_long).map(|name| format!("--{name}"));
+    let options: Vec<String> = options.collect();
+    let name = option.split('=').next().unwrap_or(option);
+    let takes_text = grammar.get_positionals().any(|it| matches!(it.get_action(), ArgAction::Append));
+    let cure = if name == PROJECT_OPTION {
+        "; this command has no scope to choose, so leave it out".to_owned()
+    } else if takes_text && closest(name, &options).is_none() {
+        "; if it is part of a text, put the whole text in quotes".to_owned()
+    } else {
+        hint(name, &options)
+    };
+    let usage = grammar.clone().render_usage();
+    clap::Error::raw(ErrorKind::UnknownArgument, format!("unknown option {typed}{cure}\n{usage}"))
 }
 
 #[cfg(test)]
@@ -169,7 +224,10 @@ mod tests {
                 ""
             ]
         );
-        assert_eq!(split("add 'a", Quotes::Group).unwrap_err().to_string(), "a ' is not closed");
+        assert_eq!(
+            split("add 'a", Quotes::Group).unwrap_err().to_string(),
+            "a ' is not closed; add another at the end of the text"
+        );
     }
 
     proptest! {

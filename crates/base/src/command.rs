@@ -20,8 +20,9 @@ pub trait Run<With>: clap::Parser + Send + 'static {
 
     fn run(self, with: &With, context: &Context) -> impl Future<Output = Outcome> + Send;
 
-    /// What may follow one of its verbs, for completion. With an empty verb, what may stand in place of one.
-    fn names_after(_verb: &str, _context: &Context) -> Vec<String> {
+    /// What may follow these words, such as `use` or `variant use`, for completion. Without any, what may
+    /// stand in place of a verb.
+    fn names_after(_words: &str, _context: &Context) -> Vec<String> {
         Vec::new()
     }
 }
@@ -37,6 +38,13 @@ pub enum Offered {
     Under(&'static str),
 }
 
+impl Offered {
+    /// As `/brief name` and `pi-brief name`.
+    pub const EVERYWHERE: &[Self] = &[Self::Under("brief"), Self::InShell];
+    /// The same, and as `/name`.
+    pub const ALSO_AS_SLASH: &[Self] = &[Self::Under("brief"), Self::InShell, Self::AsSlash];
+}
+
 type Runner = dyn for<'a> Fn(&'a ArgMatches, &'a Context) -> BoxFuture<'a, Outcome> + Send + Sync;
 
 #[derive(Clone)]
@@ -44,6 +52,8 @@ pub struct Command {
     pub name: &'static str,
     pub offered: &'static [Offered],
     pub quotes: Quotes,
+    /// Help and completion leave out an older name.
+    pub is_listed: bool,
     grammar: fn() -> clap::Command,
     pub names_after: fn(&str, &Context) -> Vec<String>,
     runner: Arc<Runner>,
@@ -64,14 +74,20 @@ impl Command {
             name,
             offered,
             quotes: Arguments::QUOTES,
+            is_listed: true,
             grammar: Arguments::command,
             names_after: Arguments::names_after,
             runner,
         }
     }
 
+    /// The same command under the name that an original's users know.
+    pub fn with_old_name(&self, name: &'static str, offered: &'static [Offered]) -> Self {
+        Self { name, offered, is_listed: false, ..self.clone() }
+    }
+
     pub fn grammar(&self) -> clap::Command {
-        (self.grammar)().name(self.name)
+        (self.grammar)().name(self.name).hide(!self.is_listed)
     }
 
     pub async fn run(&self, matches: &ArgMatches, context: &Context) -> Outcome {

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::background::Background;
 use crate::branch::Branch;
 use crate::dialogs::Dialogs;
+use crate::error::Error;
 use crate::files::{AllowWith, Reader, Workspace};
 use crate::model::Model;
 use crate::notices::Notices;
@@ -16,6 +17,7 @@ use crate::ports::{Absent, Conversation, Models, Progress, Registries, Ui};
 use crate::recorded::Recordings;
 use crate::settings::{Settings, SettingsKey};
 use crate::shell::Shell;
+use crate::wording::hint;
 
 /// Everything that a feature or a command may use, as it is at this moment.
 #[derive(Clone)]
@@ -145,6 +147,19 @@ impl Context {
         Settings::load(&mut self.reader(), &self.settings_keys)
     }
 
+    /// One of our commands as the user would type it here, for a message that names a cure.
+    pub fn command(&self, words: &str) -> String {
+        if self.in_session { format!("/brief {words}") } else { format!("`pi-brief {words}`") }
+    }
+
+    /// Refuses, in a shell, the command of these words.
+    pub fn require_session(&self, words: &str) -> Result<(), Error> {
+        if self.in_session {
+            return Ok(());
+        }
+        Err(Error::Unavailable(format!("this needs a running session: type /brief {words} in Pi")))
+    }
+
     pub fn allow_with(&self) -> AllowWith {
         if self.in_session { AllowWith::SlashCommand } else { AllowWith::Program }
     }
@@ -152,7 +167,13 @@ impl Context {
     /// The model that the user named for a side call, or else the session's, unless that one is local.
     pub async fn side_model(&self, named: Option<&str>) -> Result<Model, String> {
         if let Some(name) = named {
-            return self.models.find(name).await.ok_or_else(|| format!("Pi has no model \"{name}\""));
+            if let Some(model) = self.models.find(name).await {
+                return Ok(model);
+            }
+            let known = self.models.list().await.unwrap_or_default();
+            let usable = known.iter().filter(|model| model.has_credentials);
+            let names = usable.map(|model| format!("{}/{}", model.provider, model.id));
+            return Err(format!("Pi has no model \"{name}\"{}", hint(name, names)));
         }
         match &self.model {
             None => Err("there is no model".into()),

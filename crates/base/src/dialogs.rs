@@ -75,14 +75,6 @@ impl Dialogs<'_> {
         self.pick(title, &[], options).await
     }
 
-    /// Gives `provider/id`, among the models that have credentials.
-    pub async fn pick_model(self) -> Option<String> {
-        let mut models = self.models.list().await?;
-        models.retain(|model| model.has_credentials);
-        let names: Vec<_> = models.iter().map(|model| format!("{}/{}", model.provider, model.id)).collect();
-        self.pick_label("Model", names).await
-    }
-
     async fn page_through(self, menu: &Menu) -> Option<usize> {
         let lines: Vec<String> = menu.choices.iter().map(Choice::line).collect();
         let pages: Vec<&[String]> = lines.chunks(PAGE).collect();

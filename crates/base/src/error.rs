@@ -10,7 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The words do not fit the command's grammar, or ask for its help.
-    #[error("{}", .0.to_string().trim_start_matches("error: ").trim_end())]
+    #[error("{}", crate::usage::describe(.0))]
     Arguments(#[from] clap::Error),
     /// A value was refused.
     #[error("{0}")]
@@ -24,6 +24,13 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] Problem),
+}
+
+impl Error {
+    /// The words asked for the command's help, which is this error's text.
+    pub fn is_help(&self) -> bool {
+        matches!(self, Self::Arguments(error) if !error.use_stderr())
+    }
 }
 
 /// A fault in a user's file. Loaders collect these and carry on.
@@ -57,7 +64,7 @@ impl Problem {
 
     /// For lists that mix errors and warnings.
     pub fn with_level(&self) -> String {
-        format!("{}: {self} [{}]", if self.is_warning { "warning" } else { "error" }, self.code)
+        format!("{}: {self}", if self.is_warning { "warning" } else { "error" })
     }
 }
 
@@ -81,7 +88,9 @@ impl Location {
     }
 
     pub fn io_problem(&self, error: &io::Error) -> Problem {
-        self.problem(error).coded(match error.kind() {
+        let message = error.to_string();
+        let without_number = message.split(" (os error ").next().unwrap_or_default();
+        self.problem(without_number).coded(match error.kind() {
             io::ErrorKind::PermissionDenied => "permission-denied",
             io::ErrorKind::FileTooLarge => "too-large",
             io::ErrorKind::InvalidInput => "not-regular-file",

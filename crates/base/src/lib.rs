@@ -12,6 +12,7 @@ pub mod event;
 pub mod feature;
 pub mod files;
 pub mod judgement;
+pub mod layout;
 pub mod model;
 pub mod notices;
 pub mod patterns;
@@ -25,10 +26,12 @@ pub mod shell;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;
+pub mod wording;
 
 mod background;
 mod context;
 mod memory;
+mod usage;
 
 pub use background::Background;
 pub use context::{Agent, Context, Flags, Machine, Skill};

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Problem;
+use crate::files::plain_cause;
 use crate::files::{AllowWith, Findings, Workspace};
 use crate::ports::{Level, Ui, UiKind};
 use crate::text::printable;
@@ -117,7 +118,8 @@ impl Notices {
 
     /// However many entries of the session are damaged, that is one piece of news.
     pub fn unreadable_entry(&self, custom_type: &str, error: &serde_json::Error) {
-        let text = format!("a record in this session cannot be read and is skipped ({custom_type}: {error})");
+        let cause = plain_cause(error);
+        let text = format!("a record in this session cannot be read and is skipped ({custom_type}: {cause})");
         self.once(Level::Warning, "unreadable entry", text);
     }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
+use crate::layout::aligned;
 use crate::ports::Level;
 use crate::text::{one_line, printable};
 
@@ -43,7 +44,7 @@ const LONGEST_LAST_RULE: usize = 26;
 
 impl<const COLUMNS: usize> Table<COLUMNS> {
     pub fn new(heading: [&str; COLUMNS], rows: impl IntoIterator<Item = [String; COLUMNS]>) -> Self {
-        let rows = rows.into_iter().map(|row| row.map(|cell| one_line(&cell))).collect();
+        let rows = rows.into_iter().map(|row| row.map(|cell| one_line(cell.trim_end()))).collect();
         Self { heading: heading.map(str::to_owned), rows }
     }
 }
@@ -56,10 +57,7 @@ impl<const COLUMNS: usize> Display for Table<COLUMNS> {
         widths[COLUMNS - 1] = widths[COLUMNS - 1].min(LONGEST_LAST_RULE);
         let rule = widths.map(|width| "-".repeat(width));
         for row in [&self.heading, &rule].into_iter().chain(&self.rows) {
-            let pad = |(cell, width): (&String, usize)| {
-                cell.clone() + &" ".repeat(width.saturating_sub(cell.width()))
-            };
-            writeln!(f, "{}", row.iter().zip(widths).map(pad).collect::<Vec<_>>().join("  ").trim_end())?;
+            writeln!(f, "{}", aligned(row.iter().map(String::as_str), &widths))?;
         }
         Ok(())
     }

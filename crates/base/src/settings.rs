@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::files::json::Node;
 use crate::files::layers::{Checked, Layers, Policy, check_below};
 use crate::files::{Reader, Scope, Source, lenient};
+use crate::wording::{aside, closest};
 
 pub const FILE: &str = "pi-brief.json";
 const SWITCH: &str = "enabled";
@@ -141,9 +142,9 @@ fn check_file(keys: &[SettingsKey], root: &Node, source: &Source, reader: &mut R
     for (name, node) in root.fields().unwrap_or_default() {
         let Some(key) = keys.iter().find(|key| key.name == name) else {
             if !LABELS.contains(&name.as_str()) {
-                reader.report(
-                    source.at(node.line).problem(format_args!("unknown key \"{name}\"; it is ignored")),
-                );
+                let known = aside(name, keys.iter().map(|key| key.name));
+                let message = format!("unknown key \"{name}\"{known}; it is ignored");
+                reader.report(source.at(node.line).problem(message));
             }
             continue;
         };
@@ -172,8 +173,16 @@ fn check_group<T: DeserializeOwned>(
         );
         return Checked { accepted: json!({}), has_wrong_value: true };
     }
+    let fields = node.fields().unwrap_or_default();
     let mut node = node.clone();
     let switch = node.take(SWITCH);
+    // The switch is no key of `T`, whose faults would therefore not name it.
+    for (key, _) in fields.iter().filter(|(key, _)| closest(key, [SWITCH]).is_some()) {
+        if let Some(slip) = node.take(key) {
+            let message = format!("unknown key \"{name}.{key}\"{}; it is ignored", aside(key, [SWITCH]));
+            reader.report(source.at(slip.line).problem(message));
+        }
+    }
     let mut group = check_below::<T>(Some(name), &node, source, reader);
     if let Some(switch) = switch {
         let switch = check_below::<Option<bool>>(Some(&format!("{name}.{SWITCH}")), &switch, source, reader);
@@ -198,7 +207,7 @@ fn check_list<T: DeserializeOwned>(name: &str, node: &Node, source: &Source, rea
             continue;
         }
         for fault in faults {
-            reader.report(source.at(fault.line).problem(format_args!("{fault} of a {one} is ignored")));
+            reader.report(source.at(fault.line).problem(format_args!("{fault} in a {one}; it is ignored")));
         }
         accepted.push(value);
     }

@@ -175,7 +175,7 @@ impl<F: Feature> Harness<F> {
     pub async fn command(&self, line: &str) -> Outcome {
         let (name, text) = line.split_once(' ').unwrap_or((line, ""));
         let named = self.declaration.commands.iter().filter(|command| command.name == name);
-        let command = named.min_by_key(|command| command.offered == [Offered::InShell]).unwrap();
+        let command = named.min_by_key(|command| !command.offered.contains(&Offered::AsSlash)).unwrap();
         let matches = crate::args::parse_text(command.grammar(), text, command.quotes)?;
         command.run(&matches, &self.context).await
     }

@@ -59,7 +59,7 @@ fn moves_text(c: char) -> bool {
 
 /// Fits text into one row of a table or list.
 pub fn one_line(text: &str) -> String {
-    printable(text).replace('\n', "\\n").replace('\t', " ")
+    printable(text).replace('\n', " ↵ ").replace('\t', " ")
 }
 
 /// One line without control characters or runs of spaces, for text that a model wrote.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use base::args::parse_words;
 use base::error::Error;
+use base::layout::fit_tables;
 use base::ports::Level;
 use base::text::printable;
 use clap::error::ErrorKind;
@@ -31,18 +32,24 @@ fn main() -> ExitCode {
 
     let matches = match parse_words(grammar(), words) {
         Ok(matches) => matches,
-        Err(error) if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
-            print(&error.to_string());
-            return ExitCode::FAILURE;
-        }
-        Err(error) if error.use_stderr() => return usage_error(&error.to_string(), grammar),
-        Err(help) => help.exit(),
+        Err(error) => return refuse_words(error, is_persist.then(grammar)),
     };
-    match matches.subcommand() {
-        Some(("completions", arguments)) => print_completions(arguments, grammar()),
-        Some((name, arguments)) if !is_persist => run(&program, name, arguments, grammar),
-        _ => run(&program, "persist", &matches, grammar),
+    let result = match matches.subcommand() {
+        Some(("completions", arguments)) => return print_completions(arguments, grammar()),
+        Some((name, arguments)) if !is_persist => run(&program, name, arguments),
+        _ => run(&program, "persist", &matches),
+    };
+    result.unwrap_or_else(|error| fail(&error, is_persist.then(grammar)))
+}
+
+fn refuse_words(error: clap::Error, persist: Option<Command>) -> ExitCode {
+    let lacks_verb = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+    let error = Error::from(error);
+    if !lacks_verb && !error.is_help() {
+        return fail(&error, persist);
     }
+    print(&error.to_string());
+    if lacks_verb { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
 fn with_common_options(grammar: Command) -> Command {
@@ -67,21 +74,19 @@ fn persist_grammar(program: &Program) -> Command {
     with_common_options(persist.unwrap_or_default().name(PERSIST))
 }
 
-fn run(program: &Program, name: &str, arguments: &ArgMatches, grammar: impl Fn() -> Command) -> ExitCode {
+fn run(program: &Program, name: &str, arguments: &ArgMatches) -> Result<ExitCode, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.expect("a runtime without I/O needs no resources");
-    match runtime.block_on(program.run(name, arguments, Arc::new(terminal::Terminal::default()))) {
-        Ok(None) => ExitCode::SUCCESS,
-        Ok(Some(report)) => {
-            print(&if arguments.get_flag("json") { format!("{:#}", report.json) } else { report.text });
-            if report.level == Level::Error { ExitCode::FAILURE } else { ExitCode::SUCCESS }
-        }
-        Err(Error::File(problem)) => {
-            eprintln!("error: {}", printable(&problem.to_string()));
-            ExitCode::FAILURE
-        }
-        Err(error) => usage_error(&format!("error: {error}"), grammar),
+    let outcome = runtime.block_on(program.run(name, arguments, Arc::new(terminal::Terminal::default())));
+    let Some(report) = outcome? else { return Ok(ExitCode::SUCCESS) };
+    if arguments.get_flag("json") {
+        print(&format!("{:#}", report.json));
+    } else if let Some(columns) = terminal::columns() {
+        print(&fit_tables(&report.text, columns));
+    } else {
+        print(&report.text);
     }
+    Ok(if report.level == Level::Error { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn print_completions(arguments: &ArgMatches, mut grammar: Command) -> ExitCode {
@@ -93,10 +98,15 @@ fn print_completions(arguments: &ArgMatches, mut grammar: Command) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn usage_error(message: &str, grammar: impl Fn() -> Command) -> ExitCode {
-    eprintln!("{}", printable(message.trim_end()));
-    if !message.contains("Usage:") {
-        eprintln!("\n{}", grammar().render_usage());
+/// pi-persist gave its usage with every mistake, so `persist` is its grammar when it is the program.
+fn fail(error: &Error, persist: Option<Command>) -> ExitCode {
+    let message = printable(&error.to_string());
+    eprintln!("error: {message}");
+    if matches!(error, Error::File(_)) {
+        return ExitCode::FAILURE;
+    }
+    if let Some(mut grammar) = persist.filter(|_| !message.contains("Usage:")) {
+        eprintln!("\n{}", grammar.render_usage());
     }
     USAGE_ERROR.into()
 }

@@ -5,6 +5,12 @@ use std::sync::OnceLock;
 use base::ports::{Answer, Level, Ui, ready};
 use indicatif::ProgressBar;
 
+/// `None` when the output goes to a pipe or a file.
+pub fn columns() -> Option<usize> {
+    let (_, columns) = console::Term::stdout().size_checked()?;
+    Some(columns.into())
+}
+
 #[derive(Default)]
 pub struct Terminal {
     /// Made by the first report of progress, which quick work never sends.

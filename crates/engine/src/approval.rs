@@ -8,11 +8,12 @@ use base::Context;
 use base::command::{Outcome, Run};
 use base::error::{Location, Result};
 use base::feature::Declaration;
-use base::files::{ApprovalRequest, Approvals, CONFIG_FOLDER, Findings, REFUSED, Trust, Workspace};
+use base::files::{ApprovalRequest, Approvals, CONFIG_FOLDER, Findings, Permit, REFUSED, Trust, Workspace};
 use base::notices::{Reminders, STORAGE_TOPIC};
 use base::ports::Level;
 use base::report::Report;
 use base::text::one_line;
+use base::wording::counted;
 use serde::Serialize;
 
 use crate::survey;
@@ -115,11 +116,11 @@ async fn ask(declarations: &[Declaration], context: &Context) -> Result<Option<D
     let mut lines = Vec::new();
     for request in files.iter().filter(|request| !request.approved) {
         lines.push(file_line(request));
-        lines.extend(request.lacking().map(|permit| act_line(&permit.act)));
+        lines.extend(request.lacking().map(act_line));
     }
     if lines.len() > MOST_DIALOG_LINES {
         let hidden = lines.split_off(MOST_DIALOG_LINES).len();
-        lines.push(format!("…and {hidden} more line(s): read the files before you allow them"));
+        lines.push(format!("…and {}: read the files before you allow them", counted(hidden, "more line")));
     }
     let title = format!("pi-brief: allow this project's files?\n{}", lines.join("\n"));
     let options = ["Not now", "Allow", "Deny"].map(str::to_owned).to_vec();
@@ -134,22 +135,25 @@ fn file_line(request: &ApprovalRequest) -> String {
     one_line(&Path::new(CONFIG_FOLDER).join(&request.name).to_string_lossy())
 }
 
-fn act_line(act: &str) -> String {
-    format!("  {}", one_line(act))
+fn act_line(permit: &Permit) -> String {
+    format!("  {}", permit.in_words())
 }
 
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let project = self.project.display();
         match (self.allowed, &self.files[..]) {
-            (false, _) => write!(f, "denied {project}: nothing in it that needs approval will run or load"),
+            (false, _) => write!(
+                f,
+                "denied {project}: nothing in it that needs approval will run or load, until `allow`"
+            ),
             (true, []) => write!(f, "nothing in {project} needs approval"),
             (true, files) => {
                 writeln!(f, "allowed in {project}, until edited:")?;
                 for request in files {
                     writeln!(f, "{}", file_line(request))?;
                     for permit in &request.permits {
-                        writeln!(f, "{}", act_line(&permit.act))?;
+                        writeln!(f, "{}", act_line(permit))?;
                     }
                 }
                 Ok(())

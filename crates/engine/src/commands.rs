@@ -1,35 +1,38 @@
-//! Finds the command that typed words name, and completes them.
+//! Finds the command that typed words name, and runs it.
 
 use base::Context;
 use base::args::parse_text;
 use base::command::{Command, Offered, Outcome};
 use base::error::Error;
-use base::text::one_line;
 use clap::ArgMatches;
-use serde::Serialize;
 
 use crate::approval::{Allow, Deny};
+use crate::completion;
+pub use crate::completion::Completion;
 use crate::engine::Engine;
 use crate::init::Init;
 
+/// The command that leads to all others.
+pub const DOOR: &str = "brief";
+
 pub struct Commands(Vec<Command>);
 
-#[derive(Debug, Serialize)]
-#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
-pub struct Completion {
-    /// Replaces all of the arguments.
-    value: String,
-    label: String,
-    description: String,
+/// A command in a line of text.
+struct Named<'a> {
+    command: &'a Command,
+    /// The words that name it, such as `/brief profiles`.
+    title: String,
+    arguments: &'a str,
 }
 
 impl Commands {
-    /// The host's own come first in every list.
+    /// Lists show the features' commands first, and then the host's own.
     pub fn new(engine: &Engine, of_host: Vec<Command>) -> Self {
-        const EVERYWHERE: &[Offered] = &[Offered::Under("brief"), Offered::InShell];
+        const EVERYWHERE: &[Offered] = Offered::EVERYWHERE;
         let declarations = engine.declarations();
-        let mut commands = of_host;
-        commands.extend(declarations.iter().flat_map(|declaration| declaration.commands.clone()));
+        let mut commands: Vec<_> =
+            declarations.iter().flat_map(|declaration| declaration.commands.clone()).collect();
+        commands.extend(of_host);
         commands.extend([
             Command::new::<Allow, _>("allow", EVERYWHERE, declarations),
             Command::new::<Deny, _>("deny", EVERYWHERE, &()),
@@ -38,42 +41,71 @@ impl Commands {
         Self(commands)
     }
 
-    /// Of each command that is offered there, with the verbs that others add to it.
+    /// Of each command that is offered there, with the verbs that others add to it. The shell also knows
+    /// the words that need a session, in order to say so.
     pub fn grammars(&self, place: Offered) -> Vec<clap::Command> {
-        self.offered(place).map(|command| self.grammar(command)).collect()
+        let mut grammars: Vec<_> = self.offered(place).map(|command| self.grammar(command)).collect();
+        if place == Offered::InShell {
+            let in_pi = self.offered(Offered::Under(DOOR));
+            let only_in_pi = in_pi.filter(|command| self.find(place, command.name).is_none());
+            grammars.extend(only_in_pi.map(|command| command.grammar().hide(true)));
+        }
+        grammars
     }
 
     /// For `matches` of a program whose subcommands are [`Self::grammars`] of [`Offered::InShell`].
     pub async fn run_in_shell(&self, name: &str, matches: &ArgMatches, context: &Context) -> Outcome {
-        self.run(self.find(Offered::InShell, name)?, matches, context).await
+        match self.find(Offered::InShell, name) {
+            Some(command) => self.run(command, matches, context).await,
+            None => context.require_session(name).map(|()| None),
+        }
     }
 
     pub async fn run_slash(&self, name: &str, text: &str, context: &Context) -> Outcome {
-        let command = self.find(Offered::AsSlash, name)?;
-        let grammar = self.grammar(command).bin_name(format!("/{name}"));
-        self.run(command, &parse_text(grammar, text, command.quotes)?, context).await
+        let Some(Named { command, title, arguments }) = self.named(name, text) else {
+            return Err(Error::NotFound(format!("there is no command /{name}; /{DOOR} help lists them")));
+        };
+        let word = arguments.split_whitespace().next().unwrap_or_default();
+        if command.name == DOOR && self.find(Offered::InShell, word).is_some() {
+            return Err(Error::Unavailable(format!("this is for a shell: run `pi-brief {word}` there")));
+        }
+        let grammar = self.grammar(command).bin_name(title);
+        self.run(command, &parse_text(grammar, arguments, command.quotes)?, context).await
     }
 
     pub fn complete(&self, name: &str, typed: &str, context: &Context) -> Vec<Completion> {
-        let Ok(command) = self.find(Offered::AsSlash, name) else { return Vec::new() };
-        let completions = match typed.trim_start().split_once(' ') {
-            None => {
-                let start = typed.trim_start();
-                let mut completions = complete_verb(&self.grammar(command), start);
-                completions.extend(complete_name("", start, (command.names_after)("", context)));
-                completions
-            }
-            Some((verb, start)) => complete_name(verb, start, (command.names_after)(verb, context)),
-        };
-        // A list that is still open takes the Enter that was meant to run the command.
-        if completions.iter().any(|completion| completion.value == typed) { Vec::new() } else { completions }
+        let finished = &typed[..completion::start_of_last_word(typed)];
+        let Some(Named { command, arguments, .. }) = self.named(name, finished) else { return Vec::new() };
+        let names_after = |words: &str| (command.names_after)(words, context);
+        completion::complete(self.grammar(command), arguments, typed, names_after)
     }
 
-    async fn run(&self, command: &Command, matches: &ArgMatches, context: &Context) -> Outcome {
-        if let Some((verb, inner)) = matches.subcommand()
-            && let Ok(added) = self.find(Offered::Under(command.name), verb)
+    /// Follows the leading words down to the innermost command, since each has its own way with quotes.
+    fn named<'a>(&'a self, name: &str, text: &'a str) -> Option<Named<'a>> {
+        let command = self.find(Offered::AsSlash, name)?;
+        let mut named = Named { command, title: format!("/{name}"), arguments: text };
+        loop {
+            let rest = named.arguments.trim_start();
+            let word = rest.split_whitespace().next().unwrap_or_default();
+            let Some(command) = self.find(Offered::Under(named.command.name), word) else {
+                return Some(named);
+            };
+            named =
+                Named { command, title: format!("{} {word}", named.title), arguments: &rest[word.len()..] };
+        }
+    }
+
+    async fn run<'a>(
+        &'a self,
+        mut command: &'a Command,
+        mut matches: &ArgMatches,
+        context: &Context,
+    ) -> Outcome {
+        while let Some((verb, inner)) = matches.subcommand()
+            && let Some(added) = self.find(Offered::Under(command.name), verb)
         {
-            return added.run(inner, context).await;
+            command = added;
+            matches = inner;
         }
         command.run(matches, context).await
     }
@@ -82,42 +114,12 @@ impl Commands {
         self.0.iter().filter(move |command| command.offered.contains(&place))
     }
 
-    fn find(&self, place: Offered, name: &str) -> Result<&Command, Error> {
-        let found = self.offered(place).find(|command| command.name == name);
-        found.ok_or_else(|| Error::NotFound(format!("there is no command \"{name}\"")))
+    fn find(&self, place: Offered, name: &str) -> Option<&Command> {
+        self.offered(place).find(|command| command.name == name)
     }
 
     fn grammar(&self, command: &Command) -> clap::Command {
-        command.grammar().subcommands(self.offered(Offered::Under(command.name)).map(Command::grammar))
+        let added = self.offered(Offered::Under(command.name)).map(|verb| self.grammar(verb));
+        command.grammar().subcommands(added)
     }
-}
-
-fn complete_verb(grammar: &clap::Command, start: &str) -> Vec<Completion> {
-    let verbs = grammar.get_subcommands().filter(|verb| verb.get_name().starts_with(start));
-    let completion = |verb: &clap::Command| Completion {
-        value: verb.get_name().to_owned(),
-        label: verb.get_name().to_owned(),
-        description: verb.get_about().map(ToString::to_string).unwrap_or_default(),
-    };
-    verbs.map(completion).collect()
-}
-
-/// A name such as `global:id` can also be typed without its scope.
-fn complete_name(verb: &str, start: &str, names: Vec<String>) -> Vec<Completion> {
-    let mut completions = Vec::new();
-    for name in names {
-        let bare = name.split_once(':').map_or(name.as_str(), |(_, bare)| bare);
-        if name == start || bare == start {
-            return Vec::new();
-        }
-        if name.starts_with(start) || bare.starts_with(start) {
-            let word = if name.contains(char::is_whitespace) { format!("\"{name}\"") } else { name.clone() };
-            completions.push(Completion {
-                value: format!("{verb} {word}").trim_start().to_owned(),
-                label: one_line(&name),
-                description: String::new(),
-            });
-        }
-    }
-    completions
 }

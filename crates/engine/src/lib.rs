@@ -9,6 +9,7 @@ pub mod visible;
 
 mod approval;
 mod changes;
+mod completion;
 mod engine;
 mod gate;
 mod held_work;

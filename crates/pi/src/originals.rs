@@ -5,30 +5,51 @@ use std::fmt;
 use base::Context;
 use base::command::Outcome;
 use base::error::Error;
+use base::feature::{Original, Sign};
 use base::ports::{Entry, Level};
 use base::report::Report;
 use clap::error::ErrorKind;
-use engine::commands::Commands;
+use engine::commands::{Commands, DOOR};
 use features::{LegacyCode, Prefill};
 use serde::Serialize;
 
+use crate::assembly::Assembly;
 use crate::link::Mode;
 use crate::suggester;
 
 const PREFILL_RESULT_ENTRY: &str = "pi-assistant-prefill.selector";
 
-pub async fn run_slash(
-    commands: &Commands,
-    name: &str,
-    text: &str,
-    mode: Mode,
-    context: &Context,
-) -> Outcome {
+pub async fn run_slash(parts: &Assembly, name: &str, text: &str, mode: Mode, context: &Context) -> Outcome {
+    let commands = &parts.commands;
     match name {
+        DOOR => run_beside_originals(parts, text, context).await,
         Prefill::NAME => run_prefill(commands, text, mode, context).await,
         suggester::NAME => run_suggester(commands, text, context).await,
         _ => commands.run_slash(name, text, context).await,
     }
+}
+
+/// While an original has a feature's job, that feature's word under `/brief` says so.
+async fn run_beside_originals(parts: &Assembly, text: &str, context: &Context) -> Outcome {
+    let engine = &parts.driver.engine;
+    let word = text.split_whitespace().next().unwrap_or_default();
+    let owner =
+        engine.declarations().iter().find(|it| it.commands.iter().any(|command| command.name == word));
+    let original = owner.filter(|it| engine.is_left_to_original(it.name)).and_then(|it| it.original);
+    let Some(Original { package, sign }) = original else {
+        return parts.commands.run_slash(DOOR, text, context).await;
+    };
+    let obstacle = format!("another extension, probably {package}, has this job");
+    let cure = format!("remove it (see `pi list`) and restart Pi to use pi-brief's {word}");
+    // It keeps the session's state too, so whatever we showed or chose would be wrong.
+    if let Sign::Command(command) = sign {
+        return Err(Error::Unavailable(format!("{obstacle}. Use /{command}, or {cure}")));
+    }
+    let mut report = parts.commands.run_slash(DOOR, text, context).await?;
+    if let Some(report) = &mut report {
+        report.text += &format!("\nNote: {obstacle}; {cure}.");
+    }
+    Ok(report)
 }
 
 /// In the shell, `prefill --json` prints what its entry would hold.
@@ -77,7 +98,7 @@ struct PrefillFailure {
 
 impl fmt::Display for PrefillFailure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", self.error, self.code)
+        self.error.fmt(f)
     }
 }
 

@@ -198,6 +198,8 @@ pub enum Call {
         name: String,
         text: String,
         resources: Resources,
+        /// The terminal's width.
+        columns: Option<usize>,
     },
     /// Returns `Completion`s for a slash command's arguments.
     Complete {

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::Context;
 use base::command::Offered;
-use base::error::Error;
 use base::event::Event;
 use base::files::Workspace;
 use base::judgement::Refusal;
+use base::layout::fit_tables;
 use base::ports::BoxFuture;
 use base::ports::{Entry, Level};
 use base::shell::Shell;
@@ -31,6 +31,8 @@ use crate::tool_call::ToolCall;
 use crate::trust::TrustPolicy;
 use crate::{inspect, originals, tool_call};
 
+/// Pi indents a notice by one column on each side.
+const PI_MARGINS: usize = 2;
 const SHORT_PROMPT_BYTES: usize = 1_000;
 const SHORT_TEXT_BYTES: usize = 16_000;
 
@@ -192,9 +194,9 @@ impl Session {
             Call::Suggest { info, event } => {
                 return self.on_worker(|session| session.suggest(info, event)).await;
             }
-            Call::Command { info, name, text, resources } => {
+            Call::Command { info, name, text, resources, columns } => {
                 self.take_resources(resources);
-                return self.on_worker(|session| session.run_command(info, name, text)).await;
+                return self.on_worker(|session| session.run_command(info, name, text, columns)).await;
             }
             Call::Complete { info, name, text } => {
                 return self
@@ -299,17 +301,26 @@ impl Session {
     }
 
     /// Nothing of a command enters the model's context.
-    async fn run_command(self: Arc<Self>, info: HookInfo, name: String, text: String) {
+    async fn run_command(
+        self: Arc<Self>,
+        info: HookInfo,
+        name: String,
+        text: String,
+        columns: Option<usize>,
+    ) {
         self.observe(info);
         let context = self.locate();
         self.parts.driver.finish_opening(&context).await;
         let dialogs = context.dialogs();
-        match originals::run_slash(&self.parts.commands, &name, &text, self.mode, &context).await {
+        match originals::run_slash(&self.parts, &name, &text, self.mode, &context).await {
             Ok(None) => {}
-            Ok(Some(report)) => inspect::show(report, self.mode, &context).await,
-            Err(Error::Arguments(help)) if !help.use_stderr() => {
-                dialogs.notify(Level::Info, help.to_string().trim_end())
+            Ok(Some(mut report)) => {
+                if let Some(columns) = columns.filter(|_| self.mode == Mode::Tui) {
+                    report.text = fit_tables(&report.text, columns.saturating_sub(PI_MARGINS));
+                }
+                inspect::show(report, self.mode, &context).await
             }
+            Err(help) if help.is_help() => dialogs.notify(Level::Info, &help.to_string()),
             Err(error) => dialogs.notify(Level::Error, &error.to_string()),
         }
     }

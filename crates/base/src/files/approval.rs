@@ -10,7 +10,8 @@ use super::read::real_path;
 use super::version::Version;
 use super::workspace::Workspace;
 use crate::error::Problem;
-use crate::text::sha256;
+use crate::text::{one_line, sha256};
+use crate::wording::plain_value;
 
 pub(super) const APPROVALS_FILE: &str = "approvals.json";
 
@@ -40,6 +41,17 @@ impl Permit {
         let portable =
             act.replace(&format!(": {}{MAIN_SEPARATOR}", workspace.project.root.display()), ": ./");
         Self { digest: sha256(format!("{portable}\n{content}")), act, is_given: false }
+    }
+
+    /// The act on one line, for people. It cannot be stored so, since approvals hold its digest.
+    pub fn in_words(&self) -> String {
+        if let Some((setting, value)) = self.act.split_once(": ")
+            && setting.starts_with("sets ")
+            && let Ok(value) = serde_json::from_str(value)
+        {
+            return format!("{}: {}", one_line(setting), plain_value(&value));
+        }
+        one_line(&self.act)
     }
 }
 

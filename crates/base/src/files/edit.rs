@@ -78,7 +78,7 @@ impl Editor<'_> {
     pub fn create_folder(&self, name: &str, files: &[(&str, String)]) -> Result<(), Problem> {
         let path = self.workspace.path(Scope::Global, name);
         if path.symlink_metadata().is_ok() {
-            return Err(Location::file(path).problem("it already exists"));
+            return Err(Location::file(path).problem("it already exists; edit it, or remove it first"));
         }
         let parent = path.parent().unwrap_or(&path);
         let draft = fs::create_dir_all(parent)
@@ -108,7 +108,7 @@ impl Editor<'_> {
             && !before.as_ref().is_some_and(|request| request.approved)
         {
             return Err(Location::file(path)
-                .problem(format_args!("links to {escape}, and is not approved"))
+                .problem(format_args!("links to {escape}, and is not approved; see /brief allow"))
                 .into());
         }
         let result = write(path)?;
@@ -171,5 +171,6 @@ fn replace(path: &Path, text: &str) -> Result<(), Problem> {
 }
 
 fn cannot_write(path: &Path, error: io::Error) -> Problem {
-    Location::file(path).problem(format_args!("cannot write: {error}")).coded("io-error")
+    let cause = Location::file(path).io_problem(&error);
+    cause.at.problem(format_args!("cannot write: {}", cause.message)).coded("io-error")
 }

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::approval::ApprovalRequest;
+use super::approval::{ApprovalRequest, Permit};
 use super::stamps::Stamps;
 use crate::error::{Location, Problem};
-use crate::text::one_line;
 
 pub const REFUSED: &str = "not loaded, because Pi does not trust this project (see /trust)";
 
@@ -56,7 +55,7 @@ impl Findings {
         let mut reminders = Vec::new();
         for request in self.unapproved() {
             let mut lacking = request.lacking();
-            let mut summary = lacking.next().map(|permit| one_line(&permit.act)).unwrap_or_default();
+            let mut summary = lacking.next().map(Permit::in_words).unwrap_or_default();
             let others = lacking.count();
             if others > 0 {
                 summary += &format!(", and {others} more");

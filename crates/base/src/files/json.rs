@@ -9,6 +9,7 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::causes::plain_cause;
 use super::lenient::{Decoded, decode};
 use super::read::read_text;
 use crate::error::{Location, Problem};
@@ -79,7 +80,7 @@ pub fn parse(path: &Path, text: &str) -> Result<Node, Problem> {
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Problem> {
     let Some(text) = read_text(path)? else { return Ok(None) };
     serde_json::from_value(parse(path, &text)?.to_value())
-        .map_err(|error| Location::file(path).problem(error))
+        .map_err(|error| Location::file(path).problem(plain_cause(error)))
 }
 
 impl Node {
@@ -191,10 +192,7 @@ mod tests {
         let faults: Vec<_> = decoded.faults.iter().map(|fault| (fault.line, fault.to_string())).collect();
         assert_eq!(
             faults,
-            [
-                (4, "\"tags.0\": invalid type: integer `1`, expected a string".into()),
-                (5, "unknown key \"extra\"".into())
-            ]
+            [(4, "\"tags.0\": it must be a string, not 1".into()), (5, "unknown key \"extra\"".into())]
         );
     }
 

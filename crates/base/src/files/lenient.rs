@@ -6,6 +6,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_path_to_error::Segment;
 
+use super::causes::plain_cause;
+use super::known_keys::known_keys;
+use crate::wording::closest;
+
 /// Each dropped field costs another pass over the value.
 const MAX_DROPPED_FIELDS: usize = 32;
 
@@ -23,6 +27,8 @@ pub struct Fault {
     pub line: usize,
     /// `None` for a key that the type does not have.
     pub cause: Option<String>,
+    /// For such a key, those that the type has in its place.
+    known: &'static [&'static str],
 }
 
 impl Fault {
@@ -37,11 +43,7 @@ impl Fault {
 
     /// The known key that an unknown one was probably meant to be.
     pub fn meant<'a>(&self, known: &[&'a str]) -> Option<&'a str> {
-        let typed = self.path.last()?.to_lowercase();
-        known.iter().copied().find(|key| {
-            let key = key.to_lowercase();
-            strsim::jaro_winkler(&key, &typed) > 0.9 || (typed.len() > 3 && key.ends_with(&typed))
-        })
+        closest(self.path.last()?, known).copied()
     }
 }
 
@@ -50,7 +52,10 @@ impl fmt::Display for Fault {
         match (&self.cause, self.path.join(".")) {
             (Some(cause), path) if path.is_empty() => f.write_str(cause),
             (Some(cause), path) => write!(f, "\"{path}\": {cause}"),
-            (None, path) => write!(f, "unknown key \"{path}\""),
+            (None, path) => match self.meant(self.known) {
+                Some(key) => write!(f, "unknown key \"{path}\" (did you mean \"{key}\"?)"),
+                None => write!(f, "unknown key \"{path}\""),
+            },
         }
     }
 }
@@ -63,8 +68,10 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
         let mut unknown = Vec::new();
         let mut note_unknown = |path: serde_ignored::Path| {
             // `?` is the library's step into an `Option`.
-            let path = path.to_string().split('.').filter(|step| *step != "?").map(str::to_owned).collect();
-            unknown.push(Fault { path, line: 0, cause: None });
+            let path: Vec<_> =
+                path.to_string().split('.').filter(|step| *step != "?").map(str::to_owned).collect();
+            let known = known_keys::<T>(path.split_last().map_or(&[], |(_, parents)| parents));
+            unknown.push(Fault { path, line: 0, cause: None, known });
         };
         let error = match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
             &input,
@@ -81,7 +88,7 @@ pub fn decode<T: DeserializeOwned>(mut input: Value) -> Decoded<T> {
         let path: Vec<String> = steps.iter().map(name).collect();
         let field = steps.iter().rposition(|step| matches!(step, Segment::Map { .. }));
         let dropped = field.and_then(|field| remove(&mut input, &path[..=field]));
-        faults.push(Fault { path, line: 0, cause: Some(in_plain_words(&error.inner().to_string())) });
+        faults.push(Fault { path, line: 0, cause: Some(plain_cause(error.inner())), known: &[] });
         if dropped.is_none() {
             break;
         }
@@ -95,18 +102,6 @@ pub fn or_default<'de, D: serde::Deserializer<'de>, T: DeserializeOwned + Defaul
 ) -> Result<T, D::Error> {
     let value = <Value as serde::Deserialize>::deserialize(input)?;
     Ok(T::deserialize(&value).unwrap_or_else(|_| decode(value).value.unwrap_or_default()))
-}
-
-fn in_plain_words(cause: &str) -> String {
-    let types = [
-        ("usize", "a whole number"),
-        ("u32", "a whole number"),
-        ("u8", "a whole number"),
-        ("f64", "a number"),
-    ];
-    let plain =
-        |(name, words)| Some(format!("{}expected {words}", cause.strip_suffix(&format!("expected {name}"))?));
-    types.into_iter().find_map(plain).unwrap_or_else(|| cause.to_owned())
 }
 
 /// Takes the field at the end of `path` out of its object.

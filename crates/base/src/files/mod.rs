@@ -10,11 +10,13 @@ pub mod strict;
 pub mod tree;
 
 mod approval;
+mod causes;
 mod cst;
 mod edit;
 mod findings;
 mod git;
 mod ignores;
+mod known_keys;
 mod lines;
 mod links;
 mod paths;
@@ -25,7 +27,8 @@ mod stamps;
 mod version;
 mod workspace;
 
-pub use approval::{ApprovalRequest, Approvals};
+pub use approval::{ApprovalRequest, Approvals, Permit};
+pub use causes::plain_cause;
 pub use cst::{append_object, list_property, objects_where, set_path, set_property};
 pub use edit::Editor;
 pub use findings::{AllowWith, Findings, REFUSED};

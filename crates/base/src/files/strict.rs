@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
+use super::causes::IS_MISSING;
 use super::json::{self, Node};
 use super::read::read_text;
 use crate::error::{Location, Problem};
@@ -42,7 +43,8 @@ pub fn parse<T: DeserializeOwned>(
         return refuse(root.line, "missing-field", format!("\"{VERSION}\" is missing"));
     };
     if !version.to_value().as_u64().is_some_and(|version| versions.contains(&version)) {
-        let message = format!("\"{VERSION}\" must be one of {versions:?}");
+        let versions: Vec<_> = versions.iter().map(u64::to_string).collect();
+        let message = format!("\"{VERSION}\" must be {}", versions.join(" or "));
         return refuse(version.line, "unsupported-schema-version", message);
     }
 
@@ -51,7 +53,7 @@ pub fn parse<T: DeserializeOwned>(
     if let Some(fault) = decoded.faults.first() {
         let code = match &fault.cause {
             None => "unknown-field",
-            Some(cause) if cause.starts_with("missing field") => "missing-field",
+            Some(cause) if cause.ends_with(IS_MISSING) => "missing-field",
             Some(_) => "invalid-field",
         };
         return refuse(fault.line, code, fault.to_string());

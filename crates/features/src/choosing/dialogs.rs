@@ -11,6 +11,9 @@ use super::selection::Ref;
 
 /// What these dialogs need from a feature.
 pub trait Bindable: Sync {
+    /// What one of its targets is called.
+    const NOUN: &'static str;
+
     /// The profiles or examples that can be chosen.
     fn targets(&self) -> Vec<(Choice, Ref)>;
     fn bindings(&self) -> Result<Vec<Binding>>;
@@ -19,10 +22,10 @@ pub trait Bindable: Sync {
 }
 
 /// `None` means back to the menu.
-pub async fn pick_target(dialogs: Dialogs<'_>, feature: &impl Bindable, title: &str) -> Option<Ref> {
+pub async fn pick_target<F: Bindable>(dialogs: Dialogs<'_>, feature: &F, title: &str) -> Option<Ref> {
     let targets = feature.targets();
     if targets.is_empty() {
-        dialogs.notify(Level::Warning, "There are no valid profiles yet. Create one first.");
+        dialogs.notify(Level::Warning, &format!("There are no valid {}s yet. Create one first.", F::NOUN));
         return None;
     }
     pick_or_back(dialogs, title, targets).await
@@ -64,7 +67,7 @@ enum BindingsItem {
     Remove,
 }
 
-pub async fn manage_bindings(dialogs: Dialogs<'_>, feature: &impl Bindable) {
+pub async fn manage_bindings<F: Bindable>(dialogs: Dialogs<'_>, feature: &F) {
     loop {
         let bindings = match feature.bindings() {
             Ok(bindings) => bindings,
@@ -77,7 +80,7 @@ pub async fn manage_bindings(dialogs: Dialogs<'_>, feature: &impl Bindable) {
             None => return,
             Some(BindingsItem::Existing) => {}
             Some(BindingsItem::Add) => {
-                if let Some(target) = pick_target(dialogs, feature, "Bind which profile?").await
+                if let Some(target) = pick_target(dialogs, feature, &format!("Bind which {}?", F::NOUN)).await
                     && let Some(filter) = pick_models(dialogs).await
                 {
                     dialogs.show(feature.bind(&target, filter));

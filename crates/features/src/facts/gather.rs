@@ -167,6 +167,6 @@ fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
 
 pub fn announce_replaced(context: &Context, topic: &str, keys: &[String]) {
     let text =
-        (!keys.is_empty()).then(|| format!("this project replaces your own fact(s): {}", keys.join(", ")));
+        (!keys.is_empty()).then(|| format!("this project replaces facts of your own: {}", keys.join(", ")));
     context.notices.condition(Level::Warning, topic, text);
 }

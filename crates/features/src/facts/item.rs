@@ -138,9 +138,12 @@ impl Spec {
             // Other unknown keys are the user's own notes.
             complaints.extend(match fault.cause {
                 Some(_) => Some((fault.line, format!("{fault}; the field is ignored"))),
-                None => fault
-                    .meant(&OPTIONAL_KEYS)
-                    .map(|key| (fault.line, format!("{fault} is ignored; did you mean \"{key}\"?"))),
+                None => fault.meant(&OPTIONAL_KEYS).map(|key| {
+                    (
+                        fault.line,
+                        format!("unknown key \"{}\" is ignored; did you mean \"{key}\"?", fault.key()),
+                    )
+                }),
             });
         }
         decoded.value.map(|spec| Self { id: spec.id.trim().to_owned(), ..spec })

@@ -34,6 +34,7 @@ use base::judgement::Judgement;
 use base::notices::STORAGE_TOPIC;
 use base::ports::{Level, ready};
 use base::settings::{Settings, SettingsKey};
+use base::wording::counted;
 use base::{Context, Memory};
 
 use gather::{Gathering, announce_replaced};
@@ -57,12 +58,10 @@ impl Feature for Facts {
         let settings = SettingsKey::group::<Defaults>(NAME)
             .with_lists(&["facts.omit"])
             .with_sample(r#"{ "omit": ["arch"], "waitMs": 150 }"#);
+        let command = Command::new::<verbs::Arguments, _>(NAME, Offered::EVERYWHERE, &());
         Declaration {
             settings: vec![settings],
-            commands: vec![
-                Command::new::<verbs::Slash, _>("persist", &[Offered::AsSlash], &()),
-                Command::new::<verbs::InShell, _>("persist", &[Offered::InShell], &()),
-            ],
+            commands: vec![command.with_old_name("persist", Offered::ALSO_AS_SLASH), command],
             sections: &[SECTION],
             original: Some(Original { package: "pi-persist", sign: Sign::Section(SECTION) }),
             starter: Some(StarterFile { name: FILE, text: include_str!("starter.jsonc") }),
@@ -142,7 +141,7 @@ impl Facts {
     fn announce_project_items(&self, context: &Context) {
         let from_project: Vec<_> = self.items.of_project().collect();
         let loaded = from_project.first().map(|first| {
-            format!("loaded {} project item(s) from {}", from_project.len(), first.at.path.display())
+            format!("loaded {} from {}", counted(from_project.len(), "project fact"), first.at.path.display())
         });
         context.notices.condition(Level::Info, "project items", loaded);
         announce_replaced(context, "replaced items", &self.items.overridden);

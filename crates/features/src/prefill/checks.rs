@@ -1,6 +1,6 @@
 //! What an id, a label and a message may be.
 
-use base::error::{Error, Location, Problem, Result};
+use base::error::{Location, Problem};
 use base::text::excerpt;
 
 const MAX_ID_BYTES: usize = 64;
@@ -20,11 +20,6 @@ pub fn check_id(id: &str, at: &Location) -> Result<(), Problem> {
         return Err(at.problem(format!("\"{id}\" is a device name on Windows")).coded("reserved-id"));
     }
     Ok(())
-}
-
-/// For an id that is in no file.
-pub fn check_typed_id(id: &str) -> Result<()> {
-    check_id(id, &Location::file(id)).map_err(|problem| Error::Invalid(problem.message))
 }
 
 /// `what` is `name`, `description`, `provider` or `model`. Only a description may be blank.

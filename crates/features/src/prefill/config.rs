@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use base::error::{Location, Problem, Result};
-use base::files::{Reader, Scope, Source, Workspace, read_text, set_property, strict};
+use base::files::{REFUSED, Reader, Scope, Source, Trust, Workspace, read_text, set_property, strict};
 use jsonc_parser::cst::CstObject;
 use serde::{Deserialize, Serialize};
 
@@ -52,8 +52,8 @@ impl StoredBinding {
     }
 }
 
-pub fn path(workspace: &Workspace) -> PathBuf {
-    workspace.path(Scope::Global, CONFIG_FILE)
+pub fn path(workspace: &Workspace, scope: Scope) -> PathBuf {
+    workspace.path(scope, CONFIG_FILE)
 }
 
 pub fn model_filter(provider: &str, model: Option<&str>, at: &Location) -> Result<ModelFilter, Problem> {
@@ -68,15 +68,31 @@ pub fn model_filter(provider: &str, model: Option<&str>, at: &Location) -> Resul
 }
 
 pub fn duplicate_binding(filter: &ModelFilter, at: &Location) -> Problem {
-    at.problem(format!("there is already a binding for {filter}")).coded("duplicate-binding")
+    at.problem(format!("there is already a binding for {filter}; remove it first")).coded("duplicate-binding")
 }
 
 impl PrefillConfig {
     /// The user's own.
     pub fn load(workspace: &Workspace) -> Result<Self, Problem> {
-        let path = path(workspace);
+        let path = path(workspace, Scope::Global);
         let Some(text) = read_text(&path)? else { return Ok(Self::default()) };
         Self::parse(&Source { scope: Scope::Global, path, text })
+    }
+
+    /// The file that commands edit in a scope.
+    pub fn load_in(workspace: &Workspace, scope: Scope) -> Result<Self, Problem> {
+        if scope == Scope::Global {
+            return Self::load(workspace);
+        }
+        let path = path(workspace, scope);
+        if workspace.trust() == Trust::Refused {
+            return Err(Location::file(path).problem(REFUSED));
+        }
+        match Reader::new(workspace).read(scope, &path) {
+            Some(source) => Self::parse(&source),
+            None if path.exists() => Err(Location::file(path).problem("it cannot be read; see /brief check")),
+            None => Ok(Self::default()),
+        }
     }
 
     /// Those of the project's layers, nearest first. A faulty one is reported and passed over.
@@ -118,13 +134,17 @@ impl PrefillConfig {
     }
 
     /// `change` also gets the file as it loads under the lock. An invalid file is never replaced.
-    pub fn edit(workspace: &Workspace, change: impl FnOnce(&Self, &CstObject) -> Result<()>) -> Result<()> {
+    pub fn edit(
+        workspace: &Workspace,
+        scope: Scope,
+        change: impl FnOnce(&Self, &CstObject) -> Result<()>,
+    ) -> Result<()> {
         let editor = workspace.editor()?;
-        let config = Self::load(workspace)?;
+        let config = Self::load_in(workspace, scope)?;
         let change = |root: &CstObject| {
             set_property(root, "schemaVersion", 2.into());
             change(&config, root)
         };
-        editor.edit_json(Scope::Global, CONFIG_FILE, |_| (), change)
+        editor.edit_json(scope, CONFIG_FILE, Self::of_project, change)
     }
 }

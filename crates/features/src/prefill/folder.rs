@@ -1,5 +1,6 @@
 //! `prefills/<id>/`: an example's labels and its exchanges.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -7,6 +8,7 @@ use base::brief::Exchange;
 use base::error::{Location, Problem};
 use base::files::{Reader, Scope, Workspace, decode, read_bytes, strict};
 use base::text::{sha256, unix_line_ends};
+use base::wording::hint_or;
 use serde::{Deserialize, Serialize};
 
 use super::checks::{check_id, check_label, check_message};
@@ -64,12 +66,20 @@ pub fn combined_bytes(exchanges: &[Exchange]) -> usize {
     exchanges.iter().map(|exchange| exchange.user.len() + exchange.assistant.len()).sum()
 }
 
+/// Those that could be ids, without reading any example.
+pub fn folder_names(workspace: &Workspace) -> BTreeSet<String> {
+    let layers = workspace.layers(FOLDER).into_iter().filter_map(|layer| layer.path.read_dir().ok());
+    let folders = layers.flatten().flatten().filter(|entry| entry.path().is_dir());
+    let names = folders.filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| check_id(name, &Location::file(name)).is_ok()).collect()
+}
+
 impl ExampleFolder {
     /// The nearest layer's that can be read. Only this example is read, so the size of the catalog costs a
     /// prompt nothing.
     pub fn load(reader: &mut Reader, id: &str) -> Result<Self, Problem> {
         let unavailable = |at: &Location, why: &str| {
-            at.problem(format!("profile \"{id}\" is unavailable: {why}")).coded("profile-unavailable")
+            at.problem(format!("example \"{id}\" is unavailable: {why}")).coded("profile-unavailable")
         };
         let mut failure: Option<Problem> = None;
         for layer in reader.workspace.layers(FOLDER).iter().rev() {
@@ -85,7 +95,10 @@ impl ExampleFolder {
                 Err(cause) => failure = failure.or(Some(unavailable(&cause.at, &cause.message))),
             }
         }
-        let missing = || unavailable(&Location::file(root(reader.workspace).join(id)), "it does not exist");
+        let missing = || {
+            let cure = hint_or(id, folder_names(reader.workspace), "the menu of /brief examples creates one");
+            unavailable(&Location::file(root(reader.workspace).join(id)), &format!("it does not exist{cure}"))
+        };
         Err(failure.unwrap_or_else(missing))
     }
 

@@ -1,10 +1,9 @@
 //! How pi-assistant-prefill named a fault. Its users' programs parse these names, also inside the
 //! reports of `list`, `status` and `reload`.
 
-use std::fmt;
 use std::path::Path;
 
-use base::error::{Error, Problem};
+use base::error::Problem;
 use serde::Serialize;
 
 use super::names::{CONFIG_FILE, LABELS_FILE, SELECTION_FILE};
@@ -42,12 +41,6 @@ impl LegacyCode {
     }
 }
 
-impl fmt::Display for LegacyCode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.category, self.code)
-    }
-}
-
 fn category(code: &str, path: &Path) -> &'static str {
     match code {
         "profile-unavailable" | "root-not-directory" | "candidate-limit-exceeded" => "catalog",
@@ -69,15 +62,4 @@ fn category(code: &str, path: &Path) -> &'static str {
 fn example_id(path: &Path) -> Option<String> {
     let folder = if path.extension().is_some() { path.parent()? } else { path };
     Some(folder.file_name()?.to_string_lossy().into_owned())
-}
-
-pub(super) fn describe_problem(problem: &Problem) -> String {
-    format!("{problem} ({})", LegacyCode::of(problem))
-}
-
-pub(super) fn describe(error: &Error) -> String {
-    match error {
-        Error::File(problem) => describe_problem(problem),
-        other => other.to_string(),
-    }
 }

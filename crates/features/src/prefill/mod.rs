@@ -1,5 +1,5 @@
 //! Prefill: example exchanges at the start of a conversation, which set the style of the replies.
-//! In its files, reports and menus an example is called a profile, as pi-assistant-prefill called it.
+//! In its files and in JSON an example is called a profile, as pi-assistant-prefill called it.
 
 mod catalog;
 mod checks;
@@ -51,11 +51,13 @@ impl Feature for Prefill {
     type State = State;
 
     fn declare(_: &Memory<State>) -> Declaration {
+        let command = Command::new::<verbs::Arguments, _>("examples", Offered::EVERYWHERE, &());
         Declaration {
             settings: vec![SettingsKey::group::<PrefillSettings>(NAME)],
             commands: vec![
                 Command::new::<verbs::Slash, _>(NAME, &[Offered::AsSlash], &()),
-                Command::new::<verbs::InShell, _>(NAME, &[Offered::InShell], &()),
+                command.with_old_name(NAME, Offered::EVERYWHERE),
+                command,
             ],
             flags: &switches::FLAGS,
             entries: &saved::ENTRY_TYPES,
@@ -86,7 +88,7 @@ impl Feature for Prefill {
         if let Some(reason) = switches::suppression(&self.settings, context) {
             return Some(without_example(reason));
         }
-        let found = conversation::example(memory, context).await.map_err(|error| legacy::describe(&error));
+        let found = conversation::example(memory, context).await.map_err(|error| error.to_string());
         let failure = found.as_ref().err().map(|failure| format!("no example is sent: {failure}"));
         context.notices.condition(Level::Error, "example", failure);
         Some(match found {

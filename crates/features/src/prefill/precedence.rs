@@ -2,13 +2,15 @@
 //! project's cannot take the user's example away.
 
 use base::Context;
+use base::error::{Error, Location};
 use base::error::{Problem, Result};
 use base::files::Reader;
+use base::wording::hint;
 use serde::{Deserialize, Serialize};
 
-use super::checks::check_typed_id;
+use super::checks::check_id;
 use super::config::PrefillConfig;
-use super::folder::ExampleFolder;
+use super::folder::{ExampleFolder, folder_names};
 use super::recorded;
 use super::switches::{OffVariable, flagged_example};
 use crate::choosing::binding::{BestBinding, best_binding};
@@ -38,7 +40,9 @@ pub struct ChosenExample {
 
 impl ChosenExample {
     pub fn by_user(reader: &mut Reader, id: &str) -> Result<Self> {
-        check_typed_id(id)?;
+        if let Err(problem) = check_id(id, &Location::file(id)) {
+            return Err(Error::Invalid(problem.message + &hint(id, folder_names(reader.workspace))));
+        }
         Ok(Self {
             folder: ExampleFolder::load(reader, id)?,
             by: ChosenBy::Manual,
@@ -96,7 +100,7 @@ fn by_configuration(
             }))
         }
         Some(BestBinding::Tie(first, second)) => {
-            let message = format!("the bindings \"{first}\" and \"{second}\" match equally well");
+            let message = format!("the bindings \"{first}\" and \"{second}\" match equally well; remove one");
             Err(second.at.problem(message).coded("duplicate-binding"))
         }
         None => {

@@ -25,9 +25,9 @@ pub fn load(workspace: &Workspace) -> Result<Selection, Problem> {
     match file.value.profile_id {
         None if file.value.disabled => Ok(Selection::Off),
         None => Ok(Selection::Auto),
-        Some(_) if file.value.disabled => {
-            Err(at.problem("it both names a profile and disables prefill").coded("conflicting-selection"))
-        }
+        Some(_) if file.value.disabled => Err(at
+            .problem("it both names an example and disables prefill; delete the file to start again")
+            .coded("conflicting-selection")),
         Some(id) => {
             check_id(&id, &at)?;
             Ok(Selection::Manual { profile: Ref::global(&id) })

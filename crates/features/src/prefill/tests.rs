@@ -68,7 +68,7 @@ async fn a_failure_is_announced_once_and_no_later_step_steps_in() {
         "bindings": [{"id": "x", "profileId": "gone", "provider": "acme"}]}"#;
     let mut harness = open(&[(CONFIG_FILE, config)]).await;
     for _ in 0..2 {
-        assert!(sent(&mut harness).await.ends_with("(configuration/binding-profile-unavailable)"));
+        assert!(sent(&mut harness).await.contains("example \"gone\" is unavailable: it does not exist"));
     }
     assert_eq!(harness.notices().len(), 1);
 }
@@ -94,7 +94,9 @@ async fn a_fault_has_the_category_of_its_kind_or_of_its_file() {
         let Err(Error::File(problem)) = open(&[(file, text)]).await.command(command).await else {
             panic!("no fault for {expected}");
         };
-        assert_eq!(LegacyCode::of(&problem).to_string(), expected);
+        let legacy = serde_json::json!(LegacyCode::of(&problem));
+        let (category, code) = expected.split_once('/').unwrap();
+        assert_eq!([&legacy["category"], &legacy["code"]], [category, code]);
     }
 }
 

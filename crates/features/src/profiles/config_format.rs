@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use base::error::{Location, Problem};
 use base::files::Scope;
 use base::files::json::{self, Node};
+use base::files::plain_cause;
 use base::files::{Reader, Source};
 use parking_lot::Mutex;
 use serde::{Deserialize, Deserializer};
@@ -225,7 +226,11 @@ impl Decoder<'_> {
             match filter {
                 Ok(filter) => filters.push(filter),
                 Err(cause) => {
-                    self.report(node.line, format!("this rule is ignored: {cause}"), "config-binding-match");
+                    self.report(
+                        node.line,
+                        format!("this rule is ignored: {}", plain_cause(cause)),
+                        "config-binding-match",
+                    );
                 }
             }
         }

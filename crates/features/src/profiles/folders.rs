@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use base::error::{Location, Problem};
 use base::files::{REFUSED, Reader, Scope, Source, Trust, Workspace};
+use base::wording::hint_or;
 
 use super::profile::{ID_RULE, Profile, is_id};
 use crate::choosing::selection::Ref;
@@ -74,11 +75,23 @@ impl<'a> ProfileFolders<'a> {
             let message = format!("profile \"{reference}\" {why}");
             named_at.unwrap_or(&folder).problem(message).coded("profile-missing")
         };
-        let Some(file) = self.find(reference) else { return Err(missing("does not exist")) };
+        let Some(file) = self.find(reference) else { return Err(missing(&self.absence(reference))) };
         let Some(source) = self.text(reader, reference.scope, &file)? else {
-            return Err(missing("is not trusted or not approved"));
+            return Err(missing("is not trusted or not approved: see /trust and /brief allow"));
         };
         Profile::parse(reference, &source, reader)
+    }
+
+    /// Says that a profile does not exist, and what to do about it.
+    pub fn absence(&self, reference: &Ref) -> String {
+        let others = self.references(&mut Reader::new(self.workspace));
+        let cure = match others.iter().find(|other| other.id == reference.id) {
+            Some(namesake) => format!("; did you mean \"{namesake}\"?"),
+            None => {
+                hint_or(&reference.id, others.iter().map(|it| &it.id), "/brief profiles new ID creates one")
+            }
+        };
+        format!("does not exist{cure}")
     }
 
     /// Every profile's name, without reading any. Global ones come first.

@@ -44,11 +44,9 @@ impl Feature for Profiles {
     type State = State;
 
     fn declare(memory: &Memory<State>) -> Declaration {
+        let command = Command::new::<verbs::Arguments, _>(NAME, Offered::EVERYWHERE, memory);
         Declaration {
-            commands: vec![
-                Command::new::<verbs::Slash, _>(COMMAND, &[Offered::AsSlash], memory),
-                Command::new::<verbs::InShell, _>(COMMAND, &[Offered::InShell], memory),
-            ],
+            commands: vec![command.with_old_name(COMMAND, Offered::ALSO_AS_SLASH), command],
             flags: &flags::FLAGS,
             entries: &[ENTRY_TYPE],
             entries_change: Some(HeadPart::SystemPrompt),

@@ -52,14 +52,18 @@ impl Feature for Routing {
 
     fn declare(memory: &Memory<State>) -> Declaration {
         let sample_routes = r#"[{ "skill": "release", "description": "Publishing a version", "examples": ["Cut a release"] }]"#;
+        let command = Command::new::<verbs::Slash, _>(NAME, Offered::EVERYWHERE, memory);
+        let test = Command::new::<verbs::DryRun, _>("test", &[Offered::Under(NAME)], &());
         Declaration {
             settings: vec![
                 SettingsKey::group::<Options>(NAME).with_sample(r#"{ "model": "provider/id" }"#),
                 SettingsKey::list::<Route>(ROUTES_KEY).with_lists(&[ROUTES_KEY]).with_sample(sample_routes),
             ],
             commands: vec![
-                Command::new::<verbs::Slash, _>("route", &[Offered::AsSlash], memory),
-                Command::new::<verbs::DryRun, _>("route", &[Offered::InShell], &()),
+                command.with_old_name("route", &[Offered::AsSlash, Offered::Under("brief")]),
+                command,
+                test.with_old_name("route", &[Offered::InShell]),
+                test,
                 Command::new::<verbs::WriteSkill, _>("workflow", &[Offered::Under("init")], &()),
             ],
             entries: &[state::ENTRY_TYPE, manual::ENTRY_TYPE],

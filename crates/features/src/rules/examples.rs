@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use base::error::{Location, Problem};
-use base::files::Workspace;
+use base::files::{Workspace, plain_cause};
+use base::wording::plain_value;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,11 +16,14 @@ use super::trial::Trial;
 pub fn failures(rule: &Arc<Rule>, set: &RuleSet, workspace: &Workspace) -> Vec<Problem> {
     let mut problems = Vec::new();
     for Example { should_fire, line, value } in &rule.header.examples {
+        let shown = format!("\"{}\"", plain_value(value));
         let message = match fires(rule, value, set, workspace) {
             Ok(fires) if fires == *should_fire => continue,
-            Ok(true) => format!("the rule fires for {value}, which is listed under quiet"),
-            Ok(false) => format!("the rule does not fire for {value}"),
-            Err(error) => format!("{value} is no example ({error}); put a text with a colon in quotes"),
+            Ok(true) => format!("the rule fires for {shown}, which is listed under quiet"),
+            Ok(false) => format!("the rule does not fire for {shown}"),
+            Err(error) => {
+                format!("{shown} cannot be tried ({}); put a text with a colon in quotes", plain_cause(error))
+            }
         };
         problems.push(Location::line(&rule.path, *line).problem(message).coded("example"));
     }

@@ -44,6 +44,7 @@ use base::feature::{Declaration, Feature, StarterFile};
 use base::files::{Reader, strays};
 use base::ports::{Absent, Level, ready};
 use base::settings::{Settings, SettingsKey};
+use base::wording::counted;
 use base::{Context, Memory};
 
 use base::judgement::Judgement;
@@ -149,18 +150,18 @@ impl Rules {
         let count = self.book.layers.rules.iter().filter(|rule| rule.home != Home::User).count();
         let loaded = (count > 0).then(|| {
             let required = markup::requirements(&self.book.layers);
-            format!("loaded {count} rule(s) of this project; see /brief rules{required}")
+            format!("loaded {} of this project; see /brief rules{required}", counted(count, "rule"))
         });
         context.notices.condition(Level::Info, "project rules", loaded);
 
         let replaced = &self.book.loaded.replaced;
         let text = (!replaced.is_empty())
-            .then(|| format!("this project replaces your own rule(s): {}", replaced.join(", ")));
+            .then(|| format!("this project replaces rules of your own: {}", replaced.join(", ")));
         context.notices.condition(Level::Warning, "replaced rules", text);
 
         let names = self.book.loaded.replaced_in_project.join(", ");
         let text =
-            (!names.is_empty()).then(|| format!("a nearer .pi replaces the repository's rule(s): {names}"));
+            (!names.is_empty()).then(|| format!("a nearer .pi replaces rules of the repository: {names}"));
         context.notices.condition(Level::Info, "replaced project rules", text);
     }
 

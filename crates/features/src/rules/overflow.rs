@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::Context;
 use base::files::Scope;
+use base::wording::counted;
 
 use super::budget::{Budget, Form};
 use super::options::LEAST_DEFAULT_BUDGET;
@@ -61,7 +62,7 @@ pub fn summary(
         names += &format!(", and {} more", over.len() - MOST_NAMES);
     }
     Some(format!(
-        "{} rule(s) do not fit {budget}), so the model is told to read their files: {names}",
-        over.len()
+        "{} cannot fit {budget}), so the model is told to read their files: {names}",
+        counted(over.len(), "rule")
     ))
 }

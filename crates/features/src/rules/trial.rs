@@ -21,6 +21,7 @@ pub struct Trial {
     /// Lines that the write adds
     #[arg(long, requires = "path")]
     pub content: Option<String>,
+    /// What the user asks
     #[arg(long)]
     pub prompt: Option<String>,
     /// A tool's result

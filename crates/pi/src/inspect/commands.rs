@@ -64,7 +64,7 @@ impl Inspector {
             Command::new::<Cache, _>("cache", &[UNDER_BRIEF], self),
             Command::new::<Timings, _>("timings", &[UNDER_BRIEF], self),
             Command::new::<Check, _>("check", &[UNDER_BRIEF, Offered::InShell], self),
-            Command::new::<Audit, _>("audit", &[Offered::InShell], self),
+            Command::new::<Audit, _>("audit", Offered::EVERYWHERE, self),
         ]
     }
 }

@@ -15,6 +15,7 @@ use base::files::{Reader, lenient};
 pub const FILE: &str = "config.json";
 const VARIANT_GROUPS: [&str; 3] = ["suggestion", "inference", "steering"];
 pub const SESSION_DEFAULT: &str = "session-default";
+pub const THINKING_LEVELS: [&str; 7] = [SESSION_DEFAULT, "off", "minimal", "low", "medium", "high", "xhigh"];
 /// Every key changes what the user's own suggester does.
 const POLICY: Policy = Policy { own_keys: &["$schema", "schemaVersion"], lists: &[] };
 
@@ -221,6 +222,24 @@ impl Config {
     pub fn group_of_variant_key(key: &str) -> Option<&'static str> {
         let defaults = json!(Self::default());
         VARIANT_GROUPS.into_iter().find(|group| defaults[group].get(key).is_some())
+    }
+
+    /// Every setting, as `group.key`.
+    pub fn paths() -> Vec<String> {
+        let mut paths = Vec::new();
+        for (group, keys) in json!(Self::default()).as_object().into_iter().flatten() {
+            paths.extend(keys.as_object().into_iter().flatten().map(|(key, _)| format!("{group}.{key}")));
+        }
+        paths
+    }
+
+    /// Those that a variant may override.
+    pub fn variant_keys() -> Vec<String> {
+        let key_of = |path: &String| {
+            let (group, key) = path.split_once('.')?;
+            VARIANT_GROUPS.contains(&group).then(|| key.to_owned())
+        };
+        Self::paths().iter().filter_map(key_of).collect()
     }
 
     /// The value of `group.key`, if that is a setting.

@@ -46,14 +46,15 @@ pub const ORIGINAL: Original = Original { package: "pi-prompt-suggester", sign: 
 impl Suggester {
     /// It tells the model nothing and so is no feature, but it has settings, commands and files like one.
     pub fn declare(self: &Arc<Self>) -> Declaration {
+        let menu = Command::new::<verbs::SettingsMenu, _>("settings", &[Offered::Under(NAME)], self);
         Declaration {
             settings: vec![
                 SettingsKey::group::<activation::SuggesterSettings>(NAME).restricted_by(activation::restrict),
             ],
             commands: vec![
-                Command::new::<verbs::Slash, _>(NAME, &[Offered::AsSlash], self),
-                Command::new::<verbs::InShell, _>(NAME, &[Offered::InShell], self),
-                Command::new::<verbs::SettingsMenu, _>("suggesterSettings", &[Offered::AsSlash], self),
+                Command::new::<verbs::Arguments, _>(NAME, Offered::ALSO_AS_SLASH, self),
+                menu.with_old_name("suggesterSettings", &[Offered::AsSlash]),
+                menu,
             ],
             entries: &[history::ENTRY_TYPE, import::LEGACY_STATE],
             original: Some(ORIGINAL),

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::config::Config;
 use super::paths::Paths;
+use base::files::plain_cause;
 use base::files::{Reader, read_bytes};
 use base::text::sha256;
 
@@ -115,7 +116,7 @@ impl Seed {
                         return Some(seed);
                     }
                 }
-                Err(error) => reader.report(source.at(root.line).problem(error)),
+                Err(error) => reader.report(source.at(root.line).problem(plain_cause(error))),
             }
         }
         None

@@ -14,6 +14,7 @@ use super::paths::Paths;
 use super::spending::{Spending, Totals};
 use super::state::SharedState;
 use super::turn::{self, TurnExcerpt};
+use super::view;
 use crate::link::{Effect, Question, View};
 
 pub struct Setup {
@@ -82,10 +83,11 @@ impl Setup {
 
     pub fn draw_with(&self, totals: Totals) {
         let view = if self.activation.suggests() {
-            self.shared.shown.lock().view(&self.config, self.context.model.as_ref(), totals)
+            self.shared.shown.lock().view(&self.config)
         } else {
             View::default()
         };
+        self.context.ui.set_status(NAME, view::cost(&self.config, totals));
         self.shared.link.tell(Effect::Suggest(view));
     }
 }

@@ -1,9 +1,9 @@
-//! The ghost text and the panel.
+//! The ghost text, the panel and the cost.
 
-use base::model::Model;
-use base::text::{one_line, printable, serde_name};
+use base::ports::Status;
+use base::text::{one_line, printable};
 
-use super::config::{Config, DisplayMode, Inference, SESSION_DEFAULT};
+use super::config::{Config, DisplayMode};
 use super::spending::Totals;
 use crate::link::View;
 
@@ -15,7 +15,7 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn view(&self, config: &Config, session_model: Option<&Model>, totals: Totals) -> View {
+    pub fn view(&self, config: &Config) -> View {
         let options = &config.suggestion;
         let is_ghost = options.display_mode == DisplayMode::Ghost;
         let mut panel = Vec::new();
@@ -27,9 +27,6 @@ impl Shown {
             && let Some(warning) = &self.warning
         {
             panel.push(one_line(&format!("suggester: {warning}")));
-        }
-        if options.show_usage_in_panel && totals.combined().calls > 0 {
-            panel.push(usage_line(&config.inference, session_model, totals));
         }
         View {
             is_on: true,
@@ -43,16 +40,13 @@ impl Shown {
     }
 }
 
-fn usage_line(inference: &Inference, session_model: Option<&Model>, totals: Totals) -> String {
-    let model = match session_model {
-        Some(model) if inference.suggester_model == SESSION_DEFAULT => model.name(),
-        _ => inference.suggester_model.clone(),
-    };
-    one_line(&format!(
-        "suggester usage: {} ({} sugg, {} seed), suggester: {model} • {}",
-        totals.combined(),
-        totals.suggestion_usage.calls,
-        totals.seeder_usage.calls,
-        serde_name(inference.suggester_thinking),
-    ))
+/// A few characters for the status line. `/suggester status` has the details.
+pub fn cost(config: &Config, totals: Totals) -> Option<Status> {
+    let spent = totals.combined();
+    let text = format!("✦ ${:.3}", spent.cost_total);
+    (config.suggestion.show_usage_in_panel && spent.calls > 0).then_some(Status {
+        text,
+        is_notable: true,
+        detail: None,
+    })
 }

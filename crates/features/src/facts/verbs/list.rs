@@ -14,6 +14,7 @@ use base::error::{Location, Problem};
 use base::files::{Reader, Scope};
 use base::report::Table;
 use base::settings::Settings;
+use base::wording::counted;
 use base::{Context, Memory};
 
 #[derive(Serialize)]
@@ -128,7 +129,7 @@ impl fmt::Display for Listing {
             write!(f, "\n{}", Table::new(heading, self.items.iter().map(Row::cells)))?;
         }
         if !self.problems.is_empty() {
-            writeln!(f, "\n{} problem(s) in the items files:", self.problems.len())?;
+            writeln!(f, "\n{} in the items files:", counted(self.problems.len(), "problem"))?;
         }
         self.problems.iter().try_for_each(|problem| writeln!(f, "  {problem}"))
     }

@@ -1,4 +1,4 @@
-//! `pi-persist` and `/persist`, one file for each verb.
+//! `facts`, which is also `/persist` and `pi-persist`, one file for each verb.
 
 mod add;
 mod edit;
@@ -17,47 +17,38 @@ use base::report::Report;
 
 #[derive(Debug, Subcommand)]
 enum Verb {
-    /// Show the items of both files with their current values
+    /// Show each fact with its current value
     #[command(alias = "ls")]
     List,
-    /// Add an item, or replace the one with this channel and id
+    /// Add a fact, or replace the one with this channel and id
     Add(add::Add),
-    /// Remove the items with this id
+    /// Remove the facts with this id
     #[command(alias = "rm")]
     Remove(remove::Remove),
-    /// Write the clock item into the global file again
+    /// Write the clock into the global file again
     Preset,
 }
 
-/// List and edit the facts in pi-persist.json
+/// List, add and remove what the model is always told
 #[derive(Parser)]
-pub struct Slash {
+pub struct Arguments {
     #[command(subcommand)]
     verb: Option<Verb>,
 }
 
-/// List and edit the facts in pi-persist.json
-#[derive(Parser)]
-pub struct InShell {
-    #[command(subcommand)]
-    verb: Verb,
-}
-
-impl Run<()> for Slash {
+impl Run<()> for Arguments {
     // A lost quote would change the user's note.
     const QUOTES: Quotes = Quotes::GroupUnlessInProse;
 
-    async fn run(self, (): &(), context: &Context) -> Outcome {
-        InShell { verb: self.verb.unwrap_or(Verb::List) }.run(&(), context).await
+    fn names_after(words: &str, context: &Context) -> Vec<String> {
+        if ["remove", "rm"].contains(&words) { remove::ids(&context.workspace) } else { Vec::new() }
     }
-}
 
-impl Run<()> for InShell {
     async fn run(self, (): &(), context: &Context) -> Outcome {
-        Ok(Some(match self.verb {
+        Ok(Some(match self.verb.unwrap_or(Verb::List) {
             Verb::List => Report::of(&list::run(context).await),
             Verb::Add(add) => Report::of(&add.run(context)?),
-            Verb::Remove(remove) => Report::of(&remove.run(&context.workspace)?),
+            Verb::Remove(remove) => Report::of(&remove.run(context)?),
             Verb::Preset => Report::of(&preset::run(&context.workspace)?),
         }))
     }

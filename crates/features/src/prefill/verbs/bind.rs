@@ -4,9 +4,10 @@ use std::fmt;
 
 use base::Context;
 use base::error::{Error, Result};
-use base::files::{Workspace, append_object, list_property, objects_where, set_property};
+use base::files::{Scope, Workspace, append_object, list_property, objects_where, set_property};
 use base::report::Report;
 use base::text::random_hex;
+use base::wording::hint_or;
 use serde::Serialize;
 use serde_json::json;
 
@@ -18,10 +19,13 @@ use crate::prefill::precedence::ChosenExample;
 use crate::prefill::recorded;
 
 /// A sentence to append while the configuration decides nothing.
-fn note_on_recorded_choice(workspace: &Workspace) -> &'static str {
-    match recorded::load(workspace) {
-        Ok(Selection::Auto) => "",
-        _ => " A recorded choice comes first: pick Automatic, or run `/prefill auto`.",
+fn note_on_recorded_choice(context: &Context) -> String {
+    match recorded::load(&context.workspace) {
+        Ok(Selection::Auto) => String::new(),
+        _ => format!(
+            " A recorded choice comes first: pick Automatic, or run {}.",
+            context.command("examples auto")
+        ),
     }
 }
 
@@ -33,34 +37,37 @@ pub struct DefaultExample {
     #[serde(skip)]
     is_new: bool,
     #[serde(skip)]
-    note: &'static str,
+    scope: Scope,
+    #[serde(skip)]
+    note: String,
 }
 
-pub fn show_default(workspace: &Workspace) -> Result<DefaultExample> {
-    let id = PrefillConfig::load(workspace)?.default;
-    Ok(DefaultExample { id, is_new: false, note: note_on_recorded_choice(workspace) })
+pub fn show_default(context: &Context, scope: Scope) -> Result<DefaultExample> {
+    let id = PrefillConfig::load_in(&context.workspace, scope)?.default;
+    Ok(DefaultExample { id, scope, is_new: false, note: note_on_recorded_choice(context) })
 }
 
-pub fn set_default(context: &Context, id: Option<String>) -> Result<Report> {
+pub fn set_default(context: &Context, scope: Scope, id: Option<String>) -> Result<Report> {
     let workspace = &context.workspace;
     if let Some(id) = &id {
         ChosenExample::by_user(&mut context.reader(), id)?;
     }
-    PrefillConfig::edit(workspace, |_, root| {
+    PrefillConfig::edit(workspace, scope, |_, root| {
         set_property(root, "defaultProfileId", json!(id));
         Ok(())
     })?;
-    Ok(changed(context, &DefaultExample { id, is_new: true, note: note_on_recorded_choice(workspace) }))
+    Ok(changed(context, &DefaultExample { id, scope, is_new: true, note: note_on_recorded_choice(context) }))
 }
 
 impl fmt::Display for DefaultExample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let note = self.note;
+        let note = &self.note;
+        let place = if self.scope == Scope::Project { " in this project" } else { "" };
         match &self.id {
-            Some(id) if self.is_new => write!(f, "The default is \"{id}\".{note}"),
-            Some(id) => write!(f, "The default is \"{id}\". `/prefill default --clear` removes it.{note}"),
-            None if self.is_new => write!(f, "There is no default now."),
-            None => write!(f, "There is no default."),
+            Some(id) if self.is_new => write!(f, "The default{place} is \"{id}\".{note}"),
+            Some(id) => write!(f, "The default{place} is \"{id}\". Adding --clear removes it.{note}"),
+            None if self.is_new => write!(f, "There is no default{place} now."),
+            None => write!(f, "There is no default{place}."),
         }
     }
 }
@@ -74,21 +81,21 @@ struct ExampleBound<'a> {
     #[serde(skip)]
     filter: ModelFilter,
     #[serde(skip)]
-    note: &'static str,
+    note: String,
 }
 
-pub fn bind(context: &Context, id: &str, filter: ModelFilter) -> Result<Report> {
+pub fn bind(context: &Context, scope: Scope, id: &str, filter: ModelFilter) -> Result<Report> {
     let workspace = &context.workspace;
     ChosenExample::by_user(&mut context.reader(), id)?;
     let binding = StoredBinding::new(&format!("b-{}", random_hex::<4>()), id, &filter);
-    PrefillConfig::edit(workspace, |config, root| {
+    PrefillConfig::edit(workspace, scope, |config, root| {
         if let Some(existing) = config.bindings.iter().find(|other| other.filters.contains(&filter)) {
             return Err(duplicate_binding(&filter, &existing.at).into());
         }
-        append_object(&list_property(root, "bindings", &config::path(workspace))?, json!(binding));
+        append_object(&list_property(root, "bindings", &config::path(workspace, scope))?, json!(binding));
         Ok(())
     })?;
-    Ok(changed(context, &ExampleBound { binding, id, filter, note: note_on_recorded_choice(workspace) }))
+    Ok(changed(context, &ExampleBound { binding, id, filter, note: note_on_recorded_choice(context) }))
 }
 
 impl fmt::Display for ExampleBound<'_> {
@@ -107,12 +114,18 @@ struct ExampleUnbound<'a> {
     binding_id: &'a str,
 }
 
-pub fn unbind(context: &Context, binding_id: &str) -> Result<Report> {
-    PrefillConfig::edit(&context.workspace, |config, root| {
+pub fn unbind(context: &Context, scope: Scope, binding_id: &str) -> Result<Report> {
+    PrefillConfig::edit(&context.workspace, scope, |config, root| {
         if !config.bindings.iter().any(|binding| binding.id == binding_id) {
-            return Err(Error::NotFound(format!("no binding has the id \"{binding_id}\"")));
+            let ids = config.bindings.iter().map(|binding| &binding.id);
+            let cure = hint_or(
+                binding_id,
+                ids,
+                "this file has none, and --project chooses between yours and the project's",
+            );
+            return Err(Error::NotFound(format!("no binding has the id \"{binding_id}\"{cure}")));
         }
-        let list = list_property(root, "bindings", &config::path(&context.workspace))?;
+        let list = list_property(root, "bindings", &config::path(&context.workspace, scope))?;
         for binding in objects_where(&list, |binding| binding["id"] == binding_id) {
             binding.remove();
         }
@@ -135,9 +148,9 @@ pub struct BindingList {
     lines: Vec<String>,
 }
 
-pub fn list(workspace: &Workspace) -> Result<BindingList> {
+pub fn list(workspace: &Workspace, scope: Scope) -> Result<BindingList> {
     let mut list = BindingList::default();
-    for binding in PrefillConfig::load(workspace)?.bindings {
+    for binding in PrefillConfig::load_in(workspace, scope)?.bindings {
         list.bindings.push(StoredBinding::new(&binding.id, &binding.target.id, &binding.filters[0]));
         list.lines.push(format!("{}: {binding}", binding.id));
     }

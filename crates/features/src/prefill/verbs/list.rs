@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 
 use crate::prefill::catalog::{Catalog, SkippedFolder};
 use crate::prefill::folder::{ExampleFolder, combined_bytes, root};
-use crate::prefill::legacy::{LegacyCode, describe_problem};
+use crate::prefill::legacy::LegacyCode;
 use crate::prefill::precedence::ChosenExample;
 
 #[derive(Serialize)]
@@ -55,7 +55,7 @@ impl Serialize for SkippedFolders {
 impl fmt::Display for SkippedFolders {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for folder in &self.0 {
-            writeln!(f, "Skipped {}", describe_problem(&folder.problem))?;
+            writeln!(f, "Skipped {}", folder.problem)?;
         }
         Ok(())
     }
@@ -81,7 +81,11 @@ pub fn list(workspace: &Workspace) -> Result<ExampleList> {
 impl fmt::Display for ExampleList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.examples.is_empty() {
-            writeln!(f, "There are no profiles in {}.", self.root.display())?;
+            writeln!(
+                f,
+                "There are no examples in {}. The menu of /brief examples creates one.",
+                self.root.display()
+            )?;
         }
         for example in &self.examples {
             writeln!(f, "{example}")?;

@@ -3,7 +3,7 @@
 use base::Context;
 use base::command::Outcome;
 use base::error::{Problem, Result};
-use base::files::Workspace;
+use base::files::{Scope, Workspace};
 use base::ports::Choice;
 use base::report::Report;
 use base::text::reversible;
@@ -17,7 +17,6 @@ use crate::choosing::selection::{Ref, Selection};
 use crate::prefill::catalog::Catalog;
 use crate::prefill::config::PrefillConfig;
 use crate::prefill::folder::root;
-use crate::prefill::legacy::describe_problem;
 use crate::prefill::recorded;
 
 const MOST_BINDINGS_IN_SUMMARY: usize = 5;
@@ -43,18 +42,18 @@ pub async fn open(context: &Context) -> Outcome {
     loop {
         // `None` leads back to the menu.
         let verb = match pick_item(context).await.unwrap_or(MenuItem::Close) {
-            MenuItem::Choose => pick_id("Choose a profile").await.map(|id| Verb::Use(Id::new(id))),
+            MenuItem::Choose => pick_id("Choose an example").await.map(|id| Verb::choose(id)),
             MenuItem::Automatic => Some(Verb::Auto),
             MenuItem::Bindings => {
                 manage_bindings(context.dialogs(), &examples).await;
                 None
             }
             MenuItem::Create => return write::create(context).await,
-            MenuItem::Edit => match pick_id("Edit which profile?").await {
+            MenuItem::Edit => match pick_id("Edit which example?").await {
                 Some(id) => return write::edit(context, &id).await,
                 None => None,
             },
-            MenuItem::Preview => pick_id("Preview which profile?").await.map(|id| Verb::Preview(Id::new(id))),
+            MenuItem::Preview => pick_id("Preview which example?").await.map(|id| Verb::Preview(Id::new(id))),
             MenuItem::Status => Some(Verb::Status),
             MenuItem::Off => Some(Verb::Off),
             MenuItem::Reload => Some(Verb::Reload),
@@ -70,35 +69,35 @@ pub async fn open(context: &Context) -> Outcome {
 async fn pick_item(context: &Context) -> Option<MenuItem> {
     let catalog = Catalog::load(&mut context.reader());
     let choose = match catalog.as_ref().map_or(0, |catalog| catalog.examples.len()) {
-        0 => "Choose a profile (none yet)".to_owned(),
-        count => format!("Choose a profile ({count} available)"),
+        0 => "Choose an example (none yet)".to_owned(),
+        count => format!("Choose an example ({count} available)"),
     };
     let items = [
         (MenuItem::Choose, choose.as_str(), "for new conversations"),
         (MenuItem::Automatic, "Automatic: bindings and default", "let the library decide"),
-        (MenuItem::Bindings, "Manage bindings", "a profile for each model"),
-        (MenuItem::Create, "Create a profile", "write a new example"),
-        (MenuItem::Edit, "Edit a profile", "its labels or messages"),
-        (MenuItem::Preview, "Preview a profile", "read its messages"),
+        (MenuItem::Bindings, "Manage bindings", "an example for each model"),
+        (MenuItem::Create, "Create an example", "write its two messages"),
+        (MenuItem::Edit, "Edit an example", "its labels or messages"),
+        (MenuItem::Preview, "Preview an example", "read its messages"),
         (MenuItem::Status, "Show status of this session", "what is applied, and why"),
         (MenuItem::Off, "Turn prefill off", "for new conversations"),
         (MenuItem::Reload, "Reload the library from disk", "and check its files"),
-        (MenuItem::HowTo, "How to add a profile", "by writing files"),
+        (MenuItem::HowTo, "How to add an example", "by writing files"),
         (MenuItem::Close, "Close", "change nothing"),
     ];
     let options = items.map(|(item, label, detail)| (Choice::new(label, detail), item));
-    context.dialogs().pick("Prefill", &summary(&context.workspace, &catalog), options).await
+    context.dialogs().pick("Prefill examples", &summary(&context.workspace, &catalog), options).await
 }
 
 /// `/prefill list` in the TUI.
 pub async fn choose_example(context: &Context) -> Outcome {
     let mut options = Vec::new();
     for (row, example) in Examples(context).targets() {
-        options.push((row, Verb::Use(Id::new(example.id))));
+        options.push((row, Verb::choose(example.id)));
     }
     options.push((Choice::new("Turn prefill off", ""), Verb::Off));
     let summary = summary(&context.workspace, &Catalog::load(&mut context.reader()));
-    match context.dialogs().pick("Choose a profile", &summary, options).await {
+    match context.dialogs().pick("Choose an example", &summary, options).await {
         Some(verb) => verb.run(context).await,
         None => Ok(None),
     }
@@ -110,11 +109,11 @@ fn summary(workspace: &Workspace, catalog: &Result<Catalog, Problem>) -> Vec<Str
         Ok(Selection::Auto) => "automatic".to_owned(),
         Ok(Selection::Off) => "off".to_owned(),
         Ok(Selection::Manual { profile }) => profile.id.clone(),
-        Err(problem) => describe_problem(problem),
+        Err(problem) => problem.to_string(),
     };
     let health = match catalog {
         Ok(Catalog { examples, skipped }) => format!("{} valid, {} skipped", examples.len(), skipped.len()),
-        Err(problem) => describe_problem(problem),
+        Err(problem) => problem.to_string(),
     };
     let mut lines =
         vec![format!("Choice: {choice}"), format!("Library: {health}, in {}", root(workspace).display())];
@@ -139,6 +138,8 @@ fn how_to(workspace: &Workspace) -> String {
 struct Examples<'a>(&'a Context);
 
 impl Bindable for Examples<'_> {
+    const NOUN: &'static str = "example";
+
     fn targets(&self) -> Vec<(Choice, Ref)> {
         let mut targets = Vec::new();
         for example in Catalog::load(&mut self.0.reader()).unwrap_or_default().examples {
@@ -155,10 +156,10 @@ impl Bindable for Examples<'_> {
     }
 
     fn bind(&self, target: &Ref, filter: ModelFilter) -> Result<Report> {
-        bind::bind(self.0, &target.id, filter)
+        bind::bind(self.0, Scope::Global, &target.id, filter)
     }
 
     fn unbind(&self, binding: &Binding) -> Result<Report> {
-        bind::unbind(self.0, &binding.id)
+        bind::unbind(self.0, Scope::Global, &binding.id)
     }
 }

@@ -1,4 +1,4 @@
-//! `/prefill` and `pi-brief prefill`. A report's JSON is pi-assistant-prefill's selector entry.
+//! `examples`, which is also `/prefill`. A report's JSON is pi-assistant-prefill's selector entry.
 
 mod bind;
 mod change;
@@ -15,26 +15,26 @@ use base::command::{Outcome, Run};
 use clap::Parser;
 
 use super::catalog::Catalog;
+use super::config::PrefillConfig;
 use verb::Verb;
 
 /// Choose, bind and edit example exchanges
 #[derive(Parser)]
-#[command(disable_help_subcommand = true, disable_help_flag = true)]
-pub struct Slash {
+pub struct Arguments {
     #[command(subcommand)]
     verb: Option<Verb>,
 }
 
+// As pi-assistant-prefill read its words: without help, and without quotes.
 /// Choose, bind and edit example exchanges
 #[derive(Parser)]
-pub struct InShell {
-    #[command(subcommand)]
-    verb: Verb,
+#[command(disable_help_subcommand = true, disable_help_flag = true)]
+pub struct Slash {
+    #[command(flatten)]
+    arguments: Arguments,
 }
 
-impl Run<()> for Slash {
-    const QUOTES: Quotes = Quotes::Literal;
-
+impl Run<()> for Arguments {
     async fn run(self, (): &(), context: &Context) -> Outcome {
         let has_screen = context.dialogs().has_screen();
         match self.verb {
@@ -44,17 +44,29 @@ impl Run<()> for Slash {
         }
     }
 
-    fn names_after(verb: &str, context: &Context) -> Vec<String> {
-        if !["use", "preview", "apply", "default", "bind"].contains(&verb) {
-            return Vec::new();
+    fn names_after(words: &str, context: &Context) -> Vec<String> {
+        match words {
+            "use" | "preview" | "apply" | "default" | "bind" => {
+                let catalog = Catalog::load(&mut context.reader()).unwrap_or_default();
+                catalog.examples.into_iter().map(|example| example.labels.id).collect()
+            }
+            "unbind" => {
+                let bindings = PrefillConfig::load(&context.workspace).map(|config| config.bindings);
+                bindings.unwrap_or_default().into_iter().map(|binding| binding.id).collect()
+            }
+            _ => Vec::new(),
         }
-        let catalog = Catalog::load(&mut context.reader()).unwrap_or_default();
-        catalog.examples.into_iter().map(|example| example.labels.id).collect()
     }
 }
 
-impl Run<()> for InShell {
+impl Run<()> for Slash {
+    const QUOTES: Quotes = Quotes::Literal;
+
     async fn run(self, (): &(), context: &Context) -> Outcome {
-        self.verb.run(context).await
+        self.arguments.run(&(), context).await
+    }
+
+    fn names_after(words: &str, context: &Context) -> Vec<String> {
+        Arguments::names_after(words, context)
     }
 }

@@ -4,15 +4,14 @@ use std::fmt;
 
 use base::Context;
 use base::command::Outcome;
-use base::error::{Error, Result};
+use base::error::Result;
 use base::ports::{Choice, Level};
 use base::report::Report;
 use serde::Serialize;
 
 use super::change::changed;
 use crate::choosing::selection::{Ref, Selection};
-use crate::prefill::checks::check_typed_id;
-use crate::prefill::folder::{ExampleFolder, combined_bytes};
+use crate::prefill::folder::combined_bytes;
 use crate::prefill::precedence::ChosenExample;
 use crate::prefill::recorded;
 use crate::prefill::saved::{self, OnBranch};
@@ -46,7 +45,7 @@ impl fmt::Display for ExampleChange {
         match self {
             Self::Selected { id, combined_bytes, is_large } => {
                 write!(f, "Recorded \"{id}\" for new conversations, ahead of any binding. ")?;
-                writeln!(f, "`/prefill apply {id}` changes a running one.")?;
+                writeln!(f, "/brief examples apply {id} changes a running one.")?;
                 if *is_large {
                     write!(f, "It has {combined_bytes} bytes, over 16 KiB, and goes with every request.")?;
                 }
@@ -61,9 +60,9 @@ impl fmt::Display for ExampleChange {
 }
 
 pub fn choose(context: &Context, id: &str) -> Result<Report> {
-    check_typed_id(id)?;
     OffVariable::of(context).check()?;
-    let combined_bytes = combined_bytes(&ExampleFolder::load(&mut context.reader(), id)?.exchanges());
+    let combined_bytes =
+        combined_bytes(&ChosenExample::by_user(&mut context.reader(), id)?.folder.exchanges());
     recorded::save(&context.workspace, &Selection::Manual { profile: Ref::global(id) })?;
 
     let is_large = combined_bytes > NOTABLE_BYTES;
@@ -82,7 +81,7 @@ pub fn make_automatic(context: &Context) -> Result<Report> {
 }
 
 pub async fn apply(context: &Context, id: &str) -> Outcome {
-    check_in_session(context)?;
+    context.require_session(&format!("examples apply {id}"))?;
     let chosen = ChosenExample::by_user(&mut context.reader(), id)?;
     if !accepts_cache_miss(context).await {
         return Ok(None);
@@ -92,17 +91,13 @@ pub async fn apply(context: &Context, id: &str) -> Outcome {
 }
 
 pub async fn remove(context: &Context) -> Outcome {
-    check_in_session(context)?;
+    context.require_session("examples remove")?;
     let has_example = matches!(saved::on_branch(context), Ok(OnBranch::Example(_)));
     if has_example && !accepts_cache_miss(context).await {
         return Ok(None);
     }
     saved::remove(context);
     Ok(Some(changed(context, &ExampleChange::Removed)))
-}
-
-fn check_in_session(context: &Context) -> Result<()> {
-    if context.in_session { Ok(()) } else { Err(Error::Unavailable("this works only inside Pi".into())) }
 }
 
 /// Says what the miss will cost, if there is one. On a screen the user can still decline.

@@ -9,13 +9,14 @@ use base::files::Workspace;
 use base::ports::Level;
 use base::report::Report;
 use base::text::serde_name;
+use base::wording::counted;
 use serde::{Serialize, Serializer};
 
 use super::list::SkippedFolders;
 use crate::choosing::selection::Selection;
 use crate::prefill::catalog::Catalog;
 use crate::prefill::config::PrefillConfig;
-use crate::prefill::legacy::{LegacyCode, describe, describe_problem};
+use crate::prefill::legacy::LegacyCode;
 use crate::prefill::precedence::{ExampleOrReason, for_new_conversation};
 use crate::prefill::recorded;
 use crate::prefill::saved::{self, OnBranch, Provenance};
@@ -68,7 +69,7 @@ pub fn status(context: &Context) -> Result<PrefillStatus> {
     let new_conversations = match next {
         Ok(ExampleOrReason::Example(chosen)) => chosen.folder.labels.id,
         Ok(ExampleOrReason::Reason(reason)) => format!("no example, as {reason}"),
-        Err(error) => format!("no example: {}", describe(&error)),
+        Err(error) => format!("no example: {error}"),
     };
     Ok(PrefillStatus {
         chosen_id: selection.pinned().map(|example| example.id.clone()),
@@ -101,7 +102,7 @@ impl fmt::Display for PrefillStatus {
         let text = match &self.this_conversation {
             ConversationStatus::Indeterminate => return Ok(()),
             ConversationStatus::None => "no example".to_owned(),
-            ConversationStatus::Invalid { problem } => format!("no example: {}", describe_problem(problem)),
+            ConversationStatus::Invalid { problem } => format!("no example: {problem}"),
             ConversationStatus::Committed { provenance, .. } => match self.obstacle {
                 Some(reason) => {
                     format!("nothing is sent now, as {reason}. It has saved {}", summary(provenance))
@@ -174,14 +175,16 @@ pub fn reload(workspace: &Workspace) -> Report {
 impl fmt::Display for Reloaded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.catalog {
-            Reading::Loaded(it) => write!(f, "Library: {} valid profile(s)\n{}", it.valid, it.skipped)?,
-            Reading::Failed { problem } => writeln!(f, "Library: {}", describe_problem(problem))?,
+            Reading::Loaded(it) => {
+                write!(f, "Library: {}\n{}", counted(it.valid, "valid example"), it.skipped)?
+            }
+            Reading::Failed { problem } => writeln!(f, "Library: {problem}")?,
         }
         match &self.configuration {
             Reading::Loaded(it) => {
                 write!(f, "Configuration: default {}", it.default.as_deref().unwrap_or("none"))
             }
-            Reading::Failed { problem } => write!(f, "Configuration: {}", describe_problem(problem)),
+            Reading::Failed { problem } => write!(f, "Configuration: {problem}"),
         }
     }
 }

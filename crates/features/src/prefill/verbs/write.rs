@@ -31,7 +31,7 @@ impl fmt::Display for ExampleWritten<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Created { id, path } => {
-                write!(f, "Created {}. Choose it with `/prefill use {id}`.", path.display())
+                write!(f, "Created {}. Choose it with `/brief examples use {id}`.", path.display())
             }
             Self::Saved { id } => write!(f, "Saved \"{id}\". Conversations that have it keep their copy."),
         }
@@ -88,7 +88,7 @@ async fn ask_for_example(context: &Context) -> Option<NewExample> {
     let check_new_id = |id: &str| {
         check_id(id, &at)?;
         if at.path.join(id).exists() {
-            return Err(at.problem(format!("\"{id}\" already exists")));
+            return Err(at.problem(format!("\"{id}\" already exists; give another id")));
         }
         Ok(())
     };
@@ -99,7 +99,7 @@ async fn ask_for_example(context: &Context) -> Option<NewExample> {
     let message =
         |title| ask(dialogs, title, AnswerField::Editor { initial: "" }, |text| check_message(text, &at));
 
-    let id = ask(dialogs, "Id of the new profile", AnswerField::Line, check_new_id).await?;
+    let id = ask(dialogs, "Id of the new example", AnswerField::Line, check_new_id).await?;
     let name = label("Name", "name").await?;
     let description = label("Description", "description").await?;
     let user = message("The user's message").await?;

@@ -10,11 +10,13 @@ use base::files::{Scope, append_object, json, list_property, objects_where, set_
 use base::ports::Level;
 use base::report::Report;
 use base::text::{excerpt, sha256};
+use base::wording::{counted, hint_or};
 use jsonc_parser::cst::CstArray;
 use serde::Serialize;
 use serde_json::{Number, Value, json};
 
 use super::invocation::Invocation;
+use super::scope::ScopeOption;
 use crate::choosing::binding::Binding;
 use crate::choosing::dialogs::pick_models;
 use crate::choosing::model_filter::{ModelFilter, Pattern};
@@ -40,9 +42,8 @@ pub struct Bind {
     /// A binding with this id is replaced
     #[arg(long)]
     id: Option<String>,
-    /// By default the profile's own
-    #[arg(long)]
-    scope: Option<Scope>,
+    #[command(flatten)]
+    scope: ScopeOption,
 }
 
 /// Serialises as the binding is written.
@@ -56,7 +57,7 @@ struct Bound {
     #[serde(skip)]
     path: PathBuf,
     #[serde(skip)]
-    caveats: Vec<&'static str>,
+    caveats: Vec<String>,
 }
 
 impl Bind {
@@ -79,7 +80,7 @@ impl Bind {
     }
 
     pub fn write(self, sp: &Invocation, target: &Ref, filter: ModelFilter) -> Result<Report> {
-        let scope = self.scope.unwrap_or(target.scope);
+        let scope = self.scope.get().unwrap_or(target.scope);
         let path = sp.config_path(scope);
         let id = match self.id {
             Some(id) if !id.is_empty() => id,
@@ -135,16 +136,17 @@ impl fmt::Display for Bound {
 }
 
 /// Why the new binding may not do what the user expects.
-fn caveats(sp: &Invocation, filter: &ModelFilter) -> Vec<&'static str> {
+fn caveats(sp: &Invocation, filter: &ModelFilter) -> Vec<String> {
     let mut caveats = Vec::new();
     if sp.resolve(None).resolution.selection != Selection::Auto {
-        caveats.push("Bindings apply only in auto mode: run /sp auto.");
+        caveats
+            .push(format!("Bindings apply only in auto mode: run {}.", sp.context.command("profiles auto")));
     }
     if sp.context.model.as_ref().is_some_and(|model| !filter.matches(model)) {
-        caveats.push("The current model does not match it.");
+        caveats.push("The current model does not match it.".to_owned());
     }
     if filter.provider.is_any() && filter.model.as_str().contains('/') {
-        caveats.push("--model takes the id alone; a provider goes in --provider.");
+        caveats.push("--model takes the id alone; a provider goes in --provider.".to_owned());
     }
     caveats
 }
@@ -193,9 +195,20 @@ pub fn unbind(sp: &Invocation, id: &str, only: Option<Scope>) -> Result<Unbound>
         })?;
     }
     if count == 0 {
-        return Err(Error::NotFound(format!("no binding has the id \"{id}\"")));
+        let ids = ids(sp);
+        let cure = if ids.iter().any(|other| other == id) {
+            "; it is in the other config.json, so leave out --project or --scope".to_owned()
+        } else {
+            hint_or(id, ids, &format!("{} adds one", sp.context.command("profiles bind")))
+        };
+        return Err(Error::NotFound(format!("no binding has the id \"{id}\"{cure}")));
     }
     Ok(Unbound { id: id.to_owned(), count })
+}
+
+pub fn ids(sp: &Invocation) -> Vec<String> {
+    let configs = sp.configs();
+    configs.nearest_first().flat_map(|layer| &layer.config.bindings).map(|it| it.id.clone()).collect()
 }
 
 /// Also counts a binding that would not load, so that it can be removed.
@@ -207,6 +220,6 @@ fn has_binding(path: &Path, id: &str) -> Result<bool> {
 
 impl fmt::Display for Unbound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Removed {} binding(s) \"{}\".", self.count, self.id)
+        write!(f, "Removed {} \"{}\".", counted(self.count, "binding"), self.id)
     }
 }

@@ -1,37 +1,27 @@
 //! The verbs and their arguments.
 
-use base::files::Scope;
 use base::model::Model;
 use clap::Subcommand;
 
 use super::bind::Bind;
+use super::scope::ScopeOption;
 
 #[derive(Debug, Subcommand)]
 pub enum Verb {
     /// Open the menu
     Interactive,
     /// List the profiles
-    List {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
-    /// Pin a profile for this session; from the shell, in config.json
+    List(ScopeOption),
+    /// Pin a profile: in Pi for this session, else in config.json
     Use {
         profile: String,
-        /// The config.json that the shell command writes
-        #[arg(long)]
-        scope: Option<Scope>,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
     /// Let bindings and the default decide
-    Auto {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
+    Auto(ScopeOption),
     /// Apply no profile
-    Off {
-        #[arg(long)]
-        scope: Option<Scope>,
-    },
+    Off(ScopeOption),
     /// Show what applies
     Status(Probe),
     /// Show what applies, and why nothing else does
@@ -43,41 +33,41 @@ pub enum Verb {
     /// Remove the bindings with this id
     Unbind {
         id: String,
-        /// Only from this file, instead of both
-        #[arg(long)]
-        scope: Option<Scope>,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
     /// Set the profile for when no binding matches
     Default {
         profile: String,
-        #[arg(long)]
-        scope: Option<Scope>,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
     /// Create a profile
     New {
         id: String,
-        #[arg(long)]
-        scope: Option<Scope>,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
     /// Edit a profile's text
-    Edit { profile: String },
-    /// Show config.json and the settings in effect
-    Config {
-        #[arg(long)]
-        scope: Option<Scope>,
+    Edit {
+        profile: String,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
+    /// Show config.json and the settings in effect
+    Config(ScopeOption),
     /// Set selection, subagents, position or inheritGlobalBindings
     Set {
         key: String,
         value: String,
-        #[arg(long)]
-        scope: Option<Scope>,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
     /// Remove a setting, or defaultProfile
     Unset {
         key: String,
-        #[arg(long)]
-        scope: Option<Scope>,
+        #[command(flatten)]
+        scope: ScopeOption,
     },
     /// Read the files again, which every prompt also does
     Reload,

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use base::Context;
-use base::error::{Problem, Result};
+use base::error::{Error, Problem, Result};
 use base::files::{Scope, json, set_property};
 use base::model::Model;
 use base::report::Report;
@@ -68,6 +68,10 @@ impl<'a> Invocation<'a> {
     pub fn check_usable(&self, reference: &Ref) -> Result<()> {
         read_chain(&mut self.context.reader(), &self.folders, &self.configs(), &Mention::plain(reference))?;
         Ok(())
+    }
+
+    pub fn missing(&self, reference: &Ref) -> Error {
+        Error::NotFound(format!("profile \"{reference}\" {}", self.folders.absence(reference)))
     }
 
     /// The file that new settings and bindings go to.

@@ -9,6 +9,7 @@ use base::model::Model;
 use base::ports::Level;
 use base::report::Report;
 use base::text::one_line;
+use base::wording::counted;
 use serde::Serialize;
 
 use super::invocation::{Invocation, Resolved, write_problems};
@@ -21,6 +22,8 @@ use crate::profiles::survey;
 #[derive(Serialize)]
 pub struct ProfileList {
     pub profiles: Vec<ListedProfile>,
+    #[serde(skip)]
+    create_with: String,
     problems: Vec<Problem>,
 }
 
@@ -47,13 +50,13 @@ pub fn list(sp: &Invocation, only: Option<Scope>) -> ProfileList {
     }
     let mut problems = reader.finish().problems;
     problems.extend(configs.faults());
-    ProfileList { profiles, problems }
+    ProfileList { profiles, create_with: sp.context.command("profiles new ID"), problems }
 }
 
 impl fmt::Display for ProfileList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.profiles.is_empty() {
-            writeln!(f, "No profiles yet. Create one with /sp new <id>.")?;
+            writeln!(f, "No profiles yet. Create one with {}.", self.create_with)?;
         }
         for ListedProfile { profile, folder } in &self.profiles {
             let mut line = format!("{} — {}", profile.reference, folder.display());
@@ -113,7 +116,8 @@ impl fmt::Display for Validation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for FolderSummary { scope, has_config, profiles, bindings } in &self.folders {
             let presence = if *has_config { "present" } else { "absent" };
-            writeln!(f, "{scope}: config.json {presence}, {profiles} profile(s), {bindings} binding(s)")?;
+            let profiles = counted(*profiles, "profile");
+            writeln!(f, "{scope}: config.json {presence}, {profiles}, {}", counted(*bindings, "binding"))?;
         }
         writeln!(f, "project trusted: {}", if self.trusted { "yes" } else { "no" })?;
         match &self.profile {

@@ -9,6 +9,7 @@ use super::bind::{self, Bind};
 use super::configure::SETTABLE;
 use super::grammar::{Probe, Verb};
 use super::invocation::Invocation;
+use super::scope::ScopeOption;
 use super::{list, write};
 use crate::choosing::binding::Binding;
 use crate::choosing::dialogs::{Bindable, manage_bindings, pick_target};
@@ -70,28 +71,36 @@ async fn ask(sp: &Invocation<'_>, item: MenuItem) -> Option<Verb> {
     let dialogs = sp.context.dialogs();
     let profile = async |title| Some(pick_target(dialogs, sp, title).await?.to_string());
     Some(match item {
-        MenuItem::Choose => Verb::Use { profile: profile("Choose a profile").await?, scope: None },
-        MenuItem::Automatic => Verb::Auto { scope: None },
-        MenuItem::Create => Verb::Edit { profile: create(sp).await?.to_string() },
-        MenuItem::Edit => Verb::Edit { profile: profile("Edit which profile?").await? },
+        MenuItem::Choose => {
+            Verb::Use { profile: profile("Choose a profile").await?, scope: ScopeOption::default() }
+        }
+        MenuItem::Automatic => Verb::Auto(ScopeOption::default()),
+        MenuItem::Create => {
+            Verb::Edit { profile: create(sp).await?.to_string(), scope: ScopeOption::default() }
+        }
+        MenuItem::Edit => {
+            Verb::Edit { profile: profile("Edit which profile?").await?, scope: ScopeOption::default() }
+        }
         MenuItem::Bindings => {
             manage_bindings(dialogs, sp).await;
             return None;
         }
-        MenuItem::Default => Verb::Default { profile: profile("Default profile").await?, scope: None },
+        MenuItem::Default => {
+            Verb::Default { profile: profile("Default profile").await?, scope: ScopeOption::default() }
+        }
         MenuItem::Status => Verb::Status(Probe::default()),
         MenuItem::Preview => Verb::Preview(Probe::default()),
         MenuItem::Reload => Verb::Reload,
-        MenuItem::Config => Verb::Config { scope: Some(pick_scope(sp).await?) },
+        MenuItem::Config => Verb::Config(ScopeOption::of(pick_scope(sp).await?)),
         MenuItem::Setting => {
             let options: Vec<_> =
-                SETTABLE.iter().map(|it| (Choice::new(it.key, it.values.join(", ")), it)).collect();
+                SETTABLE.iter().map(|it| (Choice::new(it.label, it.values.join(", ")), it)).collect();
             let setting = dialogs.pick("Setting", &[], options).await?;
-            let value = dialogs.pick_label(setting.key, setting.values.to_vec()).await?;
+            let value = dialogs.pick_label(setting.label, setting.values.to_vec()).await?;
             let scope = pick_scope(sp).await?;
-            Verb::Set { key: setting.key.to_owned(), value: value.to_owned(), scope: Some(scope) }
+            Verb::Set { key: setting.key.to_owned(), value: value.to_owned(), scope: ScopeOption::of(scope) }
         }
-        MenuItem::Off => Verb::Off { scope: None },
+        MenuItem::Off => Verb::Off(ScopeOption::default()),
     })
 }
 
@@ -101,7 +110,11 @@ async fn pick_scope(sp: &Invocation<'_>) -> Option<Scope> {
     if let [only] = scopes[..] {
         return Some(only);
     }
-    sp.context.dialogs().pick_label("Scope", scopes).await
+    let meaning =
+        |scope| if scope == Scope::Global { "yours, in every project" } else { "in this project's .pi" };
+    let options: Vec<_> =
+        scopes.into_iter().map(|it| (Choice::new(it.to_string(), meaning(it)), it)).collect();
+    sp.context.dialogs().pick("Scope", &[], options).await
 }
 
 async fn create(sp: &Invocation<'_>) -> Option<Ref> {
@@ -121,6 +134,8 @@ async fn create(sp: &Invocation<'_>) -> Option<Ref> {
 }
 
 impl Bindable for Invocation<'_> {
+    const NOUN: &'static str = "profile";
+
     fn targets(&self) -> Vec<(Choice, Ref)> {
         let mut targets = Vec::new();
         for listed in list::list(self, None).profiles {

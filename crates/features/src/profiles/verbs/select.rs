@@ -7,6 +7,7 @@ use base::files::Scope;
 use serde::Serialize;
 
 use super::invocation::Invocation;
+use super::scope::ScopeOption;
 use crate::choosing::selection::Selection;
 use crate::profiles::names::ENTRY_TYPE;
 use crate::profiles::resolve::Resolution;
@@ -22,22 +23,23 @@ pub struct SelectionMade {
     resolution: Resolution,
 }
 
-pub fn pin(sp: &Invocation, typed: &str, scope: Option<Scope>) -> Result<SelectionMade> {
+pub fn pin(sp: &Invocation, typed: &str, scope: ScopeOption) -> Result<SelectionMade> {
     let profile = sp.folders.lookup(typed);
     sp.check_usable(&profile)?;
-    let scope = scope.unwrap_or(profile.scope);
-    select(sp, Selection::Manual { profile }, Some(scope))
+    let scope = ScopeOption { scope: scope.scope.or(Some(profile.scope)), ..scope };
+    select(sp, Selection::Manual { profile }, scope)
 }
 
-/// The shell has no session, so there the selection goes into the configuration.
-pub fn select(sp: &Invocation, selection: Selection, scope: Option<Scope>) -> Result<SelectionMade> {
+/// The shell has no session, so there the selection goes into the configuration, as with `--project`.
+pub fn select(sp: &Invocation, selection: Selection, scope: ScopeOption) -> Result<SelectionMade> {
     let mut written_to = None;
-    if sp.context.in_session {
-        sp.context.branch.append(ENTRY_TYPE, &selection);
-    } else {
-        let scope = scope.unwrap_or(Scope::Global);
+    if scope.project || !sp.context.in_session {
+        let scope = scope.get().unwrap_or(Scope::Global);
         sp.write_key(scope, "selection", &selection)?;
         written_to = Some(scope);
+    }
+    if sp.context.in_session {
+        sp.context.branch.append(ENTRY_TYPE, &selection);
     }
     Ok(SelectionMade { selection, written_to, resolution: sp.resolve(None).resolution })
 }

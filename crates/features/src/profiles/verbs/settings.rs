@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use base::error::Problem;
 use base::files::Scope;
 use base::text::unix_line_ends;
+use base::wording::plain_value;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -75,7 +76,7 @@ impl fmt::Display for ConfigReport {
         writeln!(f, "{}", unix_line_ends(self.raw.as_deref().unwrap_or("(absent)")).trim_end())?;
         writeln!(f, "\nIn effect:")?;
         for InEffect { key, value, origin } in &self.effective {
-            writeln!(f, "  {key}: {value} ({origin})")?;
+            writeln!(f, "  {key}: {} ({origin})", plain_value(value))?;
         }
         write_problems(f, &self.problems)
     }

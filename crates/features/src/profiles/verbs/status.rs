@@ -6,6 +6,7 @@ use base::brief::Presence;
 use base::error::Problem;
 use base::model::Model;
 use base::text::{serde_name, sha256};
+use base::wording::counted;
 use serde::Serialize;
 
 use super::invocation::{Invocation, Resolved, write_problems};
@@ -97,7 +98,9 @@ impl fmt::Display for ProfilePreview {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bytes = self.text.as_ref().map_or(0, String::len);
         match self.chain.first() {
-            Some(first) => writeln!(f, "{}: {} layer(s), {bytes} bytes", first.reference, self.chain.len())?,
+            Some(first) => {
+                writeln!(f, "{}: {}, {bytes} bytes", first.reference, counted(self.chain.len(), "layer"))?
+            }
             None => writeln!(f, "No profile applies: {}.", self.reason)?,
         }
         for Profile { reference, body, .. } in &self.chain {

@@ -27,7 +27,12 @@ pub fn create(sp: &Invocation, typed: &str, scope: Option<Scope>) -> Result<Prof
         return Err(Error::Invalid(format!("\"{id}\" cannot be an id: {ID_RULE}")));
     }
     sp.folders.check_trusted(*scope)?;
-    let file = sp.folders.find(&reference).unwrap_or_else(|| format!("{PROFILES}/{id}.md"));
+    if let Some(file) = sp.folders.find(&reference) {
+        let cure = sp.context.command(&format!("profiles edit {reference}"));
+        let at = Location::file(sp.folders.path(*scope, &file));
+        return Err(at.problem(format!("it already exists; {cure} changes it")).into());
+    }
+    let file = format!("{PROFILES}/{id}.md");
     sp.context.workspace.editor()?.swap_text(*scope, &file_name(&file), None, PLACEHOLDER)?;
     Ok(ProfileCreated { path: sp.folders.path(*scope, &file), reference })
 }
@@ -46,15 +51,20 @@ pub struct ProfileEdited {
     saved: bool,
 }
 
-pub async fn edit(sp: &Invocation<'_>, typed: &str) -> Result<ProfileEdited> {
-    let reference = sp.folders.lookup(typed);
+pub async fn edit(sp: &Invocation<'_>, typed: &str, scope: Option<Scope>) -> Result<ProfileEdited> {
+    let reference = scope.map_or_else(|| sp.folders.lookup(typed), |scope| Ref::parse(typed, scope));
     let scope = reference.scope;
     let Some(file) = sp.folders.find(&reference) else {
-        return Err(Error::NotFound(format!("profile \"{reference}\" does not exist")));
+        return Err(sp.missing(&reference));
     };
     let path = sp.folders.path(scope, &file);
     let Some(source) = sp.folders.text(&mut sp.context.reader(), scope, &file)? else {
-        return Err(Location::file(path).problem("it is not trusted or not approved").into());
+        return Err(Location::file(path)
+            .problem(format!(
+                "it is not trusted or not approved: see /trust in Pi, or {}",
+                sp.context.command("allow")
+            ))
+            .into());
     };
     let name = file_name(&file);
     let saved =

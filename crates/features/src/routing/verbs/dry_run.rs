@@ -1,4 +1,4 @@
-//! `pi-brief route`.
+//! `routing test`, which is also `pi-brief route`.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Write};
 
 use base::Context;
 use base::command::{Outcome, Run};
-use base::error::{Location, Result};
+use base::error::{Error, Location, Result};
 use base::event::Prompt;
 use base::report::Report;
 use serde::{Deserialize, Serialize};
@@ -19,9 +19,10 @@ use crate::routing::routes::Route;
 use crate::routing::settings::{NAME, ROUTES_KEY, SWITCHED_OFF};
 use crate::routing::turns::Turns;
 
-/// Shows the local verdict on a prompt, and calls no model
+/// Show the local verdict on a prompt, without a model call
 #[derive(Debug, clap::Parser)]
 pub struct DryRun {
+    /// The prompt
     #[arg(required_unless_present = "batch", conflicts_with = "batch")]
     text: Vec<String>,
     /// Read JSON lines {conversation, prompt} from standard input, and print {"kind": …} for each
@@ -55,6 +56,12 @@ impl Run<()> for DryRun {
         let settings = context.settings();
         let routes: Vec<Route> = settings.get(ROUTES_KEY);
         if self.batch {
+            // Pi's standard input is not ours to read.
+            if context.in_session {
+                return Err(Error::Unavailable(
+                    "--batch is for a shell: run `pi-brief routing test --batch`".into(),
+                ));
+            }
             if !settings.is_enabled(NAME) {
                 return Err(Location::file(base::settings::FILE).problem("routing is switched off").into());
             }
@@ -87,8 +94,8 @@ fn judge_standard_input(routes: &[Route]) -> Result<()> {
         if line.is_empty() {
             continue;
         }
-        let InputLine { conversation, prompt } =
-            serde_json::from_str(line).map_err(|error| at.problem(error))?;
+        let InputLine { conversation, prompt } = serde_json::from_str(line)
+            .map_err(|_| at.problem(r#"each line must be JSON like {"prompt": "…"}"#))?;
         let prompt = Prompt::plain(&prompt);
 
         let turns = conversations.entry(conversation.to_string()).or_default();

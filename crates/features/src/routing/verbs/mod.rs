@@ -1,4 +1,4 @@
-//! `/route`, `pi-brief route` and `pi-brief init workflow`.
+//! `routing`, `routing test` and `init workflow`.
 
 mod dry_run;
 mod slash;

@@ -1,4 +1,4 @@
-//! `/route`.
+//! `routing`, which is also `/route`.
 
 use std::fmt;
 
@@ -6,6 +6,7 @@ use base::command::{Outcome, Run};
 use base::error::{Error, Result};
 use base::report::Report;
 use base::text::serde_name;
+use base::wording::hint;
 use base::{Context, Memory};
 use serde::Serialize;
 
@@ -39,6 +40,13 @@ struct LastDecision {
     activity: Activity,
 }
 
+#[derive(Serialize)]
+struct RouteList {
+    enabled: bool,
+    /// The skills that they lead to.
+    routes: Vec<String>,
+}
+
 enum Activity {
     SwitchedOff,
     Idle,
@@ -50,6 +58,9 @@ impl Run<Memory<State>> for Slash {
     async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
         let configured: Vec<Route> = context.settings().get(ROUTES_KEY);
         let routes = Routes { configured: &configured, agent: &context.agent };
+        if !context.in_session {
+            return self.run_in_shell(routes, context);
+        }
         if let Some(choice) = self.choice(routes)? {
             set_override(&choice, routes, memory, context);
         }
@@ -67,6 +78,18 @@ impl Run<Memory<State>> for Slash {
 }
 
 impl Slash {
+    /// An override lives in a session, so the shell can only list the routes.
+    fn run_in_shell(self, routes: Routes, context: &Context) -> Outcome {
+        if self.skill.as_ref().is_some_and(|skill| skill.contains(' ')) {
+            return Err(Error::Invalid("to try a prompt, run `pi-brief routing test PROMPT`".into()));
+        }
+        if let Some(Override { mode, skill }) = self.choice(routes)? {
+            context.require_session(&format!("{NAME} {}", skill.unwrap_or_else(|| serde_name(mode))))?;
+        }
+        let enabled = context.settings().is_enabled(NAME);
+        Ok(Some(Report::of(&RouteList { enabled, routes: routes.skills() })))
+    }
+
     fn choice(self, routes: Routes) -> Result<Option<Override>> {
         let Some(skill) = self.skill else {
             return Ok(self.mode.map(|mode| Override { mode, skill: None }));
@@ -74,8 +97,7 @@ impl Slash {
         if routes.kind_for(&skill).is_none() {
             let mut choices = routes.skills();
             choices.extend(["feature", "complex", "none", "auto", "off"].map(String::from));
-            let choices = choices.join(", ");
-            return Err(Error::NotFound(format!("there is no route \"{skill}\". Choose one of: {choices}")));
+            return Err(Error::NotFound(format!("there is no route \"{skill}\"{}", hint(&skill, choices))));
         }
         Ok(Some(Override { mode: Mode::Skill, skill: Some(skill) }))
     }
@@ -140,7 +162,8 @@ impl fmt::Display for LastDecision {
             (Activity::Idle, _) => {
                 write!(
                     f,
-                    "Routing is idle until Pi lists the {FEATURE_SKILL} skill or \"routes\" has entries."
+                    "Routing is idle until Pi lists the {FEATURE_SKILL} skill or \"routes\" has entries. \
+                     /brief init workflow writes that skill."
                 )
             }
             (Activity::NoPromptYet, _) => f.write_str("No decision yet."),
@@ -153,5 +176,20 @@ impl fmt::Display for LastDecision {
                 Ok(())
             }
         }
+    }
+}
+
+impl fmt::Display for RouteList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.enabled {
+            return f.write_str(SWITCHED_OFF);
+        }
+        if self.routes.is_empty() {
+            writeln!(f, "\"routes\" in pi-brief.json has no entries.")?;
+        } else {
+            writeln!(f, "Your routes lead to: {}.", self.routes.join(", "))?;
+        }
+        writeln!(f, "Features go to the {FEATURE_SKILL} skill, if Pi lists it.")?;
+        write!(f, "`pi-brief routing test PROMPT` tries a prompt.")
     }
 }

@@ -4,6 +4,7 @@ use base::error::Problem;
 use base::files::Source;
 use base::files::front_matter::{self, Field};
 use base::patterns::TrailingStars;
+use base::wording::{aside, closest};
 
 use super::parsed::{Fault, Parsed};
 use crate::choosing::model_filter::Pattern;
@@ -55,7 +56,7 @@ pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Pars
     let mut unknown = Vec::new();
     for field in document.fields.iter().filter(|field| !LABELS.contains(&field.key)) {
         if !KEYS.contains(&field.key) {
-            let cause = format!("unknown key \"{}\" (known: {})", field.key, KEYS.join(", "));
+            let cause = format!("unknown key \"{}\"{}", field.key, aside(field.key, KEYS));
             unknown.push(Fault { line: field.line, cause });
             continue;
         }
@@ -101,7 +102,10 @@ fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> 
                 "tell" => Response::Tell,
                 "block" => Response::Block,
                 "ask" => Response::Ask,
-                _ => return Err("it must be tell, block or ask".into()),
+                other => {
+                    let meant = closest(other, ["tell", "block", "ask"]).map(|it| aside(other, [it]));
+                    return Err(format!("it must be tell, block or ask{}", meant.unwrap_or_default()));
+                }
             };
         }
         "content" => header.check.content.extend(each(field, TextPattern::within_line)?),

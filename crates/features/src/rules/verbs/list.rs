@@ -3,10 +3,13 @@ use std::fmt;
 use std::path::PathBuf;
 
 use base::action::Action;
-use base::error::Problem;
+use base::args::verbs;
+use base::error::{Error, Problem, Result};
 use base::report::Table;
 use base::text::serde_name;
+use base::wording::{closest, counted, hint};
 use base::{Context, Memory};
+use clap::CommandFactory;
 use serde::Serialize;
 
 use crate::rules::formats::Activation;
@@ -69,6 +72,25 @@ struct Evidence<'a> {
     /// The tags of the conversation's notes.
     held: BTreeSet<String>,
     context: &'a Context,
+}
+
+/// A word in place of a verb is a file to ask about, unless there is no such file and it looks like a verb.
+pub fn asked_path<'a, Grammar: CommandFactory>(
+    typed: Option<&'a str>,
+    context: &Context,
+) -> Result<Option<&'a str>> {
+    let is_word =
+        |word: &&str| !word.contains(['.', '/', '\\']) && !context.workspace.cwd.join(word).exists();
+    let Some(word) = typed.filter(is_word) else { return Ok(typed) };
+    if ["list", "ls"].contains(&word) {
+        return Ok(None);
+    }
+    match closest(word, verbs(&Grammar::command())) {
+        Some(verb) => {
+            Err(Error::NotFound(format!("there is no file or command \"{word}\"{}", hint(word, [verb]))))
+        }
+        None => Ok(typed),
+    }
 }
 
 pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) -> Listing {
@@ -233,9 +255,9 @@ impl fmt::Display for Listing {
         }
         let short = |path: &PathBuf| path.strip_prefix(&self.root).unwrap_or(path).display().to_string();
         if let Some(file) = &self.import_set_in {
-            writeln!(f, "rules.import is on for every project, in {}", file.display())?;
+            writeln!(f, "rules.import is on in {}", file.display())?;
         }
-        writeln!(f, "{} rule(s); the budget is {} tokens", self.rules.len(), self.budget)?;
+        writeln!(f, "{}; the budget is {} tokens", counted(self.rules.len(), "rule"), self.budget)?;
         if let Some(summary) = &self.over_budget {
             writeln!(f, "{summary}")?;
         }

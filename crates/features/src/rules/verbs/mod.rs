@@ -1,5 +1,6 @@
 //! `/brief rules` and `pi-brief rules`, one file for each verb.
 
+mod import;
 mod list;
 mod replay;
 mod switch;
@@ -8,13 +9,9 @@ mod test;
 use std::path::PathBuf;
 
 use base::command::{Outcome, Run};
-use base::error::Result;
-use base::files::{Scope, set_path};
 use base::report::Report;
-use base::{Context, Memory, settings};
-use jsonc_parser::cst::CstObject;
+use base::{Context, Memory};
 
-use super::options::NAME;
 use super::state::State;
 use super::trial::Trial;
 use switch::Position;
@@ -30,8 +27,8 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Verb {
-    /// Use the rules that were written for other agents too, in every project
-    Import,
+    /// Use the rules that were written for other agents too
+    Import(import::Import),
     /// Say which rules a call or a text fires, and what would happen
     Test(Trial),
     /// Run the rules over recorded sessions
@@ -46,25 +43,20 @@ enum Verb {
 }
 
 impl Run<Memory<State>> for Arguments {
+    fn names_after(words: &str, context: &Context) -> Vec<String> {
+        if ["on", "off"].contains(&words) { switch::names(context) } else { Vec::new() }
+    }
+
     async fn run(self, memory: &Memory<State>, context: &Context) -> Outcome {
         Ok(Some(match self.verb {
-            None => Report::of(&list::run(self.path.as_deref(), memory, context).await),
-            Some(Verb::Import) => import(memory, context).await?,
+            None => Report::of(
+                &list::run(list::asked_path::<Self>(self.path.as_deref(), context)?, memory, context).await,
+            ),
+            Some(Verb::Import(import)) => Report::of(&import.run(memory, context).await?),
             Some(Verb::Test(trial)) => Report::of(&test::run(&trial, memory, context)),
             Some(Verb::Replay { paths }) => Report::of(&replay::run(&paths, context)?),
             Some(Verb::Off { name }) => Report::of(&switch::run(name, Position::Off, memory, context)?),
             Some(Verb::On { name }) => Report::of(&switch::run(name, Position::On, memory, context)?),
         }))
     }
-}
-
-async fn import(memory: &Memory<State>, context: &Context) -> Result<Report> {
-    let turn_on = |root: &CstObject| {
-        set_path(root, &[NAME, "import"], true.into());
-        Ok(())
-    };
-    context.workspace.editor()?.edit_json(Scope::Global, settings::FILE, |_| (), turn_on)?;
-    let mut listing = list::run(None, memory, context).await;
-    listing.import_set_in = Some(context.workspace.path(Scope::Global, settings::FILE));
-    Ok(Report::of(&listing))
 }

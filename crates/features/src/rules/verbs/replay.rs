@@ -42,7 +42,9 @@ pub fn run(paths: &[PathBuf], context: &Context) -> Result<Replayed> {
     context.recordings.play(paths, &replay, &context.workspace, &*context.ui)?;
     let mut totals = replay.totals.into_inner();
     if totals.sessions == 0 && !paths.is_empty() {
-        return Err(Error::NotFound("there is no session file there".into()));
+        return Err(Error::NotFound(
+            "there is no session file there; without a path, this project's sessions are replayed".into(),
+        ));
     }
     let mut rules = Vec::new();
     for rule in survey.rules().filter(|rule| rule.is_note() || rule.header.is_check()) {

@@ -3,6 +3,9 @@
 use std::fmt;
 
 use base::error::{Error, Result};
+use base::ports::Absent;
+use base::text::serde_name;
+use base::wording::hint_or;
 use base::{Context, Memory};
 use serde::Serialize;
 
@@ -24,19 +27,23 @@ pub struct Switched {
     now: Position,
 }
 
+pub fn names(context: &Context) -> Vec<String> {
+    let survey = Survey::take(&mut context.reader(), Options::of(&context.settings()), &Absent);
+    survey.rules().map(|rule| rule.name.clone()).collect()
+}
+
 pub fn run(name: String, now: Position, memory: &Memory<State>, context: &Context) -> Result<Switched> {
-    if !context.in_session {
-        return Err(Error::Unavailable("this is for a session: type /brief rules off NAME in Pi".into()));
-    }
+    context.require_session(&format!("rules {} {name}", serde_name(now)))?;
     let is_remembered = memory.read(|state| {
         state.records.contains_key(&name)
             || state.switched_off.contains(&name)
             || state.lasting.pinned.contains_key(&name)
     });
     if !is_remembered {
-        let survey = Survey::take(&mut context.reader(), Options::of(&context.settings()), &*context.ui);
-        if survey.rules().all(|rule| rule.name != name) {
-            return Err(Error::NotFound(format!("no rule is named \"{name}\"; /brief rules lists them")));
+        let names = names(context);
+        if !names.contains(&name) {
+            let cure = hint_or(&name, names, "/brief rules new NAME starts one");
+            return Err(Error::NotFound(format!("no rule is named \"{name}\"{cure}")));
         }
     }
     let switched_off = memory.update(|state| {

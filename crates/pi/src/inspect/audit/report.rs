@@ -5,6 +5,7 @@ use std::fmt;
 
 use base::report::Table;
 use base::text::serde_name;
+use base::wording::counted;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -108,7 +109,9 @@ impl AuditReport {
 impl fmt::Display for AuditReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let &Self { sessions, requests, prompt_tokens, read_tokens, damaged_lines, skipped_files, .. } = self;
-        writeln!(f, "{sessions} session(s), {requests} request(s), {} prompt tokens", short(prompt_tokens))?;
+        let sessions = counted(sessions as usize, "session");
+        let requests = counted(requests as usize, "request");
+        writeln!(f, "{sessions}, {requests}, {} prompt tokens", short(prompt_tokens))?;
         let chart = bar(&[('█', read_tokens), ('░', prompt_tokens - read_tokens)], HIT_RATE_WIDTH);
         writeln!(f, "hit rate {:.1}% {chart}", self.hit_rate * 100.0)?;
         writeln!(f, "lost to misses: ${:.2} of ${:.2} spent", self.lost_dollars, self.spent_dollars)?;
@@ -117,7 +120,8 @@ impl fmt::Display for AuditReport {
             write!(f, "\n{}", Table::new(["CAUSE", "MISSES", "TOKENS", "LOST", "SHARE"], rows))?;
         }
         if damaged_lines + skipped_files > 0 {
-            write!(f, "\nskipped: {damaged_lines} damaged line(s), {skipped_files} other file(s)")?;
+            let lines = counted(damaged_lines as usize, "damaged line");
+            write!(f, "\nskipped: {lines}, {}", counted(skipped_files as usize, "other file"))?;
         }
         Ok(())
     }

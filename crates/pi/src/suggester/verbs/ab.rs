@@ -73,7 +73,7 @@ async fn compare(invocation: &Invocation<'_>, variant_a: &str, variant_b: &str) 
     overrides_of(&variants, variant_a)?;
     overrides_of(&variants, variant_b)?;
     let Some(turn) = setup.last_turn().await else {
-        return Err(Error::Unavailable("there is no reply to suggest for yet".into()));
+        return Err(Error::Unavailable("there is no reply to suggest for yet; send a prompt first".into()));
     };
     let steers = History::read(&setup.context.branch).steers;
     let plain = Config::load_without_variant(&mut setup.context.reader(), &invocation.paths);
@@ -124,6 +124,9 @@ fn scores(invocation: &Invocation) -> Scores {
 
 impl fmt::Display for Scores {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
+            return write!(f, "No variants have been compared yet. `ab test A B` compares two.");
+        }
         let rows = self.0.iter().map(|(name, Score { wins, losses, ties, both_bad })| {
             [name.clone(), wins.to_string(), losses.to_string(), ties.to_string(), both_bad.to_string()]
         });

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use base::error::{Error, Result};
 use base::files::{Reader, lenient, set_path};
 use base::report::Report;
+use base::wording::{closest, hint, plain_value};
 use clap::{Parser, Subcommand, ValueEnum};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::invocation::Invocation;
-use super::scope::{ConfigScope, Scoped, parse_scoped};
+use super::scope::{ConfigScope, Scoped, ScopedWords, user_and_project};
 use crate::suggester::config::{Config, FILE};
 
 /// The one that pi-prompt-suggester reads.
@@ -25,14 +26,14 @@ pub enum ConfigVerb {
     Show,
     /// Set group.key to a JSON value, or else to a string
     #[command(override_usage = SET_USAGE)]
-    Set {
-        #[arg(hide = true)]
-        words: Vec<String>,
-    },
+    Set(ScopedWords),
     /// Delete the files of a scope
     Reset {
         #[arg(default_value = "project")]
         scope: ResetScope,
+        /// In this project
+        #[arg(long)]
+        project: bool,
     },
 }
 
@@ -73,11 +74,13 @@ impl ConfigVerb {
     pub fn run(self, invocation: &Invocation) -> Result<Report> {
         match self {
             Self::Show => Ok(Report::of(&ShownConfig(invocation.config()))),
-            Self::Set { words } => {
-                let Scoped { scope, arguments: Assignment { path, value } } = parse_scoped(&words)?;
+            Self::Set(words) => {
+                let Scoped { scope, arguments: Assignment { path, value } } =
+                    words.parse(ConfigScope::Project)?;
                 Ok(Report::of(&set(invocation, scope, &path, parse_value(&value.join(" ")))?))
             }
-            Self::Reset { scope } => Ok(Report::of(&reset(invocation, scope)?)),
+            Self::Reset { scope, project: true } if scope != ResetScope::Project => Err(user_and_project()),
+            Self::Reset { scope, .. } => Ok(Report::of(&reset(invocation, scope)?)),
         }
     }
 }
@@ -90,12 +93,24 @@ pub fn parse_value(text: &str) -> Value {
 /// Refuses what would be ignored when the file is read.
 pub fn check(path: &str, value: &Value) -> Result<()> {
     let (Some((group, key)), Some(_)) = (path.split_once('.'), Config::default().get(path)) else {
-        return Err(Error::Invalid(format!("\"{path}\" is not a setting; `config show` lists them")));
+        let cure = match meant_setting(path) {
+            Some(meant) => hint(&meant, [&meant]),
+            None => "; `config show` lists them".to_owned(),
+        };
+        return Err(Error::Invalid(format!("\"{path}\" is not a setting{cure}")));
     };
     match lenient::decode::<Config>(json!({ group: { key: value } })).faults.first() {
         Some(fault) => Err(Error::Invalid(fault.to_string())),
         None => Ok(()),
     }
+}
+
+/// Its group may be wrong or missing too.
+fn meant_setting(typed: &str) -> Option<String> {
+    let key_of = |path: &str| path.rsplit('.').next().unwrap_or_default().to_owned();
+    let paths = Config::paths();
+    let key = closest(&key_of(typed), paths.iter().map(|path| key_of(path)))?;
+    paths.into_iter().find(|path| key_of(path) == key)
 }
 
 pub fn set(invocation: &Invocation, scope: ConfigScope, path: &str, value: Value) -> Result<KeySet> {
@@ -150,15 +165,23 @@ fn reset(invocation: &Invocation, scope: ResetScope) -> Result<FilesReset> {
 
 impl fmt::Display for ShownConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:#}", json!(self))
+        for path in Config::paths() {
+            writeln!(f, "{path}: {}", plain_value(&self.0.get(&path).unwrap_or_default()))?;
+        }
+        Ok(())
     }
 }
 
 impl fmt::Display for KeySet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} is {} in {}.", self.path, self.value, self.file.display())?;
+        write!(f, "{} is {} in {}.", self.path, plain_value(&self.value), self.file.display())?;
         if let Some(in_effect) = &self.overridden_by {
-            write!(f, " Another file, a variant or a missing approval keeps it at {in_effect}.")?;
+            write!(
+                f,
+                " Another file, a variant or a missing approval keeps it at {}",
+                plain_value(in_effect)
+            )?;
+            write!(f, ": try it with --project, or see `variant list`.")?;
         }
         Ok(())
     }

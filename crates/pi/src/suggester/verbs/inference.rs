@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use base::Context;
 use base::command::Outcome;
 use base::error::Error;
+use base::ports::Choice;
 use base::report::Report;
 use base::text::serde_name;
 use clap::{Args, Parser, Subcommand};
@@ -11,7 +13,7 @@ use serde::Serialize;
 
 use super::configure;
 use super::invocation::Invocation;
-use super::scope::{Scoped, parse_scoped};
+use super::scope::{ConfigScope, Scoped, ScopedWords};
 use crate::suggester::config::{Inference, SESSION_DEFAULT};
 use crate::suggester::spending::Job;
 
@@ -29,8 +31,8 @@ pub struct InferenceArguments {
     #[command(subcommand)]
     verb: Option<InferenceVerb>,
     /// Those of `set`, which may be left out.
-    #[arg(hide = true)]
-    words: Vec<String>,
+    #[command(flatten)]
+    words: ScopedWords,
 }
 
 #[derive(Debug, Subcommand)]
@@ -38,21 +40,17 @@ enum InferenceVerb {
     /// Show it for the seeder and the suggester
     Show,
     /// Set it for one of them
-    Set(Words),
+    #[command(override_usage = USAGE)]
+    Set(ScopedWords),
     /// Go back to the session's default
-    Clear(Words),
-}
-
-#[derive(Debug, Args)]
-#[command(override_usage = USAGE)]
-struct Words {
-    #[arg(hide = true)]
-    words: Vec<String>,
+    #[command(override_usage = USAGE)]
+    Clear(ScopedWords),
 }
 
 #[derive(Parser)]
 #[command(override_usage = USAGE)]
 struct JobSetting {
+    #[arg(value_name = "ROLE")]
     job: Job,
     value: Option<String>,
 }
@@ -69,9 +67,11 @@ impl InferenceArguments {
     pub async fn run(self, aspect: Aspect, invocation: &Invocation<'_>) -> Outcome {
         let verb = match self.verb {
             Some(verb) => verb,
-            None if self.words.is_empty() => InferenceVerb::Show,
-            None => InferenceVerb::Set(Words { words: self.words }),
+            None if self.words.words.is_empty() => InferenceVerb::Show,
+            None => InferenceVerb::Set(self.words),
         };
+        // Which models someone has is their own affair, and no repository's.
+        let default_scope = if aspect == Aspect::Model { ConfigScope::User } else { ConfigScope::Project };
         let setting = match verb {
             InferenceVerb::Show => {
                 return Ok(Some(Report::of(&ShownInference {
@@ -79,9 +79,9 @@ impl InferenceArguments {
                     aspect,
                 })));
             }
-            InferenceVerb::Set(Words { words }) => parse_scoped(&words)?,
-            InferenceVerb::Clear(Words { words }) => {
-                let mut setting = parse_scoped::<JobSetting>(&words)?;
+            InferenceVerb::Set(words) => words.parse(default_scope)?,
+            InferenceVerb::Clear(words) => {
+                let mut setting = words.parse::<JobSetting>(default_scope)?;
                 setting.arguments.value.get_or_insert(SESSION_DEFAULT.to_owned());
                 setting
             }
@@ -97,10 +97,10 @@ async fn set(invocation: &Invocation<'_>, aspect: Aspect, setting: Scoped<JobSet
         Some(value) if value == "clear" => SESSION_DEFAULT.to_owned(),
         Some(value) => value,
         None if aspect == Aspect::Model && context.dialogs().are_available() => {
-            let Some(name) = context.dialogs().pick_model().await else { return Ok(None) };
+            let Some(name) = pick_model(context).await else { return Ok(None) };
             name
         }
-        None => return Err(Error::Invalid(format!("usage: {USAGE}"))),
+        None => return Err(Error::Invalid(format!("give a value after {}\nUsage: {USAGE}", job.name()))),
     };
     if aspect == Aspect::Model && value != SESSION_DEFAULT && context.in_session {
         context.side_model(Some(&value)).await.map_err(Error::NotFound)?;
@@ -110,6 +110,16 @@ async fn set(invocation: &Invocation<'_>, aspect: Aspect, setting: Scoped<JobSet
         Aspect::Thinking => format!("inference.{}Thinking", job.name()),
     };
     Ok(Some(Report::of(&configure::set(invocation, scope, &path, value.into())?)))
+}
+
+/// Gives `provider/id`, among the models that have credentials, or else the way back to the default.
+pub async fn pick_model(context: &Context) -> Option<String> {
+    let mut options = vec![(Choice::new("Default", "the session's model"), SESSION_DEFAULT.to_owned())];
+    for model in context.models.list().await?.iter().filter(|model| model.has_credentials) {
+        let name = format!("{}/{}", model.provider, model.id);
+        options.push((Choice::new(&name, ""), name));
+    }
+    context.dialogs().pick("Model", &[], options).await
 }
 
 impl fmt::Display for ShownInference {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::configure;
 use super::invocation::Invocation;
-use super::scope::{ConfigScope, Scoped, parse_scoped};
+use super::scope::{ConfigScope, Scoped, ScopedWords, user_and_project};
 
 pub const KEY: &str = "suggestion.customInstruction";
 
@@ -20,14 +20,14 @@ pub enum InstructionVerb {
     Show,
     /// Set it; without a text, in an editor
     #[command(override_usage = "instruction set [project|user] [TEXT]...")]
-    Set {
-        #[arg(hide = true)]
-        words: Vec<String>,
-    },
+    Set(ScopedWords),
     /// Set it to nothing
     Clear {
         #[arg(default_value = "project")]
         scope: ConfigScope,
+        /// In this project
+        #[arg(long)]
+        project: bool,
     },
 }
 
@@ -43,9 +43,10 @@ impl InstructionVerb {
     pub async fn run(self, invocation: &Invocation<'_>) -> Outcome {
         match self {
             Self::Show => Ok(Some(Report::of(&ShownInstruction(current(invocation))))),
-            Self::Clear { scope } => save(invocation, scope, ""),
-            Self::Set { words } => {
-                let Scoped { scope, arguments: Wording { text } } = parse_scoped(&words)?;
+            Self::Clear { scope: ConfigScope::User, project: true } => Err(user_and_project()),
+            Self::Clear { scope, .. } => save(invocation, scope, ""),
+            Self::Set(words) => {
+                let Scoped { scope, arguments: Wording { text } } = words.parse(ConfigScope::Project)?;
                 if text.is_empty() {
                     edit(invocation, scope).await
                 } else {

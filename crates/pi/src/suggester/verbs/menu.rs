@@ -1,55 +1,106 @@
-//! `/suggesterSettings`.
+//! `suggester settings`, which is also `/suggesterSettings`.
 
-use base::error::{Error, Result};
+use base::error::Result;
 use base::ports::Choice;
 use base::report::Report;
-use base::text::serde_name;
-use serde_json::Value;
+use base::wording::plain_value;
 
 use super::ab::AbVerb;
 use super::configure::{self, parse_value};
+use super::inference::pick_model;
 use super::instruction;
 use super::invocation::Invocation;
 use super::scope::ConfigScope;
 use super::switch::Switch;
 use super::variant::{VariantChange, VariantVerb};
+use crate::suggester::activation::Activation;
+use crate::suggester::config::{Config, SESSION_DEFAULT};
 
 /// How the user gives a key's value.
 #[derive(Clone, Copy)]
 enum Input {
     Model,
     Instruction,
-    Typed,
-    OneOf(&'static [&'static str]),
+    Number,
+    /// Each value as it would be typed, with its label.
+    OneOf(&'static [(&'static str, &'static str)]),
 }
 
-const THINKING: Input = Input::OneOf(&["session-default", "minimal", "low", "medium", "high", "xhigh"]);
-const BOOLEAN: Input = Input::OneOf(&["true", "false"]);
-const ACCEPT_KEYS: Input =
-    Input::OneOf(&[r#"["space","right","tab"]"#, r#"["space"]"#, r#"["right"]"#, r#"["tab"]"#]);
-const KEYS: [(&str, Input); 14] = [
-    ("inference.suggesterModel", Input::Model),
-    ("inference.suggesterThinking", THINKING),
-    ("inference.seederModel", Input::Model),
-    ("inference.seederThinking", THINKING),
-    (instruction::KEY, Input::Instruction),
-    ("suggestion.displayMode", Input::OneOf(&["ghost", "widget"])),
-    ("suggestion.ghostAcceptKeys", ACCEPT_KEYS),
-    ("suggestion.strategy", Input::OneOf(&["compact", "transcript-steering"])),
-    ("suggestion.maxSuggestionChars", Input::Typed),
-    ("suggestion.fastPathContinueOnError", BOOLEAN),
-    ("suggestion.prefillOnlyWhenEditorEmpty", BOOLEAN),
-    ("suggestion.showUsageInPanel", BOOLEAN),
-    ("suggestion.showPanelStatus", BOOLEAN),
-    ("reseed.enabled", BOOLEAN),
+#[derive(Clone, Copy)]
+struct Setting {
+    label: &'static str,
+    path: &'static str,
+    input: Input,
+}
+
+const fn setting(label: &'static str, path: &'static str, input: Input) -> Setting {
+    Setting { label, path, input }
+}
+
+const THINKING: Input = Input::OneOf(&[
+    (SESSION_DEFAULT, "default"),
+    ("minimal", "minimal"),
+    ("low", "low"),
+    ("medium", "medium"),
+    ("high", "high"),
+    ("xhigh", "extra high"),
+]);
+const YES_OR_NO: Input = Input::OneOf(&[("true", "yes"), ("false", "no")]);
+const PLACE: Input = Input::OneOf(&[("ghost", "in the editor"), ("widget", "below the editor")]);
+const STRATEGY: Input =
+    Input::OneOf(&[("compact", "a summary of the last turn"), ("transcript-steering", "the conversation")]);
+const ACCEPT_KEYS: Input = Input::OneOf(&[
+    (r#"["space","right","tab"]"#, "Space, Right or Tab"),
+    (r#"["space"]"#, "Space"),
+    (r#"["right"]"#, "Right"),
+    (r#"["tab"]"#, "Tab"),
+]);
+const SETTINGS: [Setting; 14] = [
+    setting("Model for suggestions", "inference.suggesterModel", Input::Model),
+    setting("Thinking for suggestions", "inference.suggesterThinking", THINKING),
+    setting("Model for the project summary", "inference.seederModel", Input::Model),
+    setting("Thinking for the summary", "inference.seederThinking", THINKING),
+    setting("Your instruction", instruction::KEY, Input::Instruction),
+    setting("Show suggestions", "suggestion.displayMode", PLACE),
+    setting("Accept with", "suggestion.ghostAcceptKeys", ACCEPT_KEYS),
+    setting("The model reads", "suggestion.strategy", STRATEGY),
+    setting("Most characters", "suggestion.maxSuggestionChars", Input::Number),
+    setting("Offer to go on after an error", "suggestion.fastPathContinueOnError", YES_OR_NO),
+    setting("Only in an empty editor", "suggestion.prefillOnlyWhenEditorEmpty", YES_OR_NO),
+    setting("Show the cost", "suggestion.showUsageInPanel", YES_OR_NO),
+    setting("Show warnings", "suggestion.showPanelStatus", YES_OR_NO),
+    setting("Keep a project summary", "reseed.enabled", YES_OR_NO),
 ];
+
+impl Setting {
+    fn value_in_words(self, config: &Config) -> String {
+        let value = config.get(self.path).unwrap_or_default();
+        let label = match self.input {
+            Input::Model if value == SESSION_DEFAULT => Some("the session's model"),
+            Input::OneOf(options) => {
+                options.iter().find(|(typed, _)| parse_value(typed) == value).map(|(_, label)| *label)
+            }
+            _ => None,
+        };
+        label.map_or_else(|| plain_value(&value), str::to_owned)
+    }
+}
 
 enum MenuItem {
     Switch,
     Scope,
-    Key { path: &'static str, input: Input },
+    Setting(Setting),
     Variants,
     Compare,
+}
+
+#[derive(Clone, Copy)]
+enum VariantItem {
+    Use,
+    Create,
+    Change,
+    Rename,
+    Delete,
 }
 
 /// `None` when the user backs out.
@@ -57,7 +108,7 @@ type ItemResult = Option<Result<Report>>;
 
 pub async fn run(invocation: &Invocation<'_>) {
     let dialogs = invocation.context.dialogs();
-    let mut scope = ConfigScope::Project;
+    let mut scope = ConfigScope::User;
     while let Some(item) = dialogs.pick("Suggester settings", &[], items(invocation, scope)).await {
         let result = match item {
             MenuItem::Scope => {
@@ -65,7 +116,7 @@ pub async fn run(invocation: &Invocation<'_>) {
                 continue;
             }
             MenuItem::Switch => switch(invocation).await,
-            MenuItem::Key { path, input } => set_key(invocation, scope, path, input).await,
+            MenuItem::Setting(setting) => change(invocation, scope, setting).await,
             MenuItem::Variants => change_variants(invocation).await,
             MenuItem::Compare => compare(invocation).await,
         };
@@ -77,20 +128,21 @@ pub async fn run(invocation: &Invocation<'_>) {
 
 fn items(invocation: &Invocation, scope: ConfigScope) -> Vec<(Choice, MenuItem)> {
     let config = invocation.config();
+    let state = match invocation.activation(&config) {
+        Activation::On => "on",
+        Activation::Free => "on, without model calls",
+        Activation::Off | Activation::Unset => "off",
+    };
+    let owner = match scope {
+        ConfigScope::User => "you, in every project",
+        ConfigScope::Project => "this project, in its .pi folder",
+    };
     let mut items = vec![
-        (Choice::new("Suggester", serde_name(invocation.activation(&config))), MenuItem::Switch),
-        (Choice::new("Save changes for", scope.name()), MenuItem::Scope),
+        (Choice::new("Suggester", state), MenuItem::Switch),
+        (Choice::new("Save changes for", owner), MenuItem::Scope),
     ];
-    for (path, input) in KEYS {
-        let label = match path.split_once('.') {
-            Some((_, key)) if key != "enabled" => key,
-            _ => path,
-        };
-        let value = match config.get(path).unwrap_or_default() {
-            Value::String(text) => text,
-            other => other.to_string(),
-        };
-        items.push((Choice::new(label, value), MenuItem::Key { path, input }));
+    for setting in SETTINGS {
+        items.push((Choice::new(setting.label, setting.value_in_words(&config)), MenuItem::Setting(setting)));
     }
     items.push((Choice::new("Variants", &config.variant), MenuItem::Variants));
     items.push((Choice::new("A/B test", "compare two variants"), MenuItem::Compare));
@@ -98,42 +150,67 @@ fn items(invocation: &Invocation, scope: ConfigScope) -> Vec<(Choice, MenuItem)>
 }
 
 async fn switch(invocation: &Invocation<'_>) -> ItemResult {
-    let options = [("on", Switch::On), ("free", Switch::Free), ("off", Switch::Off)];
-    let options = options.map(|(label, switch)| (Choice::new(label, ""), switch));
+    let options = [
+        (Choice::new("on", "with model calls"), Switch::On),
+        (Choice::new("free", "without model calls"), Switch::Free),
+        (Choice::new("off", ""), Switch::Off),
+    ];
     let switch = invocation.context.dialogs().pick("Suggester", &[], options).await?;
     Some(switch.run(invocation).map(|switched| Report::of(&switched)))
 }
 
-async fn set_key(invocation: &Invocation<'_>, scope: ConfigScope, path: &str, input: Input) -> ItemResult {
+async fn change(invocation: &Invocation<'_>, scope: ConfigScope, setting: Setting) -> ItemResult {
+    if let Input::Instruction = setting.input {
+        return instruction::edit(invocation, scope).await.transpose();
+    }
+    let value = ask_value(invocation, setting).await?;
+    Some(configure::set(invocation, scope, setting.path, parse_value(&value)).map(|set| Report::of(&set)))
+}
+
+/// As it would be typed in a command.
+async fn ask_value(invocation: &Invocation<'_>, setting: Setting) -> Option<String> {
     let dialogs = invocation.context.dialogs();
-    let value = match input {
-        Input::Instruction => return instruction::edit(invocation, scope).await.transpose(),
-        Input::Model => dialogs.pick_model().await?.into(),
-        Input::Typed => parse_value(&dialogs.input(path, "").await?),
-        Input::OneOf(options) => parse_value(dialogs.pick_label(path, options.to_vec()).await?),
-    };
-    Some(configure::set(invocation, scope, path, value).map(|set| Report::of(&set)))
+    match setting.input {
+        Input::Model => pick_model(invocation.context).await,
+        Input::Instruction | Input::Number => dialogs.input(setting.label, "").await,
+        Input::OneOf(options) => {
+            let options: Vec<_> =
+                options.iter().map(|(typed, label)| (Choice::new(label, ""), *typed)).collect();
+            dialogs.pick(setting.label, &[], options).await.map(str::to_owned)
+        }
+    }
 }
 
 async fn change_variants(invocation: &Invocation<'_>) -> ItemResult {
     let dialogs = invocation.context.dialogs();
     let existing = async || pick_variant(invocation, "Which variant?").await;
     let new_name = async || Some(dialogs.input("Its name", "").await?.replace(' ', "-"));
-    let change = match dialogs.pick_label("Variants", ["use", "create", "set", "rename", "delete"]).await? {
-        "use" => VariantChange::Use { name: existing().await? },
-        "create" => VariantChange::Create { name: new_name().await? },
-        "rename" => VariantChange::Rename { from: existing().await?, to: new_name().await? },
-        "delete" => VariantChange::Delete { name: existing().await? },
-        _ => {
-            let name = existing().await?;
-            let typed = dialogs.input("Key and value", "strategy compact").await?;
-            let Some((key, value)) = typed.split_once(' ') else {
-                return Some(Err(Error::Invalid("give a key and a value".into())));
-            };
-            VariantChange::Set { name, key: key.to_owned(), value: vec![value.to_owned()] }
-        }
+    let options = [
+        (Choice::new("use", "make one the active one"), VariantItem::Use),
+        (Choice::new("create", "copy the active one"), VariantItem::Create),
+        (Choice::new("set", "change one of its settings"), VariantItem::Change),
+        (Choice::new("rename", ""), VariantItem::Rename),
+        (Choice::new("delete", ""), VariantItem::Delete),
+    ];
+    let change = match dialogs.pick("Variants", &[], options).await? {
+        VariantItem::Use => VariantChange::Use { name: existing().await? },
+        VariantItem::Create => VariantChange::Create { name: new_name().await? },
+        VariantItem::Change => ask_override(invocation, existing().await?).await?,
+        VariantItem::Rename => VariantChange::Rename { from: existing().await?, to: new_name().await? },
+        VariantItem::Delete => VariantChange::Delete { name: existing().await? },
     };
     Some(VariantVerb::Change(change).run(invocation).map(|list| Report::of(&list)))
+}
+
+async fn ask_override(invocation: &Invocation<'_>, name: String) -> Option<VariantChange> {
+    let key_of = |setting: Setting| setting.path.rsplit('.').next().unwrap_or_default();
+    let mut options = Vec::new();
+    for setting in SETTINGS.into_iter().filter(|it| Config::group_of_variant_key(key_of(*it)).is_some()) {
+        options.push((Choice::new(setting.label, ""), setting));
+    }
+    let setting = invocation.context.dialogs().pick("Which setting?", &[], options).await?;
+    let value = vec![ask_value(invocation, setting).await?];
+    Some(VariantChange::Set { name, key: key_of(setting).to_owned(), value })
 }
 
 async fn compare(invocation: &Invocation<'_>) -> ItemResult {

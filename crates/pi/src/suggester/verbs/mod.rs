@@ -21,7 +21,10 @@ use base::error::Error;
 use base::report::Report;
 use clap::{Parser, Subcommand};
 
+use super::config::{Config, THINKING_LEVELS};
 use super::live::Suggester;
+use super::paths::Paths;
+use super::variants::Variants;
 use inference::Aspect;
 use invocation::Invocation;
 use switch::Switch;
@@ -34,9 +37,16 @@ enum Verb {
     On {
         #[arg(value_parser = ["free"])]
         free: Option<String>,
+        /// Only undo `off --project`
+        #[arg(long, conflicts_with = "free")]
+        project: bool,
     },
     /// Stop suggesting
-    Off,
+    Off {
+        /// In this project
+        #[arg(long)]
+        project: bool,
+    },
     /// Summarise the project again
     Reseed,
     /// Show or choose the models of the seeder and the suggester
@@ -70,19 +80,11 @@ enum Verb {
     },
 }
 
-/// Suggest the next prompt
+/// Turn on and set up suggestions for your next prompt
 #[derive(Parser)]
-#[command(name = "suggester", bin_name = "/suggester")]
-pub struct Slash {
+pub struct Arguments {
     #[command(subcommand)]
     verb: Option<Verb>,
-}
-
-/// Configure the suggester
-#[derive(Parser)]
-pub struct InShell {
-    #[command(subcommand)]
-    verb: Verb,
 }
 
 /// Change the suggester's settings in a menu
@@ -92,19 +94,33 @@ pub struct SettingsMenu {
     ignored: Vec<String>,
 }
 
-impl Run<Arc<Suggester>> for Slash {
+impl Run<Arc<Suggester>> for Arguments {
     // A value is JSON.
     const QUOTES: Quotes = Quotes::Literal;
 
     async fn run(self, suggester: &Arc<Suggester>, context: &Context) -> Outcome {
-        InShell { verb: self.verb.unwrap_or(Verb::Status) }.run(suggester, context).await
-    }
-}
-
-impl Run<Arc<Suggester>> for InShell {
-    async fn run(self, suggester: &Arc<Suggester>, context: &Context) -> Outcome {
         let invocation = Invocation::new(suggester, context);
-        invocation.applying_changes(self.verb.run(&invocation)).await
+        invocation.applying_changes(self.verb.unwrap_or(Verb::Status).run(&invocation)).await
+    }
+
+    fn names_after(words: &str, context: &Context) -> Vec<String> {
+        let mut words: Vec<&str> = words.split(' ').collect();
+        words.retain(|word| !["project", "user"].contains(word));
+        match words[..] {
+            ["config", "set"] => Config::paths(),
+            ["model" | "thinking"] | ["model" | "thinking", "set" | "clear"] => {
+                ["seeder", "suggester"].map(String::from).to_vec()
+            }
+            ["thinking", .., "seeder" | "suggester"] => THINKING_LEVELS.map(String::from).to_vec(),
+            ["variant", "set", _] => Config::variant_keys(),
+            ["variant", "use" | "duplicate" | "rename" | "delete" | "set"]
+            | ["ab", "test"]
+            | ["ab", "test", _] => {
+                let variants = Variants::load(&mut context.reader(), &Paths::new(&context.workspace));
+                variants.variants.into_keys().collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -113,7 +129,8 @@ impl Run<Arc<Suggester>> for SettingsMenu {
 
     async fn run(self, suggester: &Arc<Suggester>, context: &Context) -> Outcome {
         if !context.dialogs().are_available() {
-            return Err(Error::Unavailable("this needs a UI; use /suggester config".into()));
+            let cure = context.command("suggester config");
+            return Err(Error::Unavailable(format!("the menu needs Pi's TUI; here, use {cure}")));
         }
         let invocation = Invocation::new(suggester, context);
         invocation.applying_changes(menu::run(&invocation)).await;
@@ -124,16 +141,18 @@ impl Run<Arc<Suggester>> for SettingsMenu {
 /// Only the first word counts, since some verbs have verbs of their own.
 pub fn is_unknown_verb(text: &str) -> bool {
     let Some(word) = text.split_whitespace().next() else { return false };
-    !Verb::has_subcommand(word) && word != "help" && !word.starts_with('-')
+    !Verb::has_subcommand(word) && !["help", "settings"].contains(&word) && !word.starts_with('-')
 }
 
 impl Verb {
     async fn run(self, invocation: &Invocation<'_>) -> Outcome {
         let report = match self {
             Self::Status => Report::of(&status::run(invocation).await),
-            Self::On { free: None } => Report::of(&Switch::On.run(invocation)?),
-            Self::On { free: Some(_) } => Report::of(&Switch::Free.run(invocation)?),
-            Self::Off => Report::of(&Switch::Off.run(invocation)?),
+            Self::On { project: true, .. } => Report::of(&Switch::On.run_in_project(invocation)?),
+            Self::Off { project: true } => Report::of(&Switch::Off.run_in_project(invocation)?),
+            Self::On { free: None, .. } => Report::of(&Switch::On.run(invocation)?),
+            Self::On { free: Some(_), .. } => Report::of(&Switch::Free.run(invocation)?),
+            Self::Off { .. } => Report::of(&Switch::Off.run(invocation)?),
             Self::Reseed => Report::of(&seed::reseed(invocation)?),
             Self::SeedTrace { limit } => Report::of(&seed::trace(invocation, limit)),
             Self::Config { verb } => verb.unwrap_or_default().run(invocation)?,

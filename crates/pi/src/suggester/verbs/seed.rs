@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::error::{Error, Result};
 use base::text::serde_name;
+use base::wording::plain_value;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -24,7 +25,9 @@ pub struct SeedTrace(Vec<Value>);
 pub fn reseed(invocation: &Invocation) -> Result<ReseedQueued> {
     let setup = invocation.setup_for_model_calls()?;
     if !setup.config.reseed.enabled {
-        return Err(Error::Unavailable("reseed.enabled is false".into()));
+        return Err(Error::Unavailable(
+            "summaries are switched off; `config set reseed.enabled true` allows them".into(),
+        ));
     }
     invocation.suggester.seeder.request(Arc::new(setup), Some(ReseedReason::Manual));
     Ok(ReseedQueued)
@@ -55,7 +58,13 @@ impl fmt::Display for SeedTrace {
             return write!(f, "The seeder has not run here.");
         }
         for event in &self.0 {
-            writeln!(f, "{} {} {}", serde_name(&event["at"]), serde_name(&event["message"]), event["meta"])?;
+            writeln!(
+                f,
+                "{} {} {}",
+                serde_name(&event["at"]),
+                serde_name(&event["message"]),
+                plain_value(&event["meta"])
+            )?;
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use base::error::Problem;
 use base::text::serde_name;
+use base::wording::counted;
 use serde::Serialize;
 
 use super::invocation::Invocation;
@@ -82,7 +83,7 @@ impl SuggesterStatus {
     fn describe_seed(&self) -> String {
         let Some(seed) = &self.seed else { return "none".to_owned() };
         let state = match self.stale {
-            Some(reason) => format!("stale ({})", serde_name(reason)),
+            Some(reason) => format!("stale ({})", serde_name(reason).replace('_', " ")),
             None => "current".to_owned(),
         };
         format!("{state}, {} key files, made {}", seed.key_files.len(), seed.generated_at)
@@ -123,7 +124,7 @@ impl fmt::Display for SessionFigures {
         for (name, tally) in
             [("suggester", suggestion_usage), ("seeder", seeder_usage), ("combined", combined)]
         {
-            writeln!(f, "{name} usage: {tally} in {} calls", tally.calls)?;
+            writeln!(f, "{name} usage: {tally} in {}", counted(tally.calls as usize, "call"))?;
         }
         writeln!(f, "budget: ${:.2} or {} calls a session", self.settings.budget, self.settings.max_calls)?;
 
@@ -131,7 +132,7 @@ impl fmt::Display for SessionFigures {
         let exact = count(Classification::AcceptedExact);
         let edited = count(Classification::AcceptedEdited);
         let changed = count(Classification::ChangedCourse);
-        writeln!(f, "steering: {exact} accepted_exact, {edited} accepted_edited, {changed} changed_course")?;
+        writeln!(f, "steering: {exact} accepted as offered, {edited} edited, {changed} passed over")?;
 
         let accepted = (exact + edited) as f64;
         if self.steers.is_empty() {

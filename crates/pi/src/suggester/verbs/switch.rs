@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use base::error::Result;
-use base::files::{Scope, set_path};
-use base::settings;
+use base::error::{Error, Result};
+use base::files::{Reader, Scope, set_path};
+use base::settings::{self, Settings};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -42,8 +42,28 @@ impl Switch {
                 Ok(())
             },
         )?;
+        Ok(self.report(invocation))
+    }
+
+    /// A project can only switch it off, so `On` just takes that back.
+    pub fn run_in_project(self, invocation: &Invocation) -> Result<Switched> {
+        let context = invocation.context;
+        let enabled = if self == Self::Off { json!(false) } else { Value::Null };
+        if self != Self::Off && context.settings().users_own::<Value>(NAME)["enabled"] != true {
+            let cure = context.command("suggester on");
+            return Err(Error::Invalid(format!("a project cannot start the suggester; run {cure} first")));
+        }
+        let load = |reader: &mut Reader| Settings::load(reader, &context.settings_keys);
+        context.workspace.editor()?.edit_json(Scope::Project, settings::FILE, load, |root| {
+            set_path(root, &[NAME, "enabled"], enabled);
+            Ok(())
+        })?;
+        Ok(self.report(invocation))
+    }
+
+    fn report(self, invocation: &Invocation) -> Switched {
         let activation = invocation.activation(&invocation.config());
-        Ok(Switched { activation, wanted: self, settings: invocation.settings() })
+        Switched { activation, wanted: self, settings: invocation.settings() }
     }
 }
 
@@ -59,7 +79,10 @@ impl fmt::Display for Switched {
             }
             Activation::Free => write!(f, "The suggester is on, and calls no model."),
             _ if self.wanted == Switch::Off => write!(f, "The suggester is off."),
-            _ => write!(f, "Saved, but PI_SUGGESTER_OFF or this project keeps the suggester off here."),
+            _ => write!(
+                f,
+                "Saved, but PI_SUGGESTER_OFF or this project keeps the suggester off here. `on --project` undoes the latter."
+            ),
         }
     }
 }

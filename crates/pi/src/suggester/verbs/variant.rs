@@ -4,6 +4,7 @@ use std::fmt;
 
 use base::error::{Error, Result};
 use base::files::set_path;
+use base::wording::{hint, plain_value};
 use clap::Subcommand;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -82,7 +83,10 @@ impl VariantChange {
             Self::Set { name, key, value } => {
                 let mut overrides = overrides_of(all, &name)?;
                 let value = parse_value(&value.join(" "));
-                let group = Config::group_of_variant_key(&key).unwrap_or("suggestion");
+                let Some(group) = Config::group_of_variant_key(&key) else {
+                    let cure = hint(&key, Config::variant_keys());
+                    return Err(Error::Invalid(format!("\"{key}\" is not a setting of a variant{cure}")));
+                };
                 check(&format!("{group}.{key}"), &value)?;
                 overrides.insert(key, value);
                 all.variants.insert(name, overrides);
@@ -93,12 +97,16 @@ impl VariantChange {
 }
 
 pub fn overrides_of(all: &Variants, name: &str) -> Result<Map<String, Value>> {
-    all.variants.get(name).cloned().ok_or_else(|| Error::NotFound(format!("there is no variant \"{name}\"")))
+    let missing = || format!("there is no variant \"{name}\"{}", hint(name, all.variants.keys()));
+    all.variants.get(name).cloned().ok_or_else(|| Error::NotFound(missing()))
 }
 
 fn refuse_default(name: &str) -> Result<()> {
     if name == DEFAULT {
-        return Err(Error::Invalid("the default variant always exists".into()));
+        return Err(Error::Invalid(
+            "the default variant always exists; `variant duplicate default NAME` makes one that can go"
+                .into(),
+        ));
     }
     Ok(())
 }
@@ -106,7 +114,7 @@ fn refuse_default(name: &str) -> Result<()> {
 fn copy(all: &mut Variants, from: &str, to: String) -> Result<()> {
     let overrides = overrides_of(all, from)?;
     if all.variants.contains_key(&to) {
-        return Err(Error::Invalid(format!("the variant \"{to}\" already exists")));
+        return Err(Error::Invalid(format!("the variant \"{to}\" already exists; give another name")));
     }
     all.variants.insert(to, overrides);
     Ok(())
@@ -142,7 +150,9 @@ impl fmt::Display for VariantList {
         let Variants { active_variant, variants, .. } = &self.0;
         for (name, overrides) in variants {
             let mark = if name == active_variant { "*" } else { " " };
-            writeln!(f, "{mark} {name}: {}", json!(overrides))?;
+            let overrides =
+                if overrides.is_empty() { "no overrides".into() } else { plain_value(&json!(overrides)) };
+            writeln!(f, "{mark} {name}: {overrides}")?;
         }
         Ok(())
     }
