@@ -28,7 +28,11 @@ userCommands: Array<string>, } } | { "request": { info: HookInfo, registries: Re
 /**
  * An excerpt of each user message that this request is the first to carry.
  */
-prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "result": { id: string, hasSucceeded: boolean, output: string, } } | { "said": { text: string, } } | { "ending": Record<symbol, never> } | { "suggest": { info: HookInfo, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, isComplete: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { info: HookInfo, name: string, text: string, resources: Resources, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
+prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "result": { id: string, hasSucceeded: boolean, output: string, } } | { "said": { text: string, } } | { "ending": Record<symbol, never> } | { "suggest": { info: HookInfo, event: Event, } } | { "abort": Record<symbol, never> } | { "settled": { aborted: boolean, isComplete: boolean, } } | { "payload": { end: PayloadEnd | null, } } | { "command": { info: HookInfo, name: string, text: string, resources: Resources,
+/**
+ * The terminal's width.
+ */
+columns: number | null, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
 
 export type Change = { block: Block,
 /**

@@ -96,8 +96,8 @@ fn first_word(text: &str) -> Result<Word<'_>> {
 
 /// Texts and values may begin with a dash, as in `--priority -5` or `- a list`. Clap
 /// is given the options first, and everything else behind `--`.
-fn parse(mut root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMatches, clap::Error> {
-    root.build();
+fn parse(root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMatches, clap::Error> {
+    let root = built(root);
     let mut grammar = &root;
     let mut ordered = vec![root.get_name().to_owned()];
     let mut values = Vec::new();
@@ -146,6 +146,22 @@ fn parse(mut root: Command, words: Vec<String>, quotes: Quotes) -> Result<ArgMat
     }
     let parsed = root.try_get_matches_from(ordered.into_iter().chain(values));
     parsed.map_err(|error| misspelt_verb.filter(|_| error.use_stderr()).unwrap_or(error))
+}
+
+/// Complete with its `help` verbs, which are described in our words.
+pub fn built(mut grammar: Command) -> Command {
+    grammar.build();
+    describe_help(&mut grammar);
+    grammar
+}
+
+fn describe_help(grammar: &mut Command) {
+    for verb in grammar.get_subcommands_mut() {
+        if verb.get_name() == "help" {
+            *verb = std::mem::take(verb).about("Show this list, or explain one command");
+        }
+        describe_help(verb);
+    }
 }
 
 fn find_option<'a>(grammar: &'a Command, name: &str) -> Option<&'a Arg> {

@@ -71,7 +71,7 @@ fn wanted(argument: &str) -> String {
 fn requirement(error: &clap::Error) -> String {
     match error.source() {
         Some(cause) if cause.is::<ParseIntError>() || cause.to_string().contains(" is not in ") => {
-            "it must be a whole number, not negative and not huge".to_owned()
+            "it must be a whole number from 0 to 4 billion".to_owned()
         }
         Some(cause) if cause.is::<ParseFloatError>() || cause.is::<serde_json::Error>() => {
             "it must be a number".to_owned()

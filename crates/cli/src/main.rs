@@ -6,7 +6,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use base::args::parse_words;
+use base::args::{built, parse_words};
 use base::error::Error;
 use base::layout::fit_tables;
 use base::ports::Level;
@@ -35,7 +35,7 @@ fn main() -> ExitCode {
         Err(error) => return refuse_words(error, is_persist.then(grammar)),
     };
     let result = match matches.subcommand() {
-        Some(("completions", arguments)) => return print_completions(arguments, grammar()),
+        Some(("completions", arguments)) => return print_completions(arguments, built(grammar())),
         Some((name, arguments)) if !is_persist => run(&program, name, arguments),
         _ => run(&program, "persist", &matches),
     };

@@ -48,7 +48,8 @@ impl Commands {
         if place == Offered::InShell {
             let in_pi = self.offered(Offered::Under(DOOR));
             let only_in_pi = in_pi.filter(|command| self.find(place, command.name).is_none());
-            grammars.extend(only_in_pi.map(|command| command.grammar().hide(true)));
+            let pointer = |command: &Command| format!("Only in Pi, as /{DOOR} {}", command.name);
+            grammars.extend(only_in_pi.map(|command| command.grammar().about(pointer(command))));
         }
         grammars
     }

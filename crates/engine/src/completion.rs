@@ -1,5 +1,6 @@
 //! Completes the last word of a slash command: a verb, a name, an option or an option's value.
 
+use base::args::built;
 use base::text::one_line;
 use clap::{Arg, Command};
 use serde::Serialize;
@@ -35,14 +36,13 @@ pub fn start_of_last_word(typed: &str) -> usize {
 
 /// `earlier` is the part of `typed` between the command's name and the last word.
 pub fn complete(
-    mut grammar: Command,
+    grammar: Command,
     earlier: &str,
     typed: &str,
     names_after: impl Fn(&str) -> Vec<String>,
 ) -> Vec<Completion> {
-    grammar.build();
     let (finished, start) = typed.split_at(start_of_last_word(typed));
-    let mut candidates = candidates(&grammar, earlier, start, names_after);
+    let mut candidates = candidates(&built(grammar), earlier, start, names_after);
     // A list that is still open takes the Enter that was meant to run the command.
     if candidates.iter().any(|candidate| candidate.spellings().contains(&start)) {
         return Vec::new();

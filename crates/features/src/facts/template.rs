@@ -1,6 +1,7 @@
 //! `{{datetime}}` and `{{exec:…}}` in an item's content.
 
 use base::placeholder;
+use base::wording::{closest, hint};
 
 use super::clock::Form;
 
@@ -78,8 +79,10 @@ impl Template {
                 }
                 self.pieces.push(Piece::Clock(form.unwrap_or(Form::Full)));
             }
-            _ => {
-                self.warnings.push(format!("unknown placeholder {typed} is left as typed"));
+            (name, _) => {
+                let meant =
+                    closest(name, ["datetime", "exec"]).map(|it| hint(name, [it])).unwrap_or_default();
+                self.warnings.push(format!("unknown placeholder {typed} is left as typed{meant}"));
                 self.push_text(typed);
             }
         }

@@ -40,6 +40,12 @@ pub struct ChosenExample {
 
 impl ChosenExample {
     pub fn by_user(reader: &mut Reader, id: &str) -> Result<Self> {
+        if id.is_empty() {
+            return Err(Error::Invalid(format!(
+                "give the id of an example{}",
+                hint(id, folder_names(reader.workspace))
+            )));
+        }
         if let Err(problem) = check_id(id, &Location::file(id)) {
             return Err(Error::Invalid(problem.message + &hint(id, folder_names(reader.workspace))));
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use base::error::{Location, Problem};
 use base::files::{Reader, Source, front_matter};
 use base::text::unix_line_ends;
+use base::wording::{aside, closest};
 use serde::Serialize;
 
 use crate::choosing::selection::Ref;
@@ -38,8 +39,10 @@ impl Profile {
             _ => front_matter::Document { fields: Vec::new(), body: &text },
         };
         for field in document.fields.iter().filter(|field| !LABELS.contains(&field.key)) {
+            let key = field.key;
+            let meant = closest(key, LABELS).map(|label| aside(key, [label])).unwrap_or_default();
             let message =
-                format!("\"{}\" has no effect: a profile only adds its text to the system prompt", field.key);
+                format!("\"{key}\"{meant} has no effect: a profile only adds its text to the system prompt");
             reader.report(source.at(field.line).problem(message).coded("profile-key").warning());
         }
         let description = document.fields.iter().find(|field| field.key == "description");

@@ -2,6 +2,7 @@
 
 use base::Context;
 use base::error::{Location, Problem};
+use base::wording::hint;
 
 use super::routes::{Route, Routes};
 use super::settings::{NAME, Options, ROUTES_KEY};
@@ -17,7 +18,11 @@ pub async fn problems(context: &Context) -> Vec<Problem> {
     let mut faults = Vec::new();
     for route in &configured {
         if let Err(fault) = routes.files(&route.skill, &route.kind()) {
-            faults.push(format!("routes: the {} skill is unavailable ({fault})", route.skill));
+            let mut message = format!("routes: the {} skill is unavailable ({fault})", route.skill);
+            if routes.path(&route.skill).is_none() {
+                message += &hint(&route.skill, context.agent.skills.iter().map(|skill| &skill.name));
+            }
+            faults.push(message);
         }
     }
     if let Some(name) = settings.get::<Options>(NAME).model

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use base::error::{Location, Result};
-use base::files::{Scope, Workspace};
+use base::files::{Scope, Workspace, expand_home};
 use base::ports::Ui;
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,8 +20,14 @@ pub fn find(given: &[PathBuf], workspace: &Workspace) -> Result<Vec<PathBuf>> {
     }
     let mut files = Vec::new();
     for path in given {
-        path.metadata().map_err(|error| Location::file(path).io_problem(&error))?;
-        files.extend(candidates(path));
+        // No shell has expanded a path that was typed in Pi.
+        let whole = workspace.cwd.join(path.to_str().map_or_else(|| path.clone(), expand_home));
+        if let Err(error) = whole.metadata() {
+            let mut problem = Location::file(path).io_problem(&error);
+            problem.message += "; without a path, Pi's own sessions are read";
+            return Err(problem.into());
+        }
+        files.extend(candidates(&whole));
     }
     Ok(files)
 }

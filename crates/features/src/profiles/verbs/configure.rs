@@ -95,9 +95,17 @@ fn write(sp: &Invocation, key: &'static str, value: Value, scope: Scope) -> Resu
     Ok(KeyWritten { key, value, path: sp.config_path(scope) })
 }
 
+/// As `set` takes it. In the file, a selection is an object with its mode.
+pub fn in_words(value: &Value) -> String {
+    match value {
+        Value::Object(fields) => fields.values().map(plain_value).collect::<Vec<_>>().join(" "),
+        _ => plain_value(value),
+    }
+}
+
 impl fmt::Display for KeyWritten {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value = if self.value.is_null() { "unset".to_owned() } else { plain_value(&self.value) };
+        let value = if self.value.is_null() { "unset".to_owned() } else { in_words(&self.value) };
         write!(f, "{} is {value} in {}.", self.key, self.path.display())
     }
 }

@@ -37,7 +37,7 @@ const ITEMS: [(MenuItem, &str, &str); 12] = [
     (MenuItem::Automatic, "Automatic", "let bindings and the default decide"),
     (MenuItem::Create, "Create a profile", "write a new Markdown file"),
     (MenuItem::Edit, "Edit a profile", "change its text"),
-    (MenuItem::Bindings, "Manage bindings", "list, add or remove rules by model"),
+    (MenuItem::Bindings, "Manage bindings", "a profile for each model"),
     (MenuItem::Default, "Set the default", "for when no binding matches"),
     (MenuItem::Status, "Show status", "what applies, and why"),
     (MenuItem::Preview, "Preview", "the text that the model gets"),

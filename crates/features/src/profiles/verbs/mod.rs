@@ -12,6 +12,7 @@ mod settings;
 mod status;
 mod write;
 
+use base::args::built;
 use base::command::{Outcome, Run};
 use base::files::Scope;
 use base::report::Report;
@@ -59,7 +60,7 @@ async fn run(mut verb: Verb, memory: &Memory<State>, context: &Context) -> Outco
     let report = match verb {
         Verb::Interactive => {
             let title = if context.in_session { "/sp" } else { "pi-brief profiles" };
-            Report::new(Arguments::command().bin_name(title).render_help(), serde_json::Value::Null)
+            Report::new(built(Arguments::command().bin_name(title)).render_help(), serde_json::Value::Null)
         }
         Verb::List(scope) => Report::of(&list::list(sp, scope.get())),
         Verb::Status(probe) => Report::of(&status::status(sp, probe.model, presence)),

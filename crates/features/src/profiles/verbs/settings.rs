@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use base::error::Problem;
 use base::files::Scope;
 use base::text::unix_line_ends;
-use base::wording::plain_value;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::configure::in_words;
 use super::invocation::{Invocation, write_problems};
 use crate::choosing::selection::Selection;
 use crate::profiles::config::{Position, Scoped, Subagents};
@@ -76,7 +76,7 @@ impl fmt::Display for ConfigReport {
         writeln!(f, "{}", unix_line_ends(self.raw.as_deref().unwrap_or("(absent)")).trim_end())?;
         writeln!(f, "\nIn effect:")?;
         for InEffect { key, value, origin } in &self.effective {
-            writeln!(f, "  {key}: {} ({origin})", plain_value(value))?;
+            writeln!(f, "  {key}: {} ({origin})", in_words(value))?;
         }
         write_problems(f, &self.problems)
     }

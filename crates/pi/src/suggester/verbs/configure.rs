@@ -65,6 +65,21 @@ pub struct KeySet {
     overridden_by: Option<Value>,
 }
 
+impl KeySet {
+    /// A menu has its own words for the key and its values.
+    pub fn describe(&self, name: &str, in_words: impl Fn(&Value) -> String) -> String {
+        let mut text = format!("{name}: {}. Saved in {}.", in_words(&self.value), self.file.display());
+        if let Some(in_effect) = &self.overridden_by {
+            text += &format!(
+                " Another file, a variant or a missing approval keeps it at {}: save it for this project \
+                 (--project), or see the variants.",
+                in_words(in_effect)
+            );
+        }
+        text
+    }
+}
+
 #[derive(Serialize)]
 struct FilesReset {
     deleted: Vec<String>,
@@ -174,16 +189,7 @@ impl fmt::Display for ShownConfig {
 
 impl fmt::Display for KeySet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} is {} in {}.", self.path, plain_value(&self.value), self.file.display())?;
-        if let Some(in_effect) = &self.overridden_by {
-            write!(
-                f,
-                " Another file, a variant or a missing approval keeps it at {}",
-                plain_value(in_effect)
-            )?;
-            write!(f, ": try it with --project, or see `variant list`.")?;
-        }
-        Ok(())
+        f.write_str(&self.describe(&self.path, plain_value))
     }
 }
 

@@ -47,21 +47,15 @@ impl InstructionVerb {
             Self::Clear { scope, .. } => save(invocation, scope, ""),
             Self::Set(words) => {
                 let Scoped { scope, arguments: Wording { text } } = words.parse(ConfigScope::Project)?;
-                if text.is_empty() {
-                    edit(invocation, scope).await
-                } else {
-                    save(invocation, scope, &text.join(" "))
-                }
+                let text = if text.is_empty() { ask(invocation).await } else { Some(text.join(" ")) };
+                text.map_or(Ok(None), |text| save(invocation, scope, &text))
             }
         }
     }
 }
 
-pub async fn edit(invocation: &Invocation<'_>, scope: ConfigScope) -> Outcome {
-    match invocation.context.dialogs().edit("Instruction for suggestions", &current(invocation)).await {
-        Some(text) => save(invocation, scope, &text),
-        None => Ok(None),
-    }
+pub async fn ask(invocation: &Invocation<'_>) -> Option<String> {
+    invocation.context.dialogs().edit("Instruction for suggestions", &current(invocation)).await
 }
 
 fn current(invocation: &Invocation) -> String {

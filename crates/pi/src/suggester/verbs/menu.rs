@@ -4,6 +4,7 @@ use base::error::Result;
 use base::ports::Choice;
 use base::report::Report;
 use base::wording::plain_value;
+use serde_json::Value;
 
 use super::ab::AbVerb;
 use super::configure::{self, parse_value};
@@ -73,16 +74,15 @@ const SETTINGS: [Setting; 14] = [
 ];
 
 impl Setting {
-    fn value_in_words(self, config: &Config) -> String {
-        let value = config.get(self.path).unwrap_or_default();
+    fn in_words(self, value: &Value) -> String {
         let label = match self.input {
             Input::Model if value == SESSION_DEFAULT => Some("the session's model"),
             Input::OneOf(options) => {
-                options.iter().find(|(typed, _)| parse_value(typed) == value).map(|(_, label)| *label)
+                options.iter().find(|(typed, _)| parse_value(typed) == *value).map(|(_, label)| *label)
             }
             _ => None,
         };
-        label.map_or_else(|| plain_value(&value), str::to_owned)
+        label.map_or_else(|| plain_value(value), str::to_owned)
     }
 }
 
@@ -142,7 +142,8 @@ fn items(invocation: &Invocation, scope: ConfigScope) -> Vec<(Choice, MenuItem)>
         (Choice::new("Save changes for", owner), MenuItem::Scope),
     ];
     for setting in SETTINGS {
-        items.push((Choice::new(setting.label, setting.value_in_words(&config)), MenuItem::Setting(setting)));
+        let value = config.get(setting.path).unwrap_or_default();
+        items.push((Choice::new(setting.label, setting.in_words(&value)), MenuItem::Setting(setting)));
     }
     items.push((Choice::new("Variants", &config.variant), MenuItem::Variants));
     items.push((Choice::new("A/B test", "compare two variants"), MenuItem::Compare));
@@ -160,11 +161,12 @@ async fn switch(invocation: &Invocation<'_>) -> ItemResult {
 }
 
 async fn change(invocation: &Invocation<'_>, scope: ConfigScope, setting: Setting) -> ItemResult {
-    if let Input::Instruction = setting.input {
-        return instruction::edit(invocation, scope).await.transpose();
-    }
     let value = ask_value(invocation, setting).await?;
-    Some(configure::set(invocation, scope, setting.path, parse_value(&value)).map(|set| Report::of(&set)))
+    let value =
+        if let Input::Instruction = setting.input { value.trim().into() } else { parse_value(&value) };
+    let saved = configure::set(invocation, scope, setting.path, value);
+    let in_words = |value: &Value| setting.in_words(value);
+    Some(saved.map(|saved| Report::new(saved.describe(setting.label, in_words), Value::Null)))
 }
 
 /// As it would be typed in a command.
@@ -172,7 +174,8 @@ async fn ask_value(invocation: &Invocation<'_>, setting: Setting) -> Option<Stri
     let dialogs = invocation.context.dialogs();
     match setting.input {
         Input::Model => pick_model(invocation.context).await,
-        Input::Instruction | Input::Number => dialogs.input(setting.label, "").await,
+        Input::Instruction => instruction::ask(invocation).await,
+        Input::Number => dialogs.input(setting.label, "").await,
         Input::OneOf(options) => {
             let options: Vec<_> =
                 options.iter().map(|(typed, label)| (Choice::new(label, ""), *typed)).collect();

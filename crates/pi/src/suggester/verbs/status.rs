@@ -103,8 +103,8 @@ impl fmt::Display for SuggesterStatus {
         }
         let Inference { seeder_model, suggester_model, seeder_thinking, suggester_thinking } =
             &self.inference;
-        writeln!(f, "seeder model: {seeder_model} • {}", serde_name(seeder_thinking))?;
-        writeln!(f, "suggester model: {suggester_model} • {}", serde_name(suggester_thinking))?;
+        writeln!(f, "seeder model: {seeder_model}, thinking {}", serde_name(seeder_thinking))?;
+        writeln!(f, "suggester model: {suggester_model}, thinking {}", serde_name(suggester_thinking))?;
         writeln!(f, "variant: {}, strategy {}", self.variant, serde_name(self.strategy))?;
         if let Some(session) = &self.session {
             write!(f, "{session}")?;

@@ -24,6 +24,8 @@ pub struct Switched {
     #[serde(skip)]
     wanted: Switch,
     #[serde(skip)]
+    scope: Scope,
+    #[serde(skip)]
     settings: SuggesterSettings,
 }
 
@@ -49,21 +51,24 @@ impl Switch {
     pub fn run_in_project(self, invocation: &Invocation) -> Result<Switched> {
         let context = invocation.context;
         let enabled = if self == Self::Off { json!(false) } else { Value::Null };
-        if self != Self::Off && context.settings().users_own::<Value>(NAME)["enabled"] != true {
-            let cure = context.command("suggester on");
-            return Err(Error::Invalid(format!("a project cannot start the suggester; run {cure} first")));
+        if self == Self::Off || context.workspace.path(Scope::Project, settings::FILE).exists() {
+            let load = |reader: &mut Reader| Settings::load(reader, &context.settings_keys);
+            context.workspace.editor()?.edit_json(Scope::Project, settings::FILE, load, |root| {
+                set_path(root, &[NAME, "enabled"], enabled);
+                Ok(())
+            })?;
         }
-        let load = |reader: &mut Reader| Settings::load(reader, &context.settings_keys);
-        context.workspace.editor()?.edit_json(Scope::Project, settings::FILE, load, |root| {
-            set_path(root, &[NAME, "enabled"], enabled);
-            Ok(())
-        })?;
-        Ok(self.report(invocation))
+        let switched = Switched { scope: Scope::Project, ..self.report(invocation) };
+        if self != Self::Off && !switched.activation.suggests() {
+            let cure = context.command("suggester on");
+            return Err(Error::Invalid(format!("a project cannot start the suggester; {cure} does")));
+        }
+        Ok(switched)
     }
 
     fn report(self, invocation: &Invocation) -> Switched {
         let activation = invocation.activation(&invocation.config());
-        Switched { activation, wanted: self, settings: invocation.settings() }
+        Switched { activation, wanted: self, scope: Scope::Global, settings: invocation.settings() }
     }
 }
 
@@ -78,6 +83,7 @@ impl fmt::Display for Switched {
                 )
             }
             Activation::Free => write!(f, "The suggester is on, and calls no model."),
+            _ if self.scope == Scope::Project => write!(f, "The suggester is off in this project."),
             _ if self.wanted == Switch::Off => write!(f, "The suggester is off."),
             _ => write!(
                 f,
