@@ -12,11 +12,11 @@ test("a bad item is skipped with its file, line and cause, and the rest load", a
     ['{"id": "good", "channel": "trailing", "content": "first", "note": "mine"}'],
     ['{"id": "good", "channel": "trailing", "content": "second"}', "trailing:good is already on line 2"],
     ['{"id": "9x", "channel": "trailing", "content": "bad"}', '"9x" cannot be an id'],
-    ['{"id": "b", "channel": "tail", "content": "bad"}', '"channel": unknown variant `tail`'],
-    ['{"id": "c", "channel": "section"}', "missing field `content`"],
-    ['{"id": "d", "channel": "trailing", "content": "bad", "saved": "no"}', '"saved": invalid type'],
+    ['{"id": "b", "channel": "tail", "content": "bad"}', '"channel": it cannot be "tail"'],
+    ['{"id": "c", "channel": "section"}', '"content" is missing'],
+    ['{"id": "d", "channel": "trailing", "content": "bad", "saved": "no"}', '"saved": it must be true or false'],
     ["null", "an item must be an object"],
-    ['{"id": " kept ", "channel": "trailing", "content": "x", "priority": "5"}', '"priority": invalid type'],
+    ['{"id": " kept ", "channel": "trailing", "content": "x", "priority": "5"}', '"priority": it must be a number'],
     [
       '{"id": "typo", "channel": "trailing", "content": "x", "provider": ["a"]}',
       'unknown key "provider" is ignored; did you mean "providers"?',
@@ -36,7 +36,7 @@ test("a bad item is skipped with its file, line and cause, and the rest load", a
   );
   assert.doesNotMatch(request.conversation, /bad/);
   assert.deepEqual([pi.notices.length, /schema|version/.test(pi.notices[0])], [1, false]);
-  assert.match(pi.notices[0], /pi-brief.json:3: "facts.waitMs": invalid value/);
+  assert.match(pi.notices[0], /pi-brief.json:3: "facts.waitMs": it must be a whole number/);
   for (const [index, [, cause]] of lines.entries()) {
     if (cause) assert.ok(pi.notices[0].includes(`${box.path(FILE)}:${index + 2}: ${cause}`), cause);
   }

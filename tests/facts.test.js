@@ -71,8 +71,8 @@ test("project items override global ones, and priority then id sets the order", 
   assert.deepEqual(request.values("b"), ["x", "project"]);
   await pi.prompt("again");
   assert.deepEqual(pi.notices, [
-    `pi-brief: loaded 3 project item(s) from ${box.path("work/.pi/pi-persist.json")}`,
-    "pi-brief: this project replaces your own fact(s): trailing:b",
+    `pi-brief: loaded 3 project facts from ${box.path("work/.pi/pi-persist.json")}`,
+    "pi-brief: this project replaces facts of your own: trailing:b",
   ]);
 });
 

@@ -95,12 +95,12 @@ for (const [columns, rows] of [
     };
     await tui.see(/pi-brief.ts|claude/);
 
-    await menu("create", "Create a profile");
+    await menu("create", "Create an example");
     await answer(tui, /Id of the new/, "cancelled");
     await tui.see(/^ Name/m);
     await tui.press("Escape");
     await tui.gone(/^ Name/m);
-    await menu("create", "Create a profile");
+    await menu("create", "Create an example");
     await answer(tui, /Id of the new/, "Bad Id");
     for (const [prompt, text] of [
       [/not valid/, "mine"],
@@ -117,7 +117,7 @@ for (const [columns, rows] of [
       ["mine", "wide"],
     );
 
-    await menu("edit", "Edit a profile");
+    await menu("edit", "Edit an example");
     await open(tui, "Edit which");
     await choose(tui, "私", "mine: 私の");
     await open(tui, "Edit mine");
@@ -137,8 +137,8 @@ for (const [columns, rows] of [
     await tui.see(/→ anthropic · any model → mine/);
     await choose(tui, "back", "Back to the menu");
     await open(tui, "Prefill");
-    await choose(tui, "choose", "Choose a profile (32 available)");
-    await open(tui, "Choose a profile");
+    await choose(tui, "choose", "Choose an example (32 available)");
+    await open(tui, "Choose an example");
     await tui.type("wide");
     await tui.see(/→ wide: 日本語.*│ User:/s);
     await tui.press("Enter");

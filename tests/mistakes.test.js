@@ -25,7 +25,7 @@ test("check names broken fences, misplaced files and odd values", async (t) => {
     ["work/.pi/pi_persist.json", "{}", "its name must be pi-persist.json"],
     ["work/pi-brief.json", "{}", "it belongs in .pi/"],
     ["agent/pi-persist.json", "{\n“items”: []}", "pi-persist.json:2: invalid JSON: quotes must be straight"],
-    ["agent/pi-brief.json", '{"rules": {"budget": "9k"}}', "expected a whole number"],
+    ["agent/pi-brief.json", '{"rules": {"budget": "9k"}}', "must be a whole number"],
   ];
   const box = await sandbox(t, { files: Object.fromEntries(findings) });
   const { stdout } = await box.cli("pi-brief", "check");

@@ -90,7 +90,7 @@ test("a choice, then the model's binding, the provider's and the default decide"
     [await on("chat"), await on("gemini"), await on("claude"), await on("codex")],
     [["c"], ["b"], ["a"], []],
   );
-  assert.match(pi.notices.join(), /no example is sent: .*configuration\/binding-profile-unavailable/);
+  assert.match(pi.notices.join(), /no example is sent: .*example "gone" is unavailable/);
   box.write({ [CONFIG]: { schemaVersion: 2, bindings: [{ ...rule("b", "chat"), modle: "x" }] } });
   assert.deepEqual(await on("chat"), []);
   assert.match(pi.notices.at(-1), /config.json:8: unknown key "bindings.0.modle"/);

@@ -149,7 +149,7 @@ test("whatever is broken leaves Pi's prompt alone, is announced once and is not 
     [{ bindings: [bind("b", "gone", {})] }, /config.json:4: profile "global:gone" does not exist/],
     [{ bindings: [bind("a", "big", {}), bind("b", "audit", {})] }, /"a" and "b" tie/],
     [{ profiles: { house: { extends: "audit" }, audit: { extends: "house" } } }, /extending itself/],
-    [{ profiles: { house: { extends: ["audit"] } } }, /"extends": invalid type/],
+    [{ profiles: { house: { extends: ["audit"] } } }, /"extends": it must be a string/],
     [{ profiles: { house: { extend: "audit" } } }, /unknown key "extend"/],
     [{ profiles: { house: { extends: "../../auth" } } }, /does not exist/],
     [{ defaultProfile: "d0", profiles: deep }, /more than 8 layers/],
@@ -225,7 +225,7 @@ test("a misspelt key never widens a rule", async (t) => {
   assert.deepEqual(await next(), ["@house"]);
   assert.match(
     pi.notices[0],
-    /config.json:\d+: this rule is ignored: unknown field `models`.*\n.*"model" belongs in "match"/,
+    /config.json:\d+: this rule is ignored: unknown key "models".*\n.*"model" belongs in "match"/,
   );
 });
 

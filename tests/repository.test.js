@@ -100,11 +100,11 @@ test("the TUI's one start-up notice names all that a project loads and replaces"
   const screen = await tui.see(/suggester on/);
   for (const news of [
     /2 project item/,
-    /own fact\(s\): trailing:branch/,
+    /facts of your own: trailing:branch/,
     /project's profile/,
     /your profile "house" aside/,
-    /1 rule\(s\) of this project/,
-    /own rule\(s\): style$/m,
+    /1 rule of this project/,
+    /rules of your own: style$/m,
   ])
     assert.match(screen, news);
   assert.equal(count(screen, "Warning: pi-brief"), 1);
@@ -115,7 +115,7 @@ test("the TUI's one start-up notice names all that a project loads and replaces"
 
 test("two plain notices at start-up are both seen", async (t) => {
   const box = await sandbox(t, { files: { ...projectItems(trailing("a", "x")), "work/.pi/rules/a.md": "x" } });
-  await (await Tui.start(box, { columns: 160 })).see(/1 project item.*suggester on.*1 rule\(s\)/s);
+  await (await Tui.start(box, { columns: 160 })).see(/1 project fact.*suggester on.*1 rule/s);
 });
 
 test("a rule that links to a file which is not shared needs approval", async (t) => {

@@ -106,7 +106,7 @@ test("beside a route of the user's, plain prompts cost no call unless they could
 
 test("/route SKILL forces that route, also after a resume", async (t) => {
   const { box, pi, asides } = await begin(t, RELEASE);
-  assert.match(await pi.command("/route relase"), /no route "relase". Choose one of: release, /);
+  assert.match(await pi.command("/route relase"), /no route "relase"; did you mean "release"/);
   assert.match(await pi.command("/route release"), /mode: skill release/);
   await pi.prompt(BUG);
   await pi.stop();

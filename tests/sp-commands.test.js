@@ -42,7 +42,7 @@ test("bind and unbind edit the right file, and keep what else it holds", async (
 
   const before = box.read(CONFIG);
   assert.match(await pi.command("/sp bind global:gone --model m"), /does not exist/);
-  assert.match(await pi.command("/sp bind house --model m --priority high"), /invalid value 'high'/);
+  assert.match(await pi.command("/sp bind house --model m --priority high"), /"high": it must be a number/);
   assert.match(await pi.command("/sp unbind own-claude-any"), /^Removed 1/);
   assert.match(await pi.command("/sp unbind own-claude-any"), /no binding/);
   assert.deepEqual([box.read(CONFIG), json(PROJECT_CONFIG).bindings], [before, []]);
@@ -63,13 +63,13 @@ test("default, set, unset and config", async (t) => {
   assert.equal(pi.status("sp"), "SP: off");
   assert.match(
     await pi.command("/sp config"),
-    /"subagents": "off".*defaultProfile: "global:house" \(project\).*position: "top" \(default\)/s,
+    /"subagents": "off".*selection: off .*defaultProfile: global:house \(project\).*position: top \(default\)/s,
   );
   await pi.command("/sp unset selection");
   assert.equal(pi.status("sp"), "SP: house [auto] · next run");
   assert.match(
     await pi.command("/sp preview"),
-    /^global:house: 1 layer\(s\), 11 bytes\n.*sha256 [0-9a-f]{12}\n\nHouse text.$/,
+    /^global:house: 1 layer, 11 bytes\n.*sha256 [0-9a-f]{12}\n\nHouse text.$/,
   );
   for (const line of ["set subagents maybe", "set colour red", "set inheritGlobalBindings true", "nonsense"]) {
     await pi.command(`/sp ${line}`);
@@ -90,7 +90,7 @@ test("validate finds faults that the current model does not meet", async (t) => 
   const { box, pi } = await begin(t, { [CONFIG]: config });
   assert.match(
     await pi.command("/sp validate"),
-    /global: config.json present, 1 profile\(s\), 1 binding\(s\).*\[profile-cycle\].*\[profile-missing\]/s,
+    /global: config.json present, 1 profile, 1 binding.*extending itself.*does not exist/s,
   );
   assert.equal((await box.cli("pi-brief", "sp", "validate")).code, 1);
 });

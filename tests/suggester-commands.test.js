@@ -33,7 +33,7 @@ test("both layouts are read in order, and a repository's keys need approval", as
   assert.equal(inference.suggesterModel, "session-default");
   assert.match(
     (await box.cli("pi-brief", "suggester", "status")).stdout,
-    /^suggester: free\n.*config.json:4: "suggestion.strategy": unknown variant/s,
+    /^suggester: free\n.*config.json:4: "suggestion.strategy": it cannot be/s,
   );
   await box.cli("pi-brief", "allow");
   assert.equal((await run("config")).inference.suggesterModel, "dear/model");
@@ -44,9 +44,9 @@ test("settings are checked before they are written, and unknown keys survive", a
   const pi = await box.pi();
   for (const line of [
     'config set suggestion.ghostAcceptKeys ["space", "right"]',
-    "model set suggester chat/m",
-    "model seeder chat/m",
-    "model seeder clear",
+    "model set suggester chat/m --project",
+    "model project seeder chat/m",
+    "model project seeder clear",
     "thinking suggester low",
     "instruction set project Be brief.",
     "config set user steering.acceptedThreshold 0.5",
@@ -76,7 +76,7 @@ test("settings are checked before they are written, and unknown keys survive", a
   await pi.dialogue("/suggester instruction set user", "From the editor.");
   await pi.command("/suggester config reset project");
   assert.deepEqual([box.has(PROJECT), await pi.command("/suggester instruction")], [false, "From the editor."]);
-  assert.match(await pi.command("/suggester whatever"), /^unrecognized subcommand .whatever.*^suggester: off/ms);
+  assert.match(await pi.command("/suggester whatever"), /has no command "whatever".*^suggester: off/ms);
   assert.doesNotMatch((await pi.prompt("hello")).text, /suggester/);
 });
 
@@ -97,4 +97,12 @@ test("variants are created, changed, used and deleted", async (t) => {
   });
   assert.equal((await run("config")).suggestion.strategy, "transcript-steering");
   assert.equal((await run("variant", "delete", "c")).activeVariant, "default");
+});
+
+test("a model replaces the one that the original kept for this folder, outside the repository", async (t) => {
+  const box = await sandbox(t);
+  box.write({ [`${stateFolder(box)}/config.json`]: { inference: { seederModel: "old/model" } } });
+  const run = shell(box);
+  await run("model", "seeder", "new/model");
+  assert.deepEqual([(await run("model")).seederModel, box.has(PROJECT)], ["new/model", false]);
 });

@@ -84,10 +84,10 @@ test("the model sees the turn, and what the user did with earlier suggestions", 
   await say("nothing was on the screen");
   await tui.see(/Now *\n *\n *ship it +\[suggestion/);
   await tui.press("Space", "Enter");
-  await tui.see(/suggester usage: ↑\d+ ↓\d+ R\d+ \$0\.\d+ \(4 sugg, 0 seed\)/);
+  await tui.see(/^✦ \$0\.\d+$/m);
   await tui.enter("/suggester");
   await tui.see(
-    /1 accepted_exact, 0 accepted_edited, 1 changed_course\s+acceptance rate: 50%\s+cost per accepted suggestion: \$0\.0/,
+    /1 accepted as offered, 0 edited, 1 passed over\s+acceptance rate: 50%\s+cost per accepted suggestion: \$0\.0/,
   );
   assert.ok(box.provider.requests.every((request) => !request.text.includes("acceptance")));
   assert.deepEqual(readdirSync(box.path("work")), []);
@@ -265,15 +265,15 @@ test("the settings menu saves a key, and an A/B test records the pick", async (t
 
   await tui.enter("/suggesterSettings");
   await tui.see(/Suggester settings/);
-  await tui.type("displayM");
-  await tui.see(/→ displayMode — ghost/);
+  await tui.type("show sugg");
+  await tui.see(/→ Show suggestions — in the editor/);
   await tui.press("Enter");
-  await tui.see(/→ ghost\s+widget/);
+  await tui.see(/→ in the editor\s+below the editor/);
   await tui.press("Down", "Enter");
-  await tui.see(/displayMode — widget/);
+  await tui.see(/Show suggestions — below the editor/);
   await tui.press("Escape");
   await tui.see(/✦ Run the tests/);
-  assert.deepEqual(JSON.parse(box.read("work/.pi/suggester/config.json")), {
+  assert.deepEqual(JSON.parse(box.read("agent/prompt-suggester/config.json")), {
     schemaVersion: 8,
     suggestion: { displayMode: "widget" },
   });
@@ -310,7 +310,7 @@ test("the original's session state is imported once, from its files or its entri
     await resumed.enter("/reload");
     await resumed.see(/Reloaded.*Run the tests/s);
     await resumed.enter("/suggester status");
-    await resumed.see(/seeder usage: ↑777 ↓0 R0 \$0.250 in 1 calls.*1 changed_course/s);
+    await resumed.see(/seeder usage: ↑777 ↓0 R0 \$0.250 in 1 call.*1 passed over/s);
     assert.deepEqual(
       asides.map(({ conversation }) => count(conversation, "Old idea")),
       [1],

@@ -11,7 +11,8 @@ const FAULTS = {
   "a plural in brackets": /\w\(s\)/,
   "an escaped line end": /\\n/,
   "an internal code": /\((catalog|command|configuration|manifest|identity|file|size)\/[a-z-]+\)|\[[a-z-]+\]$/m,
-  "serde's words": /\b(usize|nonzero|[uif](8|32|64)|struct|enum|sequence)\b|(invalid|unknown|missing) (type|variant|field)/,
+  "serde's words":
+    /\b(usize|nonzero|[uif](8|32|64)|struct|enum|sequence)\b|(invalid|unknown|missing) (type|variant|field)/,
   "clap's words": /subcommand|unexpected argument|invalid (value|digit)|required arguments|For more information/,
   "the system's error number": /os error/,
   "compact JSON": /\{"|\["/,
@@ -93,7 +94,10 @@ test("--project pins a profile for later sessions too", async (t) => {
 test("beside an original, its word under /brief says who has the job", async (t) => {
   const original = `export default (pi) => pi.registerCommand("sp", { handler: async () => {} })`;
   const pi = await (await sandbox(t, { files: EVERYTHING })).pi({ before: [original] });
-  assert.match(await pi.command("/brief profiles use reviewer"), /pi-prompt-profiles, has this job\. Use \/sp, or remove/);
+  assert.match(
+    await pi.command("/brief profiles use reviewer"),
+    /pi-prompt-profiles, has this job\. Use \/sp, or remove/,
+  );
   assert.match(await pi.command("/brief examples"), /^terse: /);
 });
 

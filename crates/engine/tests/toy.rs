@@ -74,7 +74,7 @@ mod motto {
 
     impl std::fmt::Display for State {
         fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            write!(f, "{} prompt(s)", self.prompts)
+            write!(f, "{} prompts", self.prompts)
         }
     }
 
@@ -107,7 +107,7 @@ async fn its_text_settings_switch_command_and_check_all_work() {
     scratch.write("agent/pi-brief.json", r#"{ "motto": { "loud": true } }"#);
     assert_eq!(motto_at_next_prompt(&engine, &context).await.as_deref(), Some("BE BRIEF"));
     let report = Commands::new(&engine, Vec::new()).run_slash("motto", "", &context).await;
-    assert_eq!(report.unwrap().unwrap().text, "2 prompt(s)");
+    assert_eq!(report.unwrap().unwrap().text, "2 prompts");
 
     scratch.write("agent/pi-brief.json", r#"{ "motto": { "enabled": false, "lod": true } }"#);
     assert_eq!(motto_at_next_prompt(&engine, &context).await, None);
@@ -115,6 +115,9 @@ async fn its_text_settings_switch_command_and_check_all_work() {
     let problems: Vec<_> = engine.check(&context).await.into_iter().map(|problem| problem.message).collect();
     assert_eq!(
         problems,
-        ["unknown key \"motto.lod\"; it is ignored", "this is not UTF-8 text; save the file as UTF-8"]
+        [
+            "unknown key \"motto.lod\" (did you mean \"loud\"?); it is ignored",
+            "this is not UTF-8 text; save the file as UTF-8"
+        ]
     );
 }

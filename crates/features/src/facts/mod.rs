@@ -43,6 +43,7 @@ use library::{FILE, Items};
 use names::{NAME, SECTION};
 use runner::Runner;
 use state::State;
+use verbs::Plurals;
 use writers::Writer;
 
 pub struct Facts {
@@ -58,10 +59,15 @@ impl Feature for Facts {
         let settings = SettingsKey::group::<Defaults>(NAME)
             .with_lists(&["facts.omit"])
             .with_sample(r#"{ "omit": ["arch"], "waitMs": 150 }"#);
-        let command = Command::new::<verbs::Arguments, _>(NAME, Offered::EVERYWHERE, &());
+        let command = Command::new::<verbs::Arguments, _>(NAME, Offered::EVERYWHERE, &Plurals::Plain);
+        let program = Command::new::<verbs::Arguments, _>(NAME, &[], &Plurals::AsPiPersist);
         Declaration {
             settings: vec![settings],
-            commands: vec![command.with_old_name("persist", Offered::ALSO_AS_SLASH), command],
+            commands: vec![
+                program.with_old_name("persist", &[Offered::InShell]),
+                command.with_old_name("persist", &[Offered::AsSlash, Offered::Under("brief")]),
+                command,
+            ],
             sections: &[SECTION],
             original: Some(Original { package: "pi-persist", sign: Sign::Section(SECTION) }),
             starter: Some(StarterFile { name: FILE, text: include_str!("starter.jsonc") }),

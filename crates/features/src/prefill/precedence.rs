@@ -2,9 +2,8 @@
 //! project's cannot take the user's example away.
 
 use base::Context;
-use base::error::{Error, Location};
-use base::error::{Problem, Result};
-use base::files::Reader;
+use base::error::{Error, Location, Problem, Result};
+use base::files::{Reader, Workspace};
 use base::wording::hint;
 use serde::{Deserialize, Serialize};
 
@@ -40,15 +39,7 @@ pub struct ChosenExample {
 
 impl ChosenExample {
     pub fn by_user(reader: &mut Reader, id: &str) -> Result<Self> {
-        if id.is_empty() {
-            return Err(Error::Invalid(format!(
-                "give the id of an example{}",
-                hint(id, folder_names(reader.workspace))
-            )));
-        }
-        if let Err(problem) = check_id(id, &Location::file(id)) {
-            return Err(Error::Invalid(problem.message + &hint(id, folder_names(reader.workspace))));
-        }
+        check_typed_id(id, reader.workspace)?;
         Ok(Self {
             folder: ExampleFolder::load(reader, id)?,
             by: ChosenBy::Manual,
@@ -56,6 +47,13 @@ impl ChosenExample {
             is_projects_choice: false,
         })
     }
+}
+
+/// For an id that is in no file.
+pub fn check_typed_id(id: &str, workspace: &Workspace) -> Result<()> {
+    let Err(problem) = check_id(id, &Location::file(id)) else { return Ok(()) };
+    let fault = if id.is_empty() { "give the id of an example" } else { &problem.message };
+    Err(Error::Invalid(format!("{fault}{}", hint(id, folder_names(workspace)))))
 }
 
 pub fn for_new_conversation(

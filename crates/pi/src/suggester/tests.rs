@@ -101,10 +101,12 @@ async fn each_spelling_sets_its_key_in_its_scope() {
     let in_project = ".pi/suggester/config.json";
     let of_user = "prompt-suggester/config.json";
     for (text, path, value, file) in [
-        ("model seeder a/b", "inference.seederModel", json!("a/b"), in_project),
+        ("model seeder a/b", "inference.seederModel", json!("a/b"), of_user),
+        ("model seeder a/b --project", "inference.seederModel", json!("a/b"), in_project),
+        ("model --project set seeder a/b", "inference.seederModel", json!("a/b"), in_project),
         ("model user seeder a/b", "inference.seederModel", json!("a/b"), of_user),
         ("model set user suggester a/b", "inference.suggesterModel", json!("a/b"), of_user),
-        ("model seeder clear", "inference.seederModel", json!("session-default"), in_project),
+        ("model seeder clear", "inference.seederModel", json!("session-default"), of_user),
         ("thinking clear user seeder", "inference.seederThinking", json!("session-default"), of_user),
         ("config set project seed.maxSteps 3", "seed.maxSteps", json!(3), in_project),
         (

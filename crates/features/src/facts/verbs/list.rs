@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::plurals::Plurals;
 use crate::facts::expand::{Part, expand};
 use crate::facts::item::{Defaults, Spec};
 use crate::facts::library::{FILE, Item, Items};
@@ -14,7 +15,6 @@ use base::error::{Location, Problem};
 use base::files::{Reader, Scope};
 use base::report::Table;
 use base::settings::Settings;
-use base::wording::counted;
 use base::{Context, Memory};
 
 #[derive(Serialize)]
@@ -25,6 +25,8 @@ pub struct Listing {
     overridden: Vec<String>,
     items: Vec<Row>,
     problems: Vec<Problem>,
+    #[serde(skip)]
+    plurals: Plurals,
 }
 
 #[derive(Serialize)]
@@ -44,7 +46,7 @@ enum State {
     NotApproved,
 }
 
-pub async fn run(context: &Context) -> Listing {
+pub async fn run(context: &Context, plurals: Plurals) -> Listing {
     let workspace = &context.workspace;
     let mut reader = Reader::new(workspace);
     let settings = Settings::load(&mut reader, &context.settings_keys);
@@ -82,6 +84,7 @@ pub async fn run(context: &Context) -> Listing {
         overridden: library.overridden,
         items,
         problems,
+        plurals,
     }
 }
 
@@ -129,7 +132,7 @@ impl fmt::Display for Listing {
             write!(f, "\n{}", Table::new(heading, self.items.iter().map(Row::cells)))?;
         }
         if !self.problems.is_empty() {
-            writeln!(f, "\n{} in the items files:", counted(self.problems.len(), "problem"))?;
+            writeln!(f, "\n{} in the items files:", self.plurals.counted(self.problems.len(), "problem"))?;
         }
         self.problems.iter().try_for_each(|problem| writeln!(f, "  {problem}"))
     }

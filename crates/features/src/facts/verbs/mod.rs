@@ -3,6 +3,7 @@
 mod add;
 mod edit;
 mod list;
+mod plurals;
 mod preset;
 mod remove;
 
@@ -10,6 +11,7 @@ use base::args::Quotes;
 use base::command::{Outcome, Run};
 use clap::{Parser, Subcommand};
 
+pub use plurals::Plurals;
 pub use preset::seed;
 
 use base::Context;
@@ -36,7 +38,7 @@ pub struct Arguments {
     verb: Option<Verb>,
 }
 
-impl Run<()> for Arguments {
+impl Run<Plurals> for Arguments {
     // A lost quote would change the user's note.
     const QUOTES: Quotes = Quotes::GroupUnlessInProse;
 
@@ -44,11 +46,11 @@ impl Run<()> for Arguments {
         if ["remove", "rm"].contains(&words) { remove::ids(&context.workspace) } else { Vec::new() }
     }
 
-    async fn run(self, (): &(), context: &Context) -> Outcome {
+    async fn run(self, plurals: &Plurals, context: &Context) -> Outcome {
         Ok(Some(match self.verb.unwrap_or(Verb::List) {
-            Verb::List => Report::of(&list::run(context).await),
+            Verb::List => Report::of(&list::run(context, *plurals).await),
             Verb::Add(add) => Report::of(&add.run(context)?),
-            Verb::Remove(remove) => Report::of(&remove.run(context)?),
+            Verb::Remove(remove) => Report::of(&remove.run(context, *plurals)?),
             Verb::Preset => Report::of(&preset::run(&context.workspace)?),
         }))
     }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::edit::{edit_items, named, scope};
+use super::plurals::Plurals;
 use crate::facts::item::Channel;
 use crate::facts::library::{FILE, Item, Items};
 use base::Context;
 use base::error::{Error, Result};
 use base::files::{Reader, Scope, Workspace};
-use base::wording::{counted, hint_or};
+use base::wording::hint_or;
 use jsonc_parser::cst::CstObject;
 
 #[derive(Debug, clap::Args)]
@@ -30,10 +31,12 @@ pub struct Removed {
     id: String,
     count: usize,
     path: PathBuf,
+    #[serde(skip)]
+    plurals: Plurals,
 }
 
 impl Remove {
-    pub fn run(self, context: &Context) -> Result<Removed> {
+    pub fn run(self, context: &Context, plurals: Plurals) -> Result<Removed> {
         let workspace = &context.workspace;
         let id = self.id.trim().to_owned();
         let scope = scope(self.project);
@@ -51,7 +54,7 @@ impl Remove {
             found.into_iter().for_each(CstObject::remove);
             Ok(count)
         })?;
-        Ok(Removed { id, count, path })
+        Ok(Removed { id, count, path, plurals })
     }
 
     fn cure(&self, id: &str, all: &[Item], context: &Context) -> String {
@@ -82,7 +85,7 @@ impl fmt::Display for Removed {
         write!(
             f,
             "removed {} named \"{}\" from {}",
-            counted(self.count, "item"),
+            self.plurals.counted(self.count, "item"),
             self.id,
             self.path.display()
         )

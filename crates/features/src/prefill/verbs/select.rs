@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::change::changed;
 use crate::choosing::selection::{Ref, Selection};
 use crate::prefill::folder::combined_bytes;
-use crate::prefill::precedence::ChosenExample;
+use crate::prefill::precedence::{ChosenExample, check_typed_id};
 use crate::prefill::recorded;
 use crate::prefill::saved::{self, OnBranch};
 use crate::prefill::switches::{OffVariable, obstacle};
@@ -60,6 +60,7 @@ impl fmt::Display for ExampleChange {
 }
 
 pub fn choose(context: &Context, id: &str) -> Result<Report> {
+    check_typed_id(id, &context.workspace)?;
     OffVariable::of(context).check()?;
     let combined_bytes =
         combined_bytes(&ChosenExample::by_user(&mut context.reader(), id)?.folder.exchanges());

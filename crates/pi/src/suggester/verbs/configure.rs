@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use base::error::{Error, Result};
-use base::files::{Reader, lenient, set_path};
+use base::files::{Reader, json, lenient, set_path};
 use base::report::Report;
 use base::wording::{closest, hint, plain_value};
 use clap::{Parser, Subcommand, ValueEnum};
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use super::invocation::Invocation;
 use super::scope::{ConfigScope, Scoped, ScopedWords, user_and_project};
 use crate::suggester::config::{Config, FILE};
+use crate::suggester::paths::Paths;
 
 /// The one that pi-prompt-suggester reads.
 const SCHEMA_VERSION: u32 = 8;
@@ -133,6 +134,7 @@ pub fn set(invocation: &Invocation, scope: ConfigScope, path: &str, value: Value
     let paths = &invocation.paths;
     let place = match scope {
         ConfigScope::Project => paths.in_project(FILE),
+        ConfigScope::User if is_model_for_this_folder(paths, path) => paths.state(FILE),
         ConfigScope::User => {
             paths.prepare()?;
             paths.user_config()
@@ -154,6 +156,12 @@ pub fn set(invocation: &Invocation, scope: ConfigScope, path: &str, value: Value
     let is_same_number = in_effect.is_number() && in_effect.as_f64() == value.as_f64();
     let overridden_by = (in_effect != value && !is_same_number).then_some(in_effect);
     Ok(KeySet { path: path.to_owned(), value, file, overridden_by })
+}
+
+/// pi-prompt-suggester kept a folder's choice of model with its generated files, where it beats the user's.
+fn is_model_for_this_folder(paths: &Paths, path: &str) -> bool {
+    let file: Value = json::load(&paths.state_path(FILE)).ok().flatten().unwrap_or_default();
+    path.ends_with("Model") && file.pointer(&format!("/{}", path.replace('.', "/"))).is_some()
 }
 
 fn reset(invocation: &Invocation, scope: ResetScope) -> Result<FilesReset> {
