@@ -119,9 +119,14 @@ function wire(pi: ExtensionAPI, native: Native): void {
   pi.on("session_start", ({ reason }, ctx) => open(ctx, reason));
 
   // By now every extension has set its editor, and Pi has yet to fill the history.
-  pi.on("resources_discover", async (_, { mode }) => {
+  pi.on("resources_discover", async (_, { mode, ui }) => {
     if (mode !== "tui") return;
-    const { Suggestions } = await import("./suggestions.ts");
+    const [{ Suggestions }, { withWordsOnTab }] = await Promise.all([
+      import("./suggestions.ts"),
+      import("./completion.ts"),
+    ]);
+    const own = commands.map(([name]) => name).filter((name) => !taken?.includes(name));
+    if (host) ui.addAutocompleteProvider((current) => withWordsOnTab(current, own));
     if (host) host.suggestions ??= new Suggestions(host);
     await host?.suggestions?.open();
     await host?.core.call("opened", {});

@@ -204,7 +204,7 @@ test("show is a dry run that writes nothing, and init writes files that pass che
   assert.deepEqual(readdirSync(box.path("agent")), before);
 
   assert.match((await box.cli("pi-brief", "init")).stdout, /^wrote .*pi-brief.json\n.*\nkept .*config.json/);
-  assert.match((await box.cli("pi-brief", "check")).stdout, /^0 error\(s\), 0 warning/);
+  assert.match((await box.cli("pi-brief", "check")).stdout, /^0 errors, 0 warning/);
 });
 
 test("the TUI has one screen, and Enter opens the exact text", async (t) => {

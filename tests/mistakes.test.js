@@ -30,7 +30,7 @@ test("check names broken fences, misplaced files and odd values", async (t) => {
   const box = await sandbox(t, { files: Object.fromEntries(findings) });
   const { stdout } = await box.cli("pi-brief", "check");
   for (const [, , message] of findings) assert.ok(stdout.includes(message), `${message} in ${stdout}`);
-  assert.match(stdout, /^4 error\(s\), 4 warning\(s\)/);
+  assert.match(stdout, /^4 errors, 4 warnings/);
 });
 
 test("/brief check names the routes and the classifier that would fail", async (t) => {

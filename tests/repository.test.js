@@ -99,7 +99,7 @@ test("the TUI's one start-up notice names all that a project loads and replaces"
   const tui = await Tui.start(box, { columns: 160, rows: 50 });
   const screen = await tui.see(/suggester on/);
   for (const news of [
-    /2 project item/,
+    /2 project facts/,
     /facts of your own: trailing:branch/,
     /project's profile/,
     /your profile "house" aside/,

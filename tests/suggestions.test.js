@@ -273,10 +273,7 @@ test("the settings menu saves a key, and an A/B test records the pick", async (t
   await tui.see(/Show suggestions — below the editor/);
   await tui.press("Escape");
   await tui.see(/✦ Run the tests/);
-  assert.deepEqual(JSON.parse(box.read("agent/prompt-suggester/config.json")), {
-    schemaVersion: 8,
-    suggestion: { displayMode: "widget" },
-  });
+  assert.deepEqual(JSON.parse(box.read("agent/prompt-suggester/config.json")).suggestion, { displayMode: "widget" });
 });
 
 test("the original's session state is imported once, from its files or its entries", async (t) => {

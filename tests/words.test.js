@@ -131,9 +131,17 @@ test("in the TUI every word completes, a table fits, and the examples' menu says
     await tui.see(offered);
     await tui.press("Tab");
     await tui.see(new RegExp(`^${completed} *$`, "m"));
-    await tui.press("C-c");
+    await tui.press("C-u");
     await tui.gone(/^\/brief/m);
   }
+  // A paste opens no list, so this is Tab's own doing.
+  await tui.type("\x1b[200~/brief profiles use \x1b[201~");
+  await tui.press("Tab");
+  await tui.see(/→ global:reviewer/);
+  await tui.press("Down", "Tab");
+  await tui.see(/^\/brief profiles use global:writer *$/m);
+  await tui.press("C-u");
+
   await tui.enter("/brief facts");
   await tui.see(/^ style +trailing +global +- +Keep replies short.*\n {34}\S/m);
   await tui.enter("/brief examples");

@@ -36,7 +36,7 @@ impl Commands {
         commands.extend([
             Command::new::<Allow, _>("allow", EVERYWHERE, declarations),
             Command::new::<Deny, _>("deny", EVERYWHERE, &()),
-            Command::new::<Init, _>("init", &[Offered::InShell], declarations),
+            Command::new::<Init, _>("init", EVERYWHERE, declarations),
         ]);
         Self(commands)
     }

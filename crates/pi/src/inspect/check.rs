@@ -7,6 +7,7 @@ use base::Context;
 use base::error::Problem;
 use base::files::{Scope, Workspace, json};
 use base::ports::Level;
+use base::wording::counted;
 use engine::Engine;
 use serde::Serialize;
 use serde_json::Value;
@@ -78,7 +79,7 @@ fn listed_sources(workspace: &Workspace) -> Vec<String> {
 impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let warnings = self.problems.len() - self.errors + self.originals.len();
-        writeln!(f, "{} error(s), {warnings} warning(s)", self.errors)?;
+        writeln!(f, "{}, {}", counted(self.errors, "error"), counted(warnings, "warning"))?;
         for problem in &self.problems {
             writeln!(f, "{}", problem.with_level())?;
         }

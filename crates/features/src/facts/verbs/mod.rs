@@ -31,7 +31,7 @@ enum Verb {
     Preset,
 }
 
-/// List, add and remove what the model is always told
+/// List and edit what the model is always told
 #[derive(Parser)]
 pub struct Arguments {
     #[command(subcommand)]

@@ -39,8 +39,8 @@ async fn a_skill_named_like_a_mode_follows_two_dashes() {
 #[tokio::test]
 async fn an_unknown_route_is_refused_with_the_choices() {
     let routing = with_release_route().await;
-    let error = routing.command("route relase").await.unwrap_err().to_string();
-    assert!(error.contains("Choose one of: release, feature-development-workflow, feature,"), "{error}");
+    let error = routing.command("route banana").await.unwrap_err().to_string();
+    assert!(error.contains("choose from: release, feature-development-workflow, feature,"), "{error}");
     assert!(report(&routing, "route").await.starts_with("mode: auto\n"));
 }
 

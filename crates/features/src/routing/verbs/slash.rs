@@ -18,7 +18,7 @@ use crate::routing::settings::{NAME, ROUTES_KEY, SWITCHED_OFF};
 use crate::routing::state::{State, change_turns};
 use crate::routing::turns::Turns;
 
-/// Show or override how prompts are routed to skills
+/// Show or override which skill a prompt gets
 #[derive(clap::Parser)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Slash {

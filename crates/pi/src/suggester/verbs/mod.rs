@@ -80,7 +80,7 @@ enum Verb {
     },
 }
 
-/// Turn on and set up suggestions for your next prompt
+/// Set up suggestions for your next prompt
 #[derive(Parser)]
 pub struct Arguments {
     #[command(subcommand)]
