@@ -93,7 +93,10 @@ test("--project pins a profile for later sessions too", async (t) => {
 
 test("beside an original, its word under /brief says who has the job", async (t) => {
   const original = `export default (pi) => pi.registerCommand("sp", { handler: async () => {} })`;
-  const pi = await (await sandbox(t, { files: EVERYTHING })).pi({ before: [original] });
+  const router = "home/pi-extension-feature-system-prompt.js";
+  const box = await sandbox(t, { files: { ...EVERYTHING, [router]: "export default () => {}" } });
+  const pi = await box.pi({ before: [original, box.path(router)] });
+  assert.match(await pi.command("/brief routing"), /^mode: auto.*feature-system-prompt, has this job; remove it/s);
   assert.match(
     await pi.command("/brief profiles use reviewer"),
     /pi-prompt-profiles, has this job\. Use \/sp, or remove/,

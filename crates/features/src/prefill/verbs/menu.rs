@@ -42,7 +42,7 @@ pub async fn open(context: &Context) -> Outcome {
     loop {
         // `None` leads back to the menu.
         let verb = match pick_item(context).await.unwrap_or(MenuItem::Close) {
-            MenuItem::Choose => pick_id("Choose an example").await.map(|id| Verb::choose(id)),
+            MenuItem::Choose => pick_id("Choose an example").await.map(Verb::choose),
             MenuItem::Automatic => Some(Verb::Auto),
             MenuItem::Bindings => {
                 manage_bindings(context.dialogs(), &examples).await;

@@ -109,8 +109,8 @@ impl AuditReport {
 impl fmt::Display for AuditReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let &Self { sessions, requests, prompt_tokens, read_tokens, damaged_lines, skipped_files, .. } = self;
-        let sessions = counted(sessions as usize, "session");
-        let requests = counted(requests as usize, "request");
+        let sessions = counted(sessions, "session");
+        let requests = counted(requests, "request");
         writeln!(f, "{sessions}, {requests}, {} prompt tokens", short(prompt_tokens))?;
         let chart = bar(&[('█', read_tokens), ('░', prompt_tokens - read_tokens)], HIT_RATE_WIDTH);
         writeln!(f, "hit rate {:.1}% {chart}", self.hit_rate * 100.0)?;
@@ -120,8 +120,8 @@ impl fmt::Display for AuditReport {
             write!(f, "\n{}", Table::new(["CAUSE", "MISSES", "TOKENS", "LOST", "SHARE"], rows))?;
         }
         if damaged_lines + skipped_files > 0 {
-            let lines = counted(damaged_lines as usize, "damaged line");
-            write!(f, "\nskipped: {lines}, {}", counted(skipped_files as usize, "other file"))?;
+            let lines = counted(damaged_lines, "damaged line");
+            write!(f, "\nskipped: {lines}, {}", counted(skipped_files, "other file"))?;
         }
         Ok(())
     }
