@@ -12,7 +12,7 @@ import * as sideCalls from "./scenarios/side-calls.js";
 import { findModel, Trial } from "./trial.js";
 
 const USAGE = `npm run eval -- --model PROVIDER/ID [NAME…] [options]
-  NAME           Only the scenarios whose names contain this
+  NAME           Only these scenarios
   --cases N      Cases for each scenario (20)
   --seed N       Draws other cases (1)
   --only A,B     Only these contenders: bare, system, ours, after, other
@@ -57,9 +57,10 @@ function contendersOf(scenario, model, { only, other }) {
 }
 
 function plan(model, options) {
-  const isWanted = ([name]) => options.names.length === 0 || options.names.some((part) => name.includes(part));
+  const isWanted = ([name]) => options.names.length === 0 || options.names.includes(name);
   const wanted = Object.entries(SCENARIOS).filter(isWanted);
-  if (wanted.length === 0) fail(`No such scenario. There are: ${Object.keys(SCENARIOS).join(", ")}`);
+  const unknown = options.names.find((name) => !Object.hasOwn(SCENARIOS, name));
+  if (unknown) fail(`There is no scenario "${unknown}". There are: ${Object.keys(SCENARIOS).join(", ")}`);
   return wanted.map(([name, scenario]) => {
     const draw = new Draw(`${name} ${options.seed}`);
     const length = Math.min(options.cases, scenario.mostCases ?? options.cases);
