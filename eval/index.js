@@ -115,7 +115,7 @@ let dollars = 0;
 for (const run of runs) {
   const cells = [];
   for (const contender of run.contenders) {
-    const tally = await score(run, contender, model, options);
+    const tally = await score(run, contender, model, options).catch((error) => fail(`${run.name}: ${error.message}`));
     const faults = [tally.empty && `${tally.empty} empty`, tally.echoes && `${tally.echoes} echoed`].filter(Boolean);
     const remark = faults.length > 0 ? ` (${faults.join(", ")})` : "";
     cells.push(`${contender.name} ${tally.right}/${run.cases.length}${remark}`.padEnd(14));

@@ -375,5 +375,5 @@ test("a profile that another extension cuts from the payload is reported", async
   const censor = `export default (pi) => pi.on("before_provider_request", ({ payload }) => ({ ...payload, system: undefined }))`;
   const { pi, next } = await begin(t, { defaultProfile: "house" }, { before: [censor] });
   assert.deepEqual([await next(), await next(), pi.status("sp")], [[], [], "SP: house [auto] · not in payload"]);
-  assert.equal(count(pi.notices.join(), "system_profile"), 1);
+  assert.equal(count(pi.notices.join(), "removed it: house"), 1);
 });

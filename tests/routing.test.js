@@ -49,7 +49,8 @@ test("the request does not wait, reading goes on, and nothing changes before the
     requests.map((request) => notes(request).length),
     [0, 0, 1, 1],
   );
-  assert.deepEqual([count(last.text, "This call did not run"), box.has("work/a"), pi.notices], [2, true, []]);
+  assert.deepEqual([count(last.text, "This call did not run"), box.has("work/a")], [2, true]);
+  assert.match(await pi.notice(/never ran/), /never ran: `touch b`\./);
   assert.ok(
     notes(last)[0].includes(
       `${box.path(SKILL)}/SKILL.md and ${box.path(SKILL)}/references/COMPLEX-FEATURE-CONTRACT.md`,

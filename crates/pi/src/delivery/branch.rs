@@ -338,9 +338,9 @@ impl<'a> Shown<'a> {
 /// Puts the legend and the leading text in front of the features' texts.
 fn add_own_texts(brief: &mut Brief, head: &Head, leading: Option<&LeadingText>, shown: &Shown) {
     let needs_legend = !brief.texts.is_empty() || shown.lost_sections.contains(&LEADING_SECTION);
-    match leading.map(|leading| leading.text.clone()) {
-        Some(Ok(text)) => brief.texts.insert(0, text),
-        Some(Err(absent)) => brief.skipped.push(absent),
+    match leading.map(|leading| &leading.text) {
+        Some(Ok(text)) => brief.texts.insert(0, text.clone()),
+        Some(Err(absent)) => brief.skipped.push(absent.clone()),
         None => {}
     }
     if needs_legend {
