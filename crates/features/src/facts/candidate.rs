@@ -8,7 +8,7 @@ use base::files::Scope;
 use base::brief::{Key, Lifetime, Origin, Skipped, Text, Value};
 
 use super::item::{Channel, Defaults, Policy, Spec};
-use super::library::{Item, Items};
+use super::library::{Item, Items, is_preset};
 use super::names::{NAME, SECTION};
 use super::{markup, texts};
 
@@ -90,7 +90,8 @@ impl Candidate<'_> {
             ([], _) => "its tools are active",
             _ => "its provider and tools are active",
         };
-        Text { key, value, lifetime, origin: self.origin(reason).titled(&self.spec.id) }
+        let title = (!is_preset(self.spec)).then(|| self.spec.id.clone());
+        Text { key, value, lifetime, origin: Origin { title, ..self.origin(reason) } }
     }
 
     /// Tells the model, once for each prompt, that its value is not current. A value that is outdated as it

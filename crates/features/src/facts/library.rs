@@ -58,8 +58,16 @@ pub struct Items {
     pub overridden: Vec<String>,
 }
 
+const PRESET_ID: &str = "current_datetime";
+const PRESET_CONTENT: &str = "{{datetime}}";
+
+/// The clock that a new installation begins with is not the user's own work.
+pub fn is_preset(spec: &Spec) -> bool {
+    spec.id == PRESET_ID && spec.content == PRESET_CONTENT
+}
+
 pub fn preset() -> Spec {
-    let clock = serde_json::json!({ "id": "current_datetime", "channel": "trailing", "content": "{{datetime}}", "priority": -100 });
+    let clock = serde_json::json!({ "id": PRESET_ID, "channel": "trailing", "content": PRESET_CONTENT, "priority": -100 });
     serde_json::from_value(clock).expect("the preset is a valid item")
 }
 
