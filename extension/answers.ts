@@ -1,12 +1,13 @@
 // Answers the core's questions.
 import type { Context } from "@earendil-works/pi-ai";
 import { convertToLlm } from "@earendil-works/pi-coding-agent";
-import { firstChange, parts } from "./blocks.ts";
+import { firstChange, messageTexts, parts, toolDefinitions } from "./blocks.ts";
+import { History } from "./history.ts";
 import { ownEntries, type PiHost } from "./host.ts";
 import { earlierPrompts, isAccepted, type Message, Outline, progress } from "./messages.ts";
 import { findModel, sideCall } from "./models.ts";
 import { Finder } from "./payload.ts";
-import type { Question, SideCall } from "./protocol.js";
+import type { Board, Question, RequestId, SideCall } from "./protocol.js";
 import type { Requests } from "./requests.ts";
 
 export class Answers {
@@ -14,12 +15,14 @@ export class Answers {
   readonly #requests: Requests;
   readonly #calls = new Map<number, AbortController>();
   readonly #finder = new Finder();
+  readonly #history: History;
   /** The payload of the last request that got a reply. */
   #compared: unknown;
 
   constructor(host: PiHost, requests: Requests) {
     this.#host = host;
     this.#requests = requests;
+    this.#history = new History(host.native.manifest.layout);
   }
 
   /** Gives a promise only where it has to wait, since a plain value lets the core go on at once. */
@@ -41,12 +44,22 @@ export class Answers {
         return import("./picker.ts").then(({ pick }) => pick(ctx.ui, question, signal));
       case "read":
         return import("./pager.ts").then(({ read }) => read(ctx.ui, question, signal));
+      case "showPage":
+        return import("./pager.ts").then(({ showPage }) => showPage(ctx.ui, question, signal));
+      case "browse":
+        return this.#browse(question, signal);
       case "turn":
         return import("./turn.ts").then(({ lastTurn }) => lastTurn(ctx, question, last));
       case "payloadParts":
-        return payload && parts(payload, layout);
-      case "findInPayload":
-        return payload && question.texts.map((text) => this.#finder.contains(payload, layout, text));
+        return this.#inPayload(question.request, (it) => parts(it, layout));
+      case "toolDefinitions":
+        return this.#inPayload(question.request, (it) => toolDefinitions(it, layout));
+      case "findInPayload": {
+        const { request, texts } = question;
+        return this.#inPayload(request, (it) => texts.map((text) => this.#finder.contains(it, layout, text)));
+      }
+      case "keepPayload":
+        return this.#history.keep(question.number, payload, question.oldest);
       case "comparePayloads": {
         const before = this.#compared;
         this.#compared = payload;
@@ -92,6 +105,39 @@ export class Answers {
 
   cancelCall(id: number): void {
     this.#calls.get(id)?.abort();
+  }
+
+  /** Gives nothing if the payload was not seen or is no longer kept. */
+  #inPayload<T>(request: RequestId, look: (payload: unknown) => T): T | undefined | Promise<T | undefined> {
+    const lookInto = (payload: unknown) => (payload ? look(payload) : undefined);
+    if (request === "last") return lookInto(this.#requests.payload);
+    if (request === "next") return lookInto(this.#nextPayload());
+    return this.#history.payload(request.numbered).then(lookInto);
+  }
+
+  /** Pi's own share of the next request, before any extension has had its turn. */
+  #nextPayload(): unknown {
+    const { pi, ctx } = this.#host;
+    const active = pi.getActiveTools();
+    const tools = pi.getAllTools().filter(({ name }) => active.includes(name));
+    const messages = convertToLlm(ctx.sessionManager.buildSessionProjection().messages);
+    return {
+      system: ctx.getSystemPrompt(),
+      tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+      messages: messages.filter(({ role }) => role !== "system").map(({ role, content }) => ({ role, content })),
+    };
+  }
+
+  async #browse(first: Board, ended: AbortSignal): Promise<unknown> {
+    const host = this.#host;
+    const { layout } = host.native.manifest;
+    const { browse } = await import("./browser.ts");
+    const sources = {
+      board: (request: RequestId) => host.core.call("board", { request }),
+      messages: async (request: RequestId) => (await this.#inPayload(request, (it) => messageTexts(it, layout))) ?? [],
+      fault: (error: unknown) => host.fault(error),
+    };
+    return browse(host.ctx.ui, first, sources, ended);
   }
 
   async #sideCall(call: SideCall, ended: AbortSignal): Promise<unknown> {

@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { STRETCH } from "./messages.ts";
 import { firstAt, type Loose } from "./payload.ts";
-import type { Change, Layout, PayloadParts } from "./protocol.js";
+import type { Change, Layout, PayloadParts, ToolDefinition } from "./protocol.js";
 
 const MOST_CHARS = 1 << 18;
 const NOT_CONTENT = new Set(["cache_control", "cachePoint", "type", "role", "toolsAdded", "timestamp"]);
@@ -19,7 +19,7 @@ function textOf(value: Loose): string {
 }
 
 /** Allocates nothing, so a long conversation is passed over quickly. */
-function isSame(a: Loose, b: Loose): boolean {
+export function isSame(a: Loose, b: Loose): boolean {
   if (a === b) return true;
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
   if (a instanceof Uint8Array) return b instanceof Uint8Array && Buffer.compare(a, b) === 0;
@@ -29,7 +29,7 @@ function isSame(a: Loose, b: Loose): boolean {
   return true;
 }
 
-function divide(payload: unknown, layout: Layout): { tools: Loose[]; system: string; messages: Loose[] } {
+export function divide(payload: unknown, layout: Layout): { tools: Loose[]; system: string; messages: Loose[] } {
   const all: Loose[] = firstAt(payload, layout.conversation) ?? [];
   const own = firstAt(payload, layout.system);
   const leads = own === undefined && ["system", "developer"].includes(all[0]?.role);
@@ -39,15 +39,47 @@ function divide(payload: unknown, layout: Layout): { tools: Loose[]; system: str
   return { tools, system: textOf(leads ? all[0] : own), messages };
 }
 
-export function parts(payload: unknown, layout: Layout): PayloadParts {
+export async function parts(payload: unknown, layout: Layout): Promise<PayloadParts> {
   const { tools, system, messages } = divide(payload, layout);
-  const conversationChars = messages.reduce((sum, message) => sum + textOf(message).length, 0);
+  let conversationChars = 0;
+  for (const [index, message] of messages.entries()) {
+    if (index % STRETCH === STRETCH - 1) await setImmediate();
+    conversationChars += textOf(message).length;
+  }
   return {
     system: system.slice(0, MOST_CHARS),
     toolChars: tools.length && JSON.stringify(tools).length,
     conversationChars,
+    messageCount: messages.length,
   };
 }
+
+/** Some APIs wrap it. */
+const definitionOf = (tool: Loose): Loose => tool?.function ?? tool?.toolSpec ?? tool;
+const nameOf = (tool: Loose) => definitionOf(tool)?.name;
+const roleOf = (message: Loose): string => message?.role ?? message?.type ?? "";
+
+export function toolDefinitions(payload: unknown, layout: Layout): ToolDefinition[] {
+  // Bedrock's list also holds a cache marker.
+  const tools = divide(payload, layout).tools.filter((tool) => !tool.cachePoint);
+  return tools.map((tool) => {
+    const { name, description, cache_control: _, ...rest } = definitionOf(tool);
+    return {
+      // A provider's own tool may have only a type.
+      name: String(name ?? tool.type ?? "tool"),
+      text: [description, JSON.stringify(rest, null, 2)].filter(Boolean).join("\n\n"),
+      chars: JSON.stringify(tool).length,
+    };
+  });
+}
+
+export interface MessageText {
+  role: string;
+  read(): string;
+}
+
+export const messageTexts = (payload: unknown, layout: Layout): MessageText[] =>
+  divide(payload, layout).messages.map((message) => ({ role: roleOf(message), read: () => textOf(message) }));
 
 function change(
   block: Change["block"],
@@ -72,7 +104,6 @@ function change(
 type Found = Change | undefined;
 
 function changedTool(before: Loose[], after: Loose[]): Found {
-  const nameOf = (tool: Loose) => (tool?.function ?? tool?.toolSpec ?? tool)?.name;
   for (let index = 0; index < Math.max(before.length, after.length); index++) {
     const [was, is] = [before[index], after[index]];
     if (isSame(was, is)) continue;
@@ -88,7 +119,7 @@ function changedMessage(before: Loose[], after: Loose[], from: number): Found | 
     if (index === from + STRETCH) return setImmediate().then(() => changedMessage(before, after, index));
     const [was, is] = [before[index], after[index]];
     if (isSame(was, is)) continue;
-    const found = change("message", was?.role ?? was?.type ?? "", index + 1, textOf(was), textOf(is));
+    const found = change("message", roleOf(was), index + 1, textOf(was), textOf(is));
     if (found) return found;
   }
   return undefined;

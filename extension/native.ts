@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import type {
+  Board,
   Call,
   Completion,
   Effect,
@@ -36,6 +37,7 @@ interface Results {
   tool: Refusal;
   ending: string;
   expand: string;
+  board: Board;
 }
 type Name<C = Call> = C extends object ? keyof C : never;
 type Input<N extends Name> = Extract<Call, Record<N, unknown>>[N];

@@ -1,24 +1,23 @@
 // A long text that scrolls. Pi's ScrollView will not do: only the fullscreen layout clips it, and it takes no keys.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
-import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
-import { keyName, type Look, PI_ROWS, showScreen } from "./screen.ts";
+import { type Component, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Page } from "./protocol.js";
+import { heading, keyName, type Look, PI_ROWS, showScreen } from "./screen.ts";
+import { linesOf, Wrapped } from "./spans.ts";
 
 /** The border, the title and the key hint. */
 const FIXED_ROWS = 3;
 
-interface Page {
-  title: string;
-  text: string;
-}
-
-function pager({ title, text }: Page, look: Look, done: () => void): Component {
+export function pager({ title, lines }: Page, look: Look, done: () => void): Component {
   const { theme, keys } = look;
-  const body = new Text(text, 1, 0);
   const height = () => Math.max(1, look.rows() - PI_ROWS - FIXED_ROWS);
+  let body: Wrapped | undefined;
   let top = 0;
   return {
     capturesViewportInput: true,
-    invalidate: () => body.invalidate(),
+    invalidate() {
+      body = undefined;
+    },
     handleInput(data) {
       if (keys.matches(data, "tui.select.cancel") || keys.matches(data, "tui.select.confirm")) done();
       else if (keys.matches(data, "tui.select.up")) top -= 1;
@@ -27,19 +26,22 @@ function pager({ title, text }: Page, look: Look, done: () => void): Component {
       else if (keys.matches(data, "tui.select.pageDown")) top += height();
     },
     render(width) {
-      const lines = body.render(width);
-      top = Math.max(0, Math.min(top, lines.length - height()));
-      const shown = lines.slice(top, top + height());
+      if (body?.width !== width - 2) body = new Wrapped(theme, lines, width - 2);
+      top = Math.max(0, Math.min(top, body.count - height()));
+      const shown = body.rows(top, height());
+      const position = body.count > shown.length ? `${top + shown.length}/${body.count} · ↑↓ scroll · ` : "";
       const frame = [
-        theme.fg("border", "─".repeat(width)),
-        theme.fg("accent", theme.bold(` ${title}`)),
-        ...shown,
-        theme.fg("dim", ` ${top + shown.length}/${lines.length} · ↑↓ scroll · ${keyName(look, "cancel")} back`),
+        ...heading(look, title, width),
+        ...shown.map((row) => ` ${row}`),
+        theme.fg("dim", ` ${position}${keyName(look, "cancel")} back`),
       ];
       return frame.map((line) => truncateToWidth(line, width, "…"));
     },
   };
 }
 
-export const read = (ui: ExtensionUIContext, page: Page, ended: AbortSignal) =>
+export const showPage = (ui: ExtensionUIContext, page: Page, ended: AbortSignal) =>
   showScreen(ui, ended, (look, done) => pager(page, look, done));
+
+export const read = (ui: ExtensionUIContext, { title, text }: { title: string; text: string }, ended: AbortSignal) =>
+  showPage(ui, { title, lines: linesOf(text) }, ended);

@@ -11,7 +11,7 @@ import {
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
 import type { Choice, Menu } from "./protocol.js";
-import { keyName, type Look, PI_ROWS, showScreen } from "./screen.ts";
+import { exactly, keyName, type Look, PI_ROWS, showScreen } from "./screen.ts";
 
 const MOST_LIST_ROWS = 12;
 const MOST_PREVIEW_ROWS = 8;
@@ -153,9 +153,6 @@ export class Picker implements Component, Focusable {
     return truncateToWidth(choice.label + detail, width, "…");
   }
 }
-
-/** Cuts or pads. */
-const exactly = (count: number, lines: string[]) => Array.from({ length: count }, (_, index) => lines[index] ?? "");
 
 export const pick = (ui: ExtensionUIContext, menu: Menu, ended: AbortSignal) =>
   showScreen<number>(ui, ended, (look, done) => new Picker(menu, look, done));

@@ -16,6 +16,8 @@ export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | 
 
 export type Block = "tool" | "system" | "message";
 
+export type Board = { request: RequestId, earlier: RequestId | null, later: RequestId | null, title: string, shares: Array<Share>, notes: Array<Line>, groups: Array<Group>, };
+
 export type Call = { "start": { info: HookInfo, entries: Array<Entry>,
 /**
  * `None` when a run began before Pi announced the session.
@@ -32,7 +34,7 @@ prompts: Array<string>, } } | { "tool": { call: ToolCall, } } | { "result": { id
 /**
  * The terminal's width.
  */
-columns: number | null, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
+columns: number | null, } } | { "board": { request: RequestId, } } | { "complete": { info: HookInfo, name: string, text: string, } } | { "shutdown": { reason: Reason, } };
 
 export type Change = { block: Block,
 /**
@@ -64,6 +66,8 @@ export type Flag = { name: string, description: string, takesValue: boolean,
  */
 isShared: boolean, };
 
+export type Group = { title: Span, size: string, rows: Array<Row>, };
+
 export type HeadEdit = { sections: Array<[string, string]>, forced: string | null, custom: string | null, };
 
 export type HookInfo = { model?: Model, activeTools: Array<string>, trusted: boolean, };
@@ -83,6 +87,12 @@ system: Array<string>, tools: Array<string>, };
 export type Level = "info" | "warning" | "error";
 
 export type Limits = { replyChars: number, prompts: number, promptChars: number, tools: number, toolChars: number, };
+
+export type Line = { spans: Array<Span>,
+/**
+ * The indent of its further rows, where it has to be wrapped.
+ */
+hang: number, };
 
 export type Machine = { platform: string, arch: string, };
 
@@ -138,6 +148,8 @@ kept: number,
  */
 roles: string[], timestamps: Array<number>, tokens: Array<number>, unsent: Array<Stamp>, };
 
+export type Page = { title: string, lines: Array<Line>, };
+
 export type PayloadEdit = { "kind": "append", path: string, value: JsonValue, } | { "kind": "wrap", path: string, } | { "kind": "move", from: string, to: string, };
 
 export type PayloadEnd = {
@@ -158,7 +170,7 @@ offset: number,
  */
 messages: Array<JsonValue>, };
 
-export type PayloadParts = { system: string, toolChars: number, conversationChars: number, };
+export type PayloadParts = { system: string, toolChars: number, conversationChars: number, messageCount: number, };
 
 export type Placement = "inside" | "systemMessage" | "userMessage";
 
@@ -178,7 +190,7 @@ editsPayload: boolean, };
 
 export type Prices = { input: number, cacheRead: number, cacheWrite: number, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "payloadParts" } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "showPage" } & Page | { "kind": "browse" } & Board | { "kind": "keepPayload", number: number, oldest: number, } | { "kind": "payloadParts", request: RequestId, } | { "kind": "toolDefinitions", request: RequestId, } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", request: RequestId, texts: Array<string>, };
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 
@@ -204,6 +216,8 @@ export type Replied = { provider: string, model: string,
  */
 timestamp: number, usage: unknown, };
 
+export type RequestId = "last" | { "numbered": number } | "next";
+
 export type RequestPrefix = {
 /**
  * A section to take out of every system message. Pi saves each leading text there, past ones too.
@@ -224,6 +238,24 @@ messages: Array<JsonValue>, };
 
 export type Resources = { registries: Registries, skills: Array<Skill>, };
 
+export type Row = { name: string, kind: string, size: string,
+/**
+ * A word for what is unusual about it.
+ */
+flag: Span | null,
+/**
+ * Stands under it in the list.
+ */
+note: string,
+/**
+ * These and the text fill the pane.
+ */
+details: Array<Line>, text: string,
+/**
+ * Opening it lists the request's messages, which only the adapter has.
+ */
+opensMessages: boolean, };
+
 export type SessionInfo = { id: string, agentDir: string, cwd: string,
 /**
  * `.pi`, unless Pi was built under another name.
@@ -233,6 +265,12 @@ configFolder: string, mode: Mode,
  * Whether Pi keeps this session in a file.
  */
 saved: boolean, defaultProjectTrust?: string, machine: Machine, shell: Shell, flags: Record<string, string | boolean | undefined>, otherExtensions: OtherExtensions, ancestry: Ancestry, };
+
+export type Share = {
+/**
+ * Tells the parts apart where there is no colour.
+ */
+glyph: string, label: Span, tokens: number, };
 
 export type Shell = { shell: string, args: Array<string>, commandTransport?: Transport,
 /**
@@ -258,6 +296,8 @@ export type Skill = { name: string, path: string, };
 
 export type SnapshotAnswer = { entries: Array<Entry>, outline: OutlineChange, answered: number, };
 
+export type Span = { tone: Tone, text: string, };
+
 export type Stamp = [string, number];
 
 export type SystemPrompt = {
@@ -274,6 +314,8 @@ forced?: string,
  */
 custom?: string, };
 
+export type Tone = "plain" | "heading" | "muted" | "good" | "warning" | "bad" | "us" | "others" | "pi" | "tools" | "conversation";
+
 export type ToolCall = { id: string, name: string, input: ToolInput,
 /**
  * The tool declares that it changes nothing.
@@ -283,6 +325,16 @@ isReadOnly: boolean,
  * The model's own call, if that makes this one.
  */
 scriptId?: string, };
+
+export type ToolDefinition = { name: string,
+/**
+ * Laid out for reading.
+ */
+text: string,
+/**
+ * As it was sent.
+ */
+chars: number, };
 
 export type ToolInput = { path?: string, command?: string,
 /**

@@ -70,7 +70,7 @@ async function prompt(box) {
   await tui.enter(PROMPT);
   await tui.see(/Yes, go ahead\. +\[suggestion/);
   await tui.enter("/brief");
-  await tui.see(/system_profile +profiles +delivered/);
+  await tui.see(/→ house +profile.*Status delivered/s);
   assert.deepEqual(
     TEXTS.map((text) => count(box.provider.requests[0].text, text)),
     [1, 1, 1, 1, 1],

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
+import { History } from "../extension/history.ts";
 import {
   bash,
   CONTROLS,
@@ -10,7 +11,6 @@ import {
   profiles,
   sandbox,
   TARGETS,
-  Tui,
   trailing,
   WORKFLOW,
 } from "./kit/index.js";
@@ -109,7 +109,7 @@ test("each miss is put down to the block that changed, or to its event", async (
   assert.equal((await cause("next", { text: "ok", usage: { read: 0, input: 5000 } })).cause, "compaction");
   assert.match(
     await pi.command("/brief cache"),
-    /█ read.*missed \d.\dk tokens, \$0.0\d+:\n +another extension's section.*- Mood: calm.*\+ Mood: cross/s,
+    /^Cache: \d misses cost \$0.*Request 4 missed \d.\dk tokens, \$0.0\d+\n +another extension's section.*- Mood: calm\n +\+ Mood: cross\n.*█ read/s,
   );
 });
 
@@ -199,7 +199,7 @@ test("show is a dry run that writes nothing, and init writes files that pass che
   );
   assert.match(
     stdout,
-    /system_profile +profiles +would be sent .*binding b matches acme\/x.*current_datetime.*routing_note.*── system_profile\nBig\./s,
+    /-\nbig +profiles +would be sent .*binding b matches acme\/x.*feature-development-workflow.*current_datetime.*── big\nBig\./s,
   );
   assert.deepEqual(readdirSync(box.path("agent")), before);
 
@@ -207,24 +207,28 @@ test("show is a dry run that writes nothing, and init writes files that pass che
   assert.match((await box.cli("pi-brief", "check")).stdout, /^0 errors, 0 warning/);
 });
 
-test("the TUI has one screen, and Enter opens the exact text", async (t) => {
-  const box = await sandbox(t, { files: FILES });
-  const tui = await Tui.start(box);
-  await tui.see(/SP: house/);
-  await tui.enter("hello");
-  await tui.see(/Done\./);
-  await tui.enter("/brief");
-  await tui.see(
-    /Last request: \d.\dk tokens as reported.*▓+▒+█+░+\n.*Pi's prompt ~.*system_profile +profiles +delivered.*enter select/s,
-  );
-  await tui.type("profile");
-  await tui.see(/→ system_profile/);
-  await tui.press("Enter");
-  await tui.see(/why: it is the global default\s+House style. *\n Second line\./);
-  await tui.press("Escape");
-  await tui.see(/Last request/);
-  await tui.press("Escape");
-  await tui.gone(/Last request/);
-  await tui.enter("/brief cache");
-  await tui.see(/1 request\(s\).*1 ▒+/s);
+test("the text form has the user's texts first under their own names, and the data keeps the tags", async (t) => {
+  const { pi } = await begin(t, { files: { "agent/rules/db/sql.md": "Name each column." } });
+  await pi.prompt("hello");
+  const names = (await pi.command("/brief")).match(/^\S.*?(?= {2,}\w+ +delivered)/gm);
+  assert.deepEqual(names.slice(0, 5).sort(), ["a: assistant", "a: user", "db/sql", "house", "secret"]);
+  assert.ok(names.slice(5).includes("operator_context"));
+  const { texts } = pi.entries("pi-brief.report").at(-1);
+  assert.match(texts.find(({ title }) => title === "db/sql").name, /^rule-db-sql-/);
+});
+
+test("earlier payloads share what has not changed, and the oldest go when too much has", async () => {
+  const history = new History({ conversation: ["messages"], system: ["system"], tools: ["tools"] });
+  const payload = (count, system = "") => ({
+    system,
+    tools: [{ name: "read" }],
+    messages: Array.from({ length: count }, (_, index) => ({ role: "user", content: `message ${index}` })),
+  });
+  for (const number of [1, 2, 3]) history.keep(number, payload(150 * number), 1);
+  const [first, second] = [await history.payload(1), await history.payload(2)];
+  assert.deepEqual([first, second], [payload(150), payload(300)]);
+  assert.ok(first.tools === second.tools && first.messages.every((it, index) => it === second.messages[index]));
+
+  for (const number of [4, 5, 6]) history.keep(number, payload(1, String(number).repeat(9_000_000)), 1);
+  assert.deepEqual([await history.payload(4), (await history.payload(5)).system[0]], [undefined, "5"]);
 });

@@ -184,7 +184,7 @@ test("the budget sends the highest priorities whole, and names the file of the r
     /high .*fired: write of a.txt\non .*always on\nunused .*match nothing in the repository\nlow .*over the budget/,
   );
   assert.ok(last.text.includes(`${box.path("agent/rules/low.md")}. Read that file`));
-  assert.match(await pi.command("/brief"), /rule-high +rules +delivered.*rule-low:file +rules +delivered/s);
+  assert.match(await pi.command("/brief"), /^high +rules +delivered.*^low +rules +delivered/ms);
   assert.match((await box.cli("pi-brief", "check")).stdout, /warning: .*rules\.budget \(250 tokens\)/);
   assert.match(
     (await box.cli("pi-brief", "rules", "nowhere/x")).stdout,

@@ -136,7 +136,7 @@ pub enum Lifetime {
     Unsaved,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Origin {
     pub feature: &'static str,
     /// A file and line, or the part of the program that made the text.
@@ -228,7 +228,7 @@ pub enum Presence {
 }
 
 /// Something configured that does not apply; `origin.reason` says why.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Skipped {
     pub name: String,
     #[serde(flatten)]

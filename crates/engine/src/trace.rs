@@ -20,7 +20,7 @@ pub struct Trace {
     pub is_refused: bool,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Placed {
     pub name: String,
     #[serde(flatten)]

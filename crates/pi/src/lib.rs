@@ -2,6 +2,7 @@
 
 mod assembly;
 mod delivery;
+mod drawing;
 mod driver;
 mod dry_run;
 #[cfg(test)]

@@ -5,6 +5,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::drawing::{Board, Page, RequestId};
+
 /// `None` means that the user cancelled, or that the adapter cannot answer.
 pub type Answer = BoxFuture<'static, Option<Value>>;
 
@@ -69,8 +71,16 @@ pub enum Question {
     Pick(Menu),
     /// Shows a long text until the user leaves it.
     Read { title: String, text: String },
-    /// Answered with the last payload's `PayloadParts`.
-    PayloadParts,
+    /// As `Read`, in colour.
+    ShowPage(Page),
+    /// Shows `/brief` until the user leaves it. The adapter calls for the boards of other requests.
+    Browse(Board),
+    /// Has the last payload kept under this number, and those before `oldest` dropped.
+    KeepPayload { number: usize, oldest: usize },
+    /// Answered with the payload's `PayloadParts`.
+    PayloadParts { request: RequestId },
+    /// Answered with each `ToolDefinition` in the payload.
+    ToolDefinitions { request: RequestId },
     /// If `needed`, answered with the first `Change` from the payload before: in all of
     /// it, or only at its end. Either way the last payload becomes the one to compare with next.
     ComparePayloads { needed: bool, in_full: bool },
@@ -101,7 +111,7 @@ pub enum Question {
     /// Answered with one `Contributed` for each handle.
     Contributions { handles: Vec<String> },
     /// Answered with one boolean for each text, or nothing when no payload was seen.
-    FindInPayload { texts: Vec<String> },
+    FindInPayload { request: RequestId, texts: Vec<String> },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

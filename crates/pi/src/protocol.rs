@@ -201,6 +201,10 @@ pub enum Call {
         /// The terminal's width.
         columns: Option<usize>,
     },
+    /// The user has turned to another request in `/brief`. Returns a `Board`, or null.
+    Board {
+        request: crate::drawing::RequestId,
+    },
     /// Returns `Completion`s for a slash command's arguments.
     Complete {
         info: HookInfo,

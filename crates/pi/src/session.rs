@@ -154,8 +154,21 @@ impl Session {
                 return self.plan(prompt, outline, prompts).await;
             }
             Call::Payload { end } => return json!(driver.payload_edits(end.as_ref()).await),
-            Call::Replied { is_accepted: true } => driver.accepted(&self.context()).await,
-            Call::Replied { is_accepted: false } => driver.refused(&self.context()).await,
+            Call::Replied { is_accepted } => {
+                let context = self.context();
+                if is_accepted {
+                    driver.accepted(&context).await;
+                } else {
+                    driver.refused(&context).await;
+                }
+                inspector.note_request(&context).await;
+            }
+            Call::Board { request } => {
+                let board = |session: Arc<Self>| async move {
+                    session.parts.inspector.board(request, &session.context()).await
+                };
+                return self.on_worker(board).await;
+            }
             Call::Usage { reply } => inspector.record(reply, &self.context()).await,
             Call::Compacted {} => {
                 inspector.note_rewrite("compaction");

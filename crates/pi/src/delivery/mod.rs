@@ -27,7 +27,7 @@ pub use head::{HeadEdit, SystemPrompt};
 pub use news::LineTexts;
 pub use outline::{Outline, OutlineChange};
 pub use payload::{LAYOUT, Layout, PayloadEdit, PayloadEnd};
-pub use presence::find_in_payload;
+pub use presence::find_in_request;
 pub use record_store::{Storage, prune};
 #[cfg(test)]
 pub use snapshot::SnapshotAnswer;

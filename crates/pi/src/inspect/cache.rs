@@ -1,15 +1,33 @@
-//! `/brief cache`.
+//! `/brief cache`: the misses, and then a chart of each request.
 
 use std::fmt;
 
+use base::brief::LEADING_SECTION;
+use base::wording::counted;
 use serde::Serialize;
 
 use super::cache_log::CacheUse;
-use super::chart::{bar, short, total};
+use super::chart::{cells, short, total};
+use crate::drawing::{Line, Page, Tone};
 
-/// Older requests are shown only if something went wrong.
+/// The chart has older requests only if something went wrong.
 const MOST_ROWS: usize = 40;
-const BAR_WIDTH: usize = 36;
+const BAR_WIDTH: usize = 40;
+const NUMBER_WIDTH: usize = 4;
+const AMOUNT_WIDTH: usize = 11;
+
+/// One way in which a prompt's tokens are billed.
+struct Billing {
+    glyph: &'static str,
+    tone: Tone,
+    name: &'static str,
+}
+
+const BILLINGS: [Billing; 3] = [
+    Billing { glyph: "█", tone: Tone::Good, name: "read" },
+    Billing { glyph: "▒", tone: Tone::Warning, name: "written" },
+    Billing { glyph: "░", tone: Tone::Muted, name: "neither" },
+];
 
 #[derive(Serialize)]
 #[serde(tag = "view", rename = "cache", rename_all = "camelCase")]
@@ -26,41 +44,60 @@ impl CacheReport {
         let misses = requests.iter().filter_map(|request| request.miss);
         Self { hit_rate: read / all.max(1.0), lost_dollars: total(misses.map(|miss| miss.dollars)), requests }
     }
+
+    pub fn page(&self) -> Page {
+        if self.requests.is_empty() {
+            let why = "No request has reported its tokens since this session was opened.";
+            return Page { title: "Cache".to_owned(), lines: vec![Tone::Plain.line(why)] };
+        }
+        let requests = counted(self.requests.len(), "request");
+        let percent = self.hit_rate * 100.0;
+        let summary = format!("{requests} since opening, {percent:.0}% of the tokens read from the cache");
+        let mut lines = vec![Tone::Muted.line(summary), Line::default()];
+        for request in self.requests.iter().rev().filter(|request| has_trouble(request)) {
+            lines.extend(trouble(request));
+            lines.push(Line::default());
+        }
+        lines.extend(self.chart());
+        Page { title: self.title(), lines }
+    }
+
+    fn title(&self) -> String {
+        match self.requests.iter().filter(|request| request.miss.is_some()).count() {
+            0 => "Cache: no misses".to_owned(),
+            1 => format!("Cache: 1 miss cost ${:.3}", self.lost_dollars),
+            misses => format!("Cache: {misses} misses cost ${:.3}", self.lost_dollars),
+        }
+    }
+
+    fn chart(&self) -> Vec<Line> {
+        let caption = format!("{:<1$}", "Each request, in tokens as reported", NUMBER_WIDTH + 1 + BAR_WIDTH);
+        let legend = BILLINGS
+            .map(|it| it.tone.span(format!("{:>AMOUNT_WIDTH$}", format!("{} {}", it.glyph, it.name))));
+        let mut lines = vec![Line::new([Tone::Heading.span(caption)].into_iter().chain(legend))];
+        let largest = self.requests.iter().map(CacheUse::tokens).fold(1.0, f64::max);
+        let first_recent = self.requests.len().saturating_sub(MOST_ROWS);
+        for (index, request) in self.requests.iter().enumerate() {
+            if index >= first_recent || has_trouble(request) {
+                lines.push(chart_row(request, largest));
+            }
+        }
+        lines
+    }
 }
 
 impl fmt::Display for CacheReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let count = self.requests.len();
-        let percent = self.hit_rate * 100.0;
-        let lost = self.lost_dollars;
-        writeln!(
-            f,
-            "{count} request(s) since opening: {percent:.0}% read from the cache, ${lost:.3} lost\n"
-        )?;
-        writeln!(f, "{:<42}█ read ▒ write ░ neither", "tokens as the provider reported them")?;
-
-        let largest = self.requests.iter().map(CacheUse::tokens).fold(1.0, f64::max);
-        let first_recent = count.saturating_sub(MOST_ROWS);
-        for (index, request) in self.requests.iter().enumerate() {
-            if index >= first_recent || request.explanation.is_some() {
-                write_row(f, request, largest)?;
-                write_explanation(f, request)?;
-            }
-        }
-        Ok(())
+        self.page().fmt(f)
     }
 }
 
-fn write_row(f: &mut fmt::Formatter<'_>, request: &CacheUse, largest: f64) -> fmt::Result {
-    let &CacheUse { number, read, written, uncached, .. } = request;
-    let width = (request.tokens() / largest * BAR_WIDTH as f64).ceil() as usize;
-    let chart = bar(&[('█', read), ('▒', written), ('░', uncached)], width);
-    let [read, written, uncached] = [read, written, uncached].map(short);
-    writeln!(f, "{number:>4} {chart:<BAR_WIDTH$} {read:>6} {written:>7} {uncached:>9}")
+fn has_trouble(request: &CacheUse) -> bool {
+    request.miss.is_some() || request.lost_continuation
 }
 
-fn write_explanation(f: &mut fmt::Formatter<'_>, request: &CacheUse) -> fmt::Result {
-    let Some(explanation) = &request.explanation else { return Ok(()) };
+/// What it cost, why, and the text that changed.
+fn trouble(request: &CacheUse) -> Vec<Line> {
     let mut effects = Vec::new();
     if let Some(miss) = request.miss {
         effects.push(format!("missed {} tokens, ${:.3}", short(miss.tokens), miss.dollars));
@@ -68,10 +105,38 @@ fn write_explanation(f: &mut fmt::Formatter<'_>, request: &CacheUse) -> fmt::Res
     if request.lost_continuation {
         effects.push("lost the thread continuation".to_owned());
     }
-    writeln!(f, "     {}:\n     {}", effects.join(", and "), explanation.cause)?;
+    let name = Tone::Heading.span(format!("Request {} ", request.request));
+    let mut lines = vec![Line::new([name, Tone::Warning.span(effects.join(", and "))])];
+    let Some(explanation) = &request.explanation else { return lines };
+    // The data names the profile by its tag.
+    let cause = explanation.cause.replace(&format!("pi-brief's {LEADING_SECTION}"), "the profile");
+    lines.push(Tone::Plain.line(cause).after(Tone::Plain.span("  ")));
     if let Some(diff) = &explanation.diff {
-        let [before, after] = &diff.lines;
-        writeln!(f, "       - {before}\n       + {after}")?;
+        let [before, after] = changed_lines(&diff.lines);
+        lines.push(Tone::Bad.line(before).after(Tone::Bad.span("  - ")));
+        lines.push(Tone::Good.line(after).after(Tone::Good.span("  + ")));
     }
-    Ok(())
+    lines
+}
+
+/// Each excerpt runs on past its first line, which is only noise if the change shows in that line.
+fn changed_lines(excerpts: &[String; 2]) -> [String; 2] {
+    const LINE_END: &str = "\\n";
+    let first_lines = excerpts.each_ref().map(|text| text.split(LINE_END).next().unwrap_or_default());
+    if first_lines[0] == first_lines[1] {
+        excerpts.each_ref().map(|text| text.replace(LINE_END, "↵"))
+    } else {
+        first_lines.map(str::to_owned)
+    }
+}
+
+fn chart_row(request: &CacheUse, largest: f64) -> Line {
+    let amounts = [request.read, request.written, request.uncached];
+    let widths = cells(amounts, (request.tokens() / largest * BAR_WIDTH as f64).ceil() as usize);
+    let mut spans = vec![Tone::Muted.span(format!("{:>NUMBER_WIDTH$} ", request.request))];
+    spans.extend(BILLINGS.iter().zip(widths).map(|(it, width)| it.tone.span(it.glyph.repeat(width))));
+    let padding = " ".repeat(BAR_WIDTH.saturating_sub(widths.iter().sum()));
+    spans.push(Tone::Plain.span(padding));
+    spans.extend(amounts.map(|amount| Tone::Plain.span(format!("{:>AMOUNT_WIDTH$}", short(amount)))));
+    Line::new(spans)
 }

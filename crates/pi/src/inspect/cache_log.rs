@@ -29,10 +29,22 @@ pub struct Replied {
     usage: Usage,
 }
 
+impl Replied {
+    pub(super) fn model(&self) -> String {
+        format!("{}/{}", self.provider, self.model)
+    }
+
+    pub(super) fn prompt_tokens(&self) -> f64 {
+        self.usage.prompt_tokens()
+    }
+}
+
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CacheUse {
     pub number: usize,
+    /// Its number in `/brief`, which also counts requests that failed.
+    pub request: usize,
     pub read: f64,
     pub written: f64,
     pub uncached: f64,
@@ -86,6 +98,7 @@ impl CacheLog {
         log: &Mutex<Self>,
         driver: &Driver,
         link: &dyn Link,
+        request: usize,
         reply: Replied,
         model: Option<&Model>,
     ) {
@@ -93,7 +106,7 @@ impl CacheLog {
             return;
         }
         let sent = SentRequest {
-            model: format!("{}/{}", reply.provider, reply.model),
+            model: reply.model(),
             began_ms: reply.timestamp,
             trace: driver.last_trace().unwrap_or_default(),
         };
@@ -116,6 +129,7 @@ impl CacheLog {
         }
         log.requests.push_back(CacheUse {
             number,
+            request,
             read: reply.usage.cache_read,
             written: reply.usage.cache_write,
             uncached: reply.usage.input,

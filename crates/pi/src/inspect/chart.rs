@@ -1,21 +1,27 @@
 //! Small drawings and numbers for reports.
 
 /// Divides `width` cells among the amounts, with at least one for each that is not zero.
-pub fn bar(parts: &[(char, f64)], width: usize) -> String {
-    let present: Vec<_> = parts.iter().filter(|(_, amount)| *amount > 0.0).collect();
-    let whole = total(parts.iter().map(|(_, amount)| *amount));
-    let spare = width.saturating_sub(present.len()) as f64;
-    let mut bar = String::new();
+pub fn cells<const COUNT: usize>(amounts: [f64; COUNT], width: usize) -> [usize; COUNT] {
+    let whole = total(amounts.into_iter());
+    let present = amounts.iter().filter(|amount| **amount > 0.0).count();
+    let spare = width.saturating_sub(present) as f64;
     let mut sum = 0.0;
     let mut spent = 0;
-    for &(glyph, amount) in present {
+    amounts.map(|amount| {
+        if amount <= 0.0 {
+            return 0;
+        }
         // Rounding the running sum keeps the errors from adding up.
         sum += amount;
-        let end = (sum / whole * spare).round() as usize;
-        bar.extend(std::iter::repeat_n(glyph, 1 + end - spent));
-        spent = end;
-    }
-    bar
+        let start = std::mem::replace(&mut spent, (sum / whole * spare).round() as usize);
+        1 + spent - start
+    })
+}
+
+/// Each amount's cells, filled with its glyph.
+pub fn bar<const COUNT: usize>(parts: &[(char, f64); COUNT], width: usize) -> String {
+    let widths = cells(parts.map(|(_, amount)| amount), width);
+    parts.iter().zip(widths).flat_map(|((glyph, _), width)| std::iter::repeat_n(glyph, width)).collect()
 }
 
 /// Unlike `sum`, it gives 0 for no amounts, and not -0.
@@ -30,6 +36,11 @@ pub fn short(tokens: f64) -> String {
         ..1e6 => format!("{:.1}k", tokens / 1e3),
         _ => format!("{:.1}M", tokens / 1e6),
     }
+}
+
+/// A token count that is our own estimate.
+pub fn estimate(tokens: usize) -> String {
+    format!("~{}", short(tokens as f64))
 }
 
 #[cfg(test)]

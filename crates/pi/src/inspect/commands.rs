@@ -17,7 +17,7 @@ use super::inspector::Inspector;
 use super::overview::Overview;
 use super::screen;
 use super::timings::TimingsReport;
-use crate::link::Mode;
+use crate::link::{Mode, Question};
 
 /// Holds each view in RPC and JSON mode.
 const ENTRY_TYPE: &str = "pi-brief.report";
@@ -85,11 +85,11 @@ pub async fn show(report: Report, mode: Mode, context: &Context) {
 
 impl Run<Arc<Inspector>> for Brief {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
-        let mut overview = Overview::of_session(inspector, context).await;
         if context.dialogs().has_screen() {
-            screen::browse(&overview, context.dialogs()).await;
+            screen::browse(inspector, context).await;
             return Ok(None);
         }
+        let mut overview = Overview::of_session(inspector, context).await;
         overview.withhold_private_texts();
         Ok(Some(Report::of(&overview)))
     }
@@ -104,9 +104,13 @@ impl Run<Arc<Inspector>> for Show {
 }
 
 impl Run<Arc<Inspector>> for Cache {
-    async fn run(self, inspector: &Arc<Inspector>, _: &Context) -> Outcome {
-        let requests = inspector.cache.lock().requests();
-        Ok(Some(Report::of(&CacheReport::new(requests))))
+    async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
+        let report = CacheReport::new(inspector.cache.lock().requests());
+        if context.dialogs().has_screen() {
+            inspector.link.ask(Question::ShowPage(report.page())).await;
+            return Ok(None);
+        }
+        Ok(Some(Report::of(&report)))
     }
 }
 

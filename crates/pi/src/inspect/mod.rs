@@ -7,6 +7,7 @@ mod cause;
 mod chart;
 mod check;
 mod commands;
+mod history;
 mod inspector;
 mod miss;
 mod overview;
@@ -21,4 +22,4 @@ pub use cause::Change;
 pub use commands::show;
 pub use inspector::Inspector;
 #[cfg(test)]
-pub use parts::PayloadParts;
+pub use parts::{PayloadParts, ToolDefinition};

@@ -10,21 +10,16 @@ use base::text::{estimate_tokens, serde_name};
 use engine::trace::{Place, Placed, Trace};
 use serde::Serialize;
 
-use super::chart::{bar, short};
+use super::chart::{bar, estimate, short};
 use super::inspector::Inspector;
 use super::parts::{Author, Part, PayloadParts};
-use crate::delivery::find_in_payload;
+use crate::delivery::find_in_request;
+use crate::drawing::RequestId;
 use crate::dry_run::dry_run;
-use crate::link::Question;
 
 const BAR_WIDTH: usize = 72;
-const GLYPHS: [(Author, char); 5] = [
-    (Author::Pi, '▓'),
-    (Author::Tools, '▒'),
-    (Author::Others, '▚'),
-    (Author::Us, '█'),
-    (Author::Conversation, '░'),
-];
+/// For when the adapter may not have seen the payload as it left.
+pub const MAY_CHANGE_LATER: &str = "An extension loaded after pi-brief could still change the payload.";
 
 #[derive(Default, Serialize)]
 #[serde(tag = "view", rename = "overview", rename_all = "camelCase")]
@@ -54,6 +49,14 @@ pub struct TextRow {
     pub text: Option<String>,
     pub status: String,
     pub estimated_tokens: usize,
+    /// `None` for a request that has not been made.
+    #[serde(skip)]
+    pub presence: Option<Presence>,
+}
+
+/// What the user calls something that was left out.
+pub fn title_of(skipped: &Skipped) -> String {
+    skipped.origin.title.clone().unwrap_or_else(|| skipped.name.replace('_', " "))
 }
 
 impl TextRow {
@@ -71,12 +74,28 @@ impl TextRow {
             estimated_tokens: estimate_tokens(&text),
             text: Some(text),
             status,
+            presence: presence.copied(),
         }
+    }
+
+    /// What the user calls it. The messages of an example share its id, so each also gets its role.
+    pub fn title(&self) -> String {
+        let Some(title) = &self.origin.title else { return self.name.clone() };
+        match self.name.split_once(' ') {
+            Some((_, role)) if self.place == Place::BeforeConversation => {
+                format!("{title}: {}", role.trim_end_matches(" 1"))
+            }
+            _ => title.clone(),
+        }
+    }
+
+    pub fn is_users_own(&self) -> bool {
+        self.origin.title.is_some()
     }
 
     fn cells(&self) -> [String; 6] {
         [
-            self.name.clone(),
+            self.title(),
             self.origin.feature.to_owned(),
             self.status.clone(),
             format!("~{}", self.estimated_tokens),
@@ -94,25 +113,32 @@ impl Overview {
             let planned = dry_run(driver, link, None, context).await;
             return Self::of_trace(&planned, &[]);
         };
-        let presences = if trace.is_refused {
-            vec![Presence::NotAccepted; trace.placed.len()]
-        } else {
-            find_in_payload(&trace.placed.iter().collect::<Vec<_>>(), &**link).await
-        };
-        let parts = match link.answer::<PayloadParts>(Question::PayloadParts).await {
-            Some(payload) => payload.divide(&trace, &driver.own_sections()),
-            None => Vec::new(),
-        };
+        let payload = PayloadParts::ask(RequestId::Last, &**link).await;
+        let overview = Self::of_request(inspector, RequestId::Last, &trace, payload.as_ref()).await;
         Self {
             sent: true,
             reported_tokens: inspector.cache.lock().last_tokens(),
-            may_change_later: inspector
-                .other_extensions
-                .as_ref()
-                .is_some_and(|others| others.may_come_later()),
-            parts,
-            ..Self::of_trace(&trace, &presences)
+            may_change_later: inspector.may_be_overruled(),
+            ..overview
         }
+    }
+
+    /// Looks for each text in that request's payload.
+    pub async fn of_request(
+        inspector: &Inspector,
+        request: RequestId,
+        trace: &Trace,
+        payload: Option<&PayloadParts>,
+    ) -> Self {
+        let presences = if request == RequestId::Next {
+            Vec::new()
+        } else if trace.is_refused {
+            vec![Presence::NotAccepted; trace.placed.len()]
+        } else {
+            find_in_request(request, &trace.placed.iter().collect::<Vec<_>>(), &*inspector.link).await
+        };
+        let parts = payload.map(|payload| payload.divide(trace, &inspector.driver.own_sections()));
+        Self { parts: parts.unwrap_or_default(), ..Self::of_trace(trace, &presences) }
     }
 
     pub async fn of_new_request(inspector: &Inspector, prompt: Option<&str>, context: &Context) -> Self {
@@ -139,7 +165,14 @@ impl Overview {
         }
     }
 
-    pub fn title(&self) -> String {
+    /// The user's own come first.
+    pub fn left_out(&self) -> Vec<&Skipped> {
+        let mut skipped: Vec<_> = self.skipped.iter().collect();
+        skipped.sort_by_key(|skipped| skipped.origin.title.is_none());
+        skipped
+    }
+
+    fn title(&self) -> String {
         if !self.sent {
             "What a new request would be given (~ marks estimated tokens)".to_owned()
         } else if self.is_refused {
@@ -152,34 +185,40 @@ impl Overview {
     }
 
     /// A bar of who wrote how much, and its legend.
-    pub fn summary(&self) -> Vec<String> {
+    fn summary(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if !self.parts.is_empty() {
-            let shares = GLYPHS.map(|(author, glyph)| (glyph, self.tokens_of(author)));
+            let shares = Author::ALL.map(|author| (author.glyph(), self.tokens_of(author) as f64));
             lines.push(bar(&shares, BAR_WIDTH));
         }
-        for (author, glyph) in GLYPHS {
+        for author in Author::ALL {
             let tokens = self.tokens_of(author);
-            if tokens > 0.0 {
-                lines.push(format!("{glyph} {author} ~{}{}", short(tokens), self.breakdown(author)));
+            if tokens > 0 {
+                lines.push(format!(
+                    "{} {author} {}{}",
+                    author.glyph(),
+                    estimate(tokens),
+                    self.breakdown(author)
+                ));
             }
         }
         if self.may_change_later {
-            lines.push("An extension loaded after pi-brief could still change the payload.".to_owned());
+            lines.push(MAY_CHANGE_LATER.to_owned());
         }
         lines
     }
 
-    fn parts_of(&self, author: Author) -> impl Iterator<Item = &Part> {
+    pub fn parts_of(&self, author: Author) -> impl Iterator<Item = &Part> {
         self.parts.iter().filter(move |part| part.author == author)
     }
 
-    fn tokens_of(&self, author: Author) -> f64 {
-        self.parts_of(author).map(|part| part.estimated_tokens).sum::<usize>() as f64
+    pub fn tokens_of(&self, author: Author) -> usize {
+        self.parts_of(author).map(|part| part.estimated_tokens).sum()
     }
 
+    /// The sections of the system prompt. Ours are in the table.
     fn breakdown(&self, author: Author) -> String {
-        if matches!(author, Author::Tools | Author::Conversation) {
+        if !matches!(author, Author::Pi | Author::Others) {
             return String::new();
         }
         let mut parts: Vec<_> = self.parts_of(author).collect();
@@ -196,14 +235,16 @@ impl fmt::Display for Overview {
         for line in self.summary() {
             writeln!(f, "{line}")?;
         }
+        let mut texts: Vec<_> = self.texts.iter().collect();
+        texts.sort_by_key(|row| !row.is_users_own());
         let heading = ["TEXT", "FEATURE", "STATUS", "TOKENS", "PLACE", "WHY"];
-        writeln!(f, "\n{}", Table::new(heading, self.texts.iter().map(TextRow::cells)))?;
-        for skipped in &self.skipped {
-            writeln!(f, "{} was left out: {}", skipped.name, skipped.origin.reason)?;
+        writeln!(f, "\n{}", Table::new(heading, texts.iter().map(|row| row.cells())))?;
+        for skipped in self.left_out() {
+            writeln!(f, "{} was left out: {}", title_of(skipped), skipped.origin.reason)?;
         }
         if self.prints_texts {
-            for row in &self.texts {
-                writeln!(f, "\n── {}\n{}", row.name, row.text.as_deref().unwrap_or_default())?;
+            for row in texts {
+                writeln!(f, "\n── {}\n{}", row.title(), row.text.as_deref().unwrap_or_default())?;
             }
         }
         Ok(())
