@@ -3,6 +3,7 @@
 use std::fmt;
 
 use base::brief::LEADING_SECTION;
+use base::text::one_line;
 use base::wording::counted;
 use serde::Serialize;
 
@@ -120,14 +121,10 @@ fn trouble(request: &CacheUse) -> Vec<Line> {
 }
 
 /// Each excerpt runs on past its first line, which is only noise if the change shows in that line.
-fn changed_lines(excerpts: &[String; 2]) -> [String; 2] {
-    const LINE_END: &str = "\\n";
-    let first_lines = excerpts.each_ref().map(|text| text.split(LINE_END).next().unwrap_or_default());
-    if first_lines[0] == first_lines[1] {
-        excerpts.each_ref().map(|text| text.replace(LINE_END, "↵"))
-    } else {
-        first_lines.map(str::to_owned)
-    }
+fn changed_lines(excerpts: &[String; 2]) -> [&str; 2] {
+    let line_end = one_line("\n");
+    let first_lines = excerpts.each_ref().map(|text| text.split(&line_end).next().unwrap_or_default());
+    if first_lines[0] == first_lines[1] { excerpts.each_ref().map(String::as_str) } else { first_lines }
 }
 
 fn chart_row(request: &CacheUse, largest: f64) -> Line {
