@@ -71,7 +71,7 @@ export function profilesPicker() {
       detail: `説明 ${TEXT.slice(index % 40, 120)}`,
       preview: TEXT.slice(0, 1500),
     }));
-    const picker = new Picker({ title: "Choose", summary: [], choices }, look, () => {});
+    const picker = new Picker({ title: "Choose", summary: [], choices, start: 0 }, look, () => {});
     const keys = range(10, () => [..."rev 42", "\x1b[B", ...Array(6).fill("\x7f")]).flat();
     const samples = keys.map((key) => {
       const began = performance.now();

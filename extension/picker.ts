@@ -62,6 +62,7 @@ export class Picker implements Component, Focusable {
     }
     this.#matches = this.#rows;
     this.#list = this.#newList();
+    this.#list.setSelectedIndex(menu.start);
   }
 
   get focused(): boolean {

@@ -110,7 +110,11 @@ entryTypes: Array<string>,
  */
 excerptCharacters: number, layout: Layout, };
 
-export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>, };
+export type Menu = { title: string, summary: Array<string>, choices: Array<Choice>,
+/**
+ * The choice that is highlighted at first.
+ */
+start: number, };
 
 export type Mode = "tui" | "rpc" | "json" | "print";
 

@@ -181,7 +181,7 @@ test("check lists every file's problems, unapproved commands, originals and the 
   );
 });
 
-test("show is a dry run that writes nothing, and init writes files that pass check", async (t) => {
+test("show is a dry run that writes nothing, and init --starter writes files that pass check", async (t) => {
   const box = await sandbox(t, {
     files: {
       ...WORKFLOW,
@@ -203,7 +203,10 @@ test("show is a dry run that writes nothing, and init writes files that pass che
   );
   assert.deepEqual(readdirSync(box.path("agent")), before);
 
-  assert.match((await box.cli("pi-brief", "init")).stdout, /^wrote .*pi-brief.json\n.*\nkept .*config.json/);
+  assert.match(
+    (await box.cli("pi-brief", "init", "--starter")).stdout,
+    /^wrote .*pi-brief.json\n.*\nkept .*config.json/,
+  );
   assert.match((await box.cli("pi-brief", "check")).stdout, /^0 errors, 0 warning/);
 });
 

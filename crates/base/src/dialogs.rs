@@ -36,7 +36,7 @@ impl Choice {
 
 impl Dialogs<'_> {
     pub fn are_available(self) -> bool {
-        self.ui.kind() != UiKind::Unattended
+        matches!(self.ui.kind(), UiKind::Screen | UiKind::Dialogs)
     }
 
     pub fn has_screen(self) -> bool {
@@ -53,11 +53,23 @@ impl Dialogs<'_> {
         summary: &[String],
         options: impl IntoIterator<Item = (Choice, T)>,
     ) -> Option<T> {
+        self.pick_from(0, title, summary, options).await
+    }
+
+    /// The same, with the option at `start` highlighted.
+    pub async fn pick_from<T>(
+        self,
+        start: usize,
+        title: &str,
+        summary: &[String],
+        options: impl IntoIterator<Item = (Choice, T)>,
+    ) -> Option<T> {
         let (choices, values): (Vec<_>, Vec<_>) = options.into_iter().unzip();
         let menu = Menu {
             title: one_line(title),
             summary: summary.iter().map(|line| one_line(line)).collect(),
             choices,
+            start,
         };
         let index =
             if self.has_screen() { self.ui.pick(menu).await? } else { self.page_through(&menu).await? };

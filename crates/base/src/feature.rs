@@ -14,6 +14,7 @@ use crate::judgement::Judgement;
 use crate::memory::Memory;
 use crate::ports::{BoxFuture, ready};
 use crate::settings::{NoSettings, Settings, SettingsKey};
+use crate::setup::{Inventory, Proposal};
 
 /// A value of the type holds what the feature read from its files, and never changes. All that it
 /// remembers from one event to the next is its [`Self::State`].
@@ -62,6 +63,11 @@ pub trait Feature: Sized + Send + Sync + 'static {
         Judgement::default()
     }
 
+    /// What it has to tell the model, in a word or two for the user, such as "3 rules".
+    fn in_use(&self, _memory: &Memory<Self::State>, _context: &Context) -> Option<String> {
+        None
+    }
+
     /// The model has finished by itself. A text keeps the run going.
     fn before_end(&self, _memory: &Memory<Self::State>, _context: &Context) -> Option<String> {
         None
@@ -83,7 +89,9 @@ pub struct Declaration {
     /// The sections of the system prompt that it writes.
     pub sections: &'static [&'static str],
     pub original: Option<Original>,
-    /// What `init` writes.
+    /// What `init` offers for a project. It runs nothing, and leaves out what the project has.
+    pub propose: fn(&Inventory, &Context) -> Vec<Proposal>,
+    /// What `init --starter` writes.
     pub starter: Option<StarterFile>,
     /// While it is switched off, reports list its text as left out, under this name.
     pub text_name: Option<&'static str>,
@@ -107,6 +115,7 @@ impl Declaration {
             entries_change: None,
             sections: &[],
             original: None,
+            propose: |_, _| Vec::new(),
             starter: None,
             text_name: None,
             survey: |_, _| {},

@@ -22,6 +22,7 @@ pub mod process;
 pub mod recorded;
 pub mod report;
 pub mod settings;
+pub mod setup;
 pub mod shell;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;

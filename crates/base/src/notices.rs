@@ -125,10 +125,15 @@ impl Notices {
 
     /// Once for the whole installation.
     pub fn hint(&self, workspace: &Workspace, name: &str, text: &str) {
+        self.hint_with(workspace, name, || text.to_owned());
+    }
+
+    /// The same, for a text that takes work.
+    pub fn hint_with(&self, workspace: &Workspace, name: &str, text: impl FnOnce() -> String) {
         let folder = workspace.state_path("hints");
         let marker = folder.join(name);
         if !marker.exists() && fs::create_dir_all(&folder).is_ok() && fs::File::create_new(marker).is_ok() {
-            self.say(Level::Info, text);
+            self.say(Level::Info, text());
         }
     }
 

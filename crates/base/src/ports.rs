@@ -125,6 +125,8 @@ pub enum UiKind {
     Screen,
     /// A client shows plain dialogs.
     Dialogs,
+    /// Someone sits at a shell, and can type a line or edit a text.
+    Shell,
     Unattended,
 }
 
@@ -153,6 +155,8 @@ pub struct Menu {
     pub title: String,
     pub summary: Vec<String>,
     pub choices: Vec<Choice>,
+    /// The choice that is highlighted at first.
+    pub start: usize,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

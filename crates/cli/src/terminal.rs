@@ -1,8 +1,9 @@
-//! The user in a shell: notices go to standard error, and text is edited in their editor.
+//! The user in a shell: notices and questions go to standard error, and text is edited in their editor.
 
+use std::io::{IsTerminal, stderr, stdin, stdout};
 use std::sync::OnceLock;
 
-use base::ports::{Answer, Level, Ui, ready};
+use base::ports::{Answer, Level, Ui, UiKind, ready};
 use indicatif::ProgressBar;
 
 /// `None` when the output goes to a pipe or a file.
@@ -18,6 +19,11 @@ pub struct Terminal {
 }
 
 impl Ui for Terminal {
+    fn kind(&self) -> UiKind {
+        let is_attended = stdin().is_terminal() && stdout().is_terminal() && stderr().is_terminal();
+        if is_attended { UiKind::Shell } else { UiKind::Unattended }
+    }
+
     fn notify(&self, _: Level, text: &str) {
         eprintln!("{text}");
     }
@@ -28,6 +34,14 @@ impl Ui for Terminal {
         } else if let Some(bar) = self.bar.get() {
             bar.finish_and_clear();
         }
+    }
+
+    fn input(&self, title: String, _: String) -> Answer<'_, String> {
+        if self.kind() == UiKind::Unattended {
+            return ready(None);
+        }
+        eprint!("{title} ");
+        ready(stdin().lines().next().and_then(Result::ok))
     }
 
     fn edit(&self, _: String, text: String) -> Answer<'_, String> {

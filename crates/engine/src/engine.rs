@@ -24,7 +24,7 @@ use serde_json::Value;
 use crate::gate::Gate;
 use crate::slot::Slot;
 use crate::stopwatch::Stopwatch;
-use crate::{approval, survey};
+use crate::{approval, survey, welcome};
 
 const IN_DOUBT: &str = "until it is mended, no fact's value is stored and no side call is made";
 
@@ -145,6 +145,7 @@ impl Engine {
             slot.switch_on(context).await;
             slot.send(Event::Opened { is_startup: opening.is_startup }, context).await;
         }
+        welcome::greet(&self.slots, context);
         let reminders = context.notices.take_reminders().unwrap_or_default();
         if opening.may_ask && reminders.values().any(|reminders| !reminders.is_empty()) {
             context.notices.release();

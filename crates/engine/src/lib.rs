@@ -18,6 +18,7 @@ mod list;
 mod slot;
 mod stopwatch;
 mod survey;
+mod welcome;
 
 pub use engine::{Engine, Opening, Saved};
 pub use list::features;

@@ -60,6 +60,7 @@ pub(crate) trait Loaded: Send + Sync {
     fn leading_text(&self) -> Option<LeadingText>;
     fn settle<'a>(&'a self, context: &'a Context) -> BoxFuture<'a, ()>;
     fn on_action(&self, action: &Action, context: &Context) -> Judgement;
+    fn in_use(&self, context: &Context) -> Option<String>;
     fn before_end(&self, context: &Context) -> Option<String>;
 }
 
@@ -190,6 +191,10 @@ impl<F: Feature> Loaded for WithFiles<F> {
 
     fn on_action(&self, action: &Action, context: &Context) -> Judgement {
         self.feature.on_action(action, &self.memory, context)
+    }
+
+    fn in_use(&self, context: &Context) -> Option<String> {
+        self.feature.in_use(&self.memory, context)
     }
 
     fn before_end(&self, context: &Context) -> Option<String> {

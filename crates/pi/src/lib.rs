@@ -20,6 +20,7 @@ mod protocol;
 mod session;
 mod session_files;
 mod side_call;
+mod skills;
 mod status;
 mod suggester;
 mod tool_call;

@@ -109,6 +109,11 @@ impl Action {
         self.paths_written().chain(self.files_read.iter().map(PathBuf::as_path))
     }
 
+    /// The command that makes a write, or whose output goes there.
+    pub fn writer_of(&self, write: &Write) -> Option<&Invocation> {
+        self.commands.get(write.after_commands.checked_sub(1)?)
+    }
+
     pub fn paths_written(&self) -> impl Iterator<Item = &Path> {
         self.files_written.iter().map(|write| write.path.as_path())
     }

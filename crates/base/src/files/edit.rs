@@ -26,6 +26,14 @@ pub struct Editor<'a> {
 }
 
 impl Workspace {
+    /// The text that a project's JSON file would have after [`Editor::edit_json`].
+    pub fn preview_json(&self, path: &Path, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
+        if let Some(escape) = escape(&self.project.root, path) {
+            return Err(Location::file(path).problem(format_args!("links to {escape}")).into());
+        }
+        Ok(changed_json(path, change)?.after)
+    }
+
     pub fn editor(&self) -> Result<Editor<'_>, Problem> {
         let path = self.state_path("edit.lock");
         let lock = || {
@@ -134,6 +142,20 @@ impl Editor<'_> {
 }
 
 fn edit_json<T>(path: &Path, change: impl FnOnce(&CstObject) -> Result<T>) -> Result<T> {
+    let Changed { before, after, result } = changed_json(path, change)?;
+    if after != before {
+        replace(path, &after)?;
+    }
+    Ok(result)
+}
+
+struct Changed<T> {
+    before: String,
+    after: String,
+    result: T,
+}
+
+fn changed_json<T>(path: &Path, change: impl FnOnce(&CstObject) -> Result<T>) -> Result<Changed<T>> {
     // A link may lead to a file that has yet to be made.
     let before = if path.exists() { read_text(path)?.unwrap_or_default() } else { String::new() };
     json::parse(path, &before)?;
@@ -141,10 +163,7 @@ fn edit_json<T>(path: &Path, change: impl FnOnce(&CstObject) -> Result<T>) -> Re
         CstRootNode::parse(&before, &json::options()).map_err(|error| Location::file(path).problem(error))?;
     let result = change(&root.object_value_or_set())?;
     let after = keep_comments(&before, root.to_string());
-    if after != before {
-        replace(path, &after)?;
-    }
-    Ok(result)
+    Ok(Changed { before, after, result })
 }
 
 fn replace(path: &Path, text: &str) -> Result<(), Problem> {

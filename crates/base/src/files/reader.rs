@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
         Self {
             workspace,
-            surveying: false,
+            surveying: workspace.assumes_approval,
             approvals: None,
             real_folders: HashSet::new(),
             findings: Findings::default(),
@@ -254,7 +254,7 @@ impl<'a> Reader<'a> {
 
     fn permit(&mut self, file: &Path, text: &str, mut permit: Permit) -> bool {
         let workspace = self.workspace;
-        permit.is_given = self.approvals().gives(workspace, file, &permit);
+        permit.is_given = workspace.assumes_approval || self.approvals().gives(workspace, file, &permit);
         if !permit.is_given && self.approvals().gives_whole(workspace, file, text) {
             permit.is_given = true;
             self.findings.has_whole_file_approval = true;

@@ -43,15 +43,15 @@ impl Folder {
     }
 
     pub fn belongs_to(project: &Project, folder: &Path) -> bool {
-        let Ok(inside) = folder.strip_prefix(&project.root) else { return false };
+        Self::at(project, folder).is_some()
+    }
+
+    pub fn at(project: &Project, folder: &Path) -> Option<Self> {
         let mut current = Self::root(project);
-        for name in inside {
-            match current.enter(current.path.join(name), project) {
-                Some(next) => current = next,
-                None => return false,
-            }
+        for name in folder.strip_prefix(&project.root).ok()? {
+            current = current.enter(current.path.join(name), project)?;
         }
-        true
+        Some(current)
     }
 
     /// Links to folders are not followed.

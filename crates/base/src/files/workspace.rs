@@ -56,6 +56,7 @@ pub struct Workspace {
     /// False under `--no-context-files`.
     pub has_context_files: bool,
     trust_by_folder: Arc<TrustByFolder>,
+    pub(super) assumes_approval: bool,
 }
 
 /// Where one layer would keep a file.
@@ -77,6 +78,7 @@ impl Workspace {
             project: Arc::default(),
             has_context_files: true,
             trust_by_folder: Arc::default(),
+            assumes_approval: false,
         }
     }
 
@@ -92,6 +94,21 @@ impl Workspace {
         let project = Project::find(&cwd);
         let trust = [(project.root.clone(), Trust::Trusted)].into();
         Self::new(agent_dir, cwd, CONFIG_FOLDER).in_project(project, trust)
+    }
+
+    /// As it will be once Pi trusts the project. What is read through it must be neither run nor sent.
+    pub fn as_if_trusted(&self) -> Self {
+        let mut trust = TrustByFolder::clone(&self.trust_by_folder);
+        trust
+            .values_mut()
+            .filter(|trust| **trust == Trust::Refused)
+            .for_each(|trust| *trust = Trust::Trusted);
+        Self { trust_by_folder: Arc::new(trust), ..self.clone() }
+    }
+
+    /// The same, once the user has also approved all of it.
+    pub fn as_if_approved(&self) -> Self {
+        Self { assumes_approval: true, ..self.as_if_trusted() }
     }
 
     /// The `.pi` of a folder.

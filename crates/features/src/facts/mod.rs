@@ -11,6 +11,7 @@ mod item;
 mod library;
 mod markup;
 mod names;
+mod proposals;
 mod round;
 mod runner;
 mod runs;
@@ -70,6 +71,7 @@ impl Feature for Facts {
             ],
             sections: &[SECTION],
             original: Some(Original { package: "pi-persist", sign: Sign::Section(SECTION) }),
+            propose: proposals::propose,
             starter: Some(StarterFile { name: FILE, text: include_str!("starter.jsonc") }),
             survey: |reader, _| drop(Items::load(reader)),
             check: |context| ready(strays::misnamed(&context.workspace, FILE)),
@@ -115,6 +117,14 @@ impl Feature for Facts {
             Event::RunEnded { .. } => memory.update(|state| state.writers.clear()),
             _ => {}
         }
+    }
+
+    fn in_use(&self, _: &Memory<State>, _: &Context) -> Option<String> {
+        Some(match &self.items.items[..] {
+            [] => "system facts".to_owned(),
+            [only] if only.spec.id == library::preset().id => "clock and system facts".to_owned(),
+            items => counted(items.len(), "fact"),
+        })
     }
 
     fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {

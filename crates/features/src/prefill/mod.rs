@@ -83,6 +83,13 @@ impl Feature for Prefill {
         }
     }
 
+    fn in_use(&self, _: &Memory<State>, context: &Context) -> Option<String> {
+        let mut configs = config::PrefillConfig::of_project(&mut context.reader());
+        configs.extend(config::PrefillConfig::load(&context.workspace));
+        let has_choice = configs.iter().any(|config| config.default.is_some() || !config.bindings.is_empty());
+        has_choice.then(|| "examples".to_owned())
+    }
+
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
         let Need::Request { .. } = need else { return None };
         if let Some(reason) = switches::suppression(&self.settings, context) {

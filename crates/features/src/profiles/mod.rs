@@ -84,6 +84,11 @@ impl Feature for Profiles {
         context.ui.set_status(NAME, memory.read(State::status));
     }
 
+    fn in_use(&self, _: &Memory<State>, context: &Context) -> Option<String> {
+        let resolution = Resolution::new(&mut context.reader(), &flags::query(context));
+        resolution.profile().map(|_| "a profile".to_owned())
+    }
+
     fn leading_text(&self, memory: &Memory<State>) -> Option<LeadingText> {
         memory.read(State::leading_text)
     }

@@ -7,28 +7,31 @@ use base::wording::hint;
 use super::routes::{Route, Routes};
 use super::settings::{NAME, Options, ROUTES_KEY};
 
-/// None in the shell, since only the agent knows its skills and models.
+/// The shell knows no models, and not the skills that extensions add, so there a missing skill is a warning.
 pub async fn problems(context: &Context) -> Vec<Problem> {
     let settings = context.settings();
-    if !context.in_session || !settings.is_enabled(NAME) {
+    if !settings.is_enabled(NAME) {
         return Vec::new();
     }
     let configured: Vec<Route> = settings.get(ROUTES_KEY);
     let routes = Routes { configured: &configured, agent: &context.agent };
-    let mut faults = Vec::new();
+    let at = Location::file(base::settings::FILE);
+    let mut problems = Vec::new();
     for route in &configured {
         if let Err(fault) = routes.files(&route.skill, &route.kind()) {
             let mut message = format!("routes: the {} skill is unavailable ({fault})", route.skill);
             if routes.path(&route.skill).is_none() {
                 message += &hint(&route.skill, context.agent.skills.iter().map(|skill| &skill.name));
             }
-            faults.push(message);
+            let problem = at.problem(message).coded("missing-skill");
+            problems.push(if context.in_session { problem } else { problem.warning() });
         }
     }
-    if let Some(name) = settings.get::<Options>(NAME).model
+    if context.in_session
+        && let Some(name) = settings.get::<Options>(NAME).model
         && let Err(why) = context.side_model(Some(&name)).await
     {
-        faults.push(format!("routing.model: {why}"));
+        problems.push(at.problem(format!("routing.model: {why}")));
     }
-    faults.into_iter().map(|fault| Location::file(base::settings::FILE).problem(fault)).collect()
+    problems
 }

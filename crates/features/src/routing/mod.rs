@@ -81,6 +81,10 @@ impl Feature for Routing {
         }
     }
 
+    fn in_use(&self, _: &Memory<State>, context: &Context) -> Option<String> {
+        (!self.routes(context).is_idle()).then(|| NAME.to_owned())
+    }
+
     async fn on_event(&self, event: Event<'_>, memory: &Memory<State>, context: &Context) {
         match event {
             Event::BranchOpened => state::open_branch(memory, context),

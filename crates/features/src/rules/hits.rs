@@ -132,7 +132,7 @@ impl<'a> Hits<'a> {
     fn of_write(&mut self, set: &'a RuleSet, write: &Write, action: &Action) {
         let project = self.project;
         let reason = || format!("{} {}", call_of(action, "write"), project.shorten(&write.path).display());
-        for rule in set.path_candidates(&write.path) {
+        for rule in set.path_candidates(&write.path).filter(|rule| !is_excepted(rule, write, action)) {
             if !rule.header.check.require.is_empty() {
                 if rule.checks_path(&write.path, project) && !is_checked_in_line(rule, write, action) {
                     self.add(rule, Effect::Require, reason);
@@ -150,7 +150,7 @@ impl<'a> Hits<'a> {
         let Some(added) = AddedLines::of(write, action) else { return };
         let project = self.project;
         for rule in set.text_candidates(TextKind::Content, &added.text) {
-            if !rule.checks_path(&write.path, project) {
+            if !rule.checks_path(&write.path, project) || is_excepted(rule, write, action) {
                 continue;
             }
             let patterns = rule.header.check.content.iter();
@@ -238,6 +238,11 @@ fn response(rule: &Rule, when_told: Effect) -> Effect {
     }
 }
 
+fn is_excepted(rule: &Rule, write: &Write, action: &Action) -> bool {
+    let patterns = &rule.header.check.except;
+    action.writer_of(write).is_some_and(|command| patterns.iter().any(|pattern| pattern.is(command)))
+}
+
 /// Whether the write is only the log of a line that runs the required command. One that `paths` names is more.
 fn is_checked_in_line(rule: &Rule, write: &Write, action: &Action) -> bool {
     rule.header.paths.is_empty()
@@ -248,8 +253,11 @@ fn is_checked_in_line(rule: &Rule, write: &Write, action: &Action) -> bool {
 /// Whether a line writes a file of the rule after it has run the required command.
 pub fn writes_after_command(rule: &Rule, action: &Action, project: &Project) -> bool {
     let Some(last) = last_required_command(rule, action) else { return false };
-    let is_later =
-        |write: &&Write| write.after_commands > last + 1 && !is_checked_in_line(rule, write, action);
+    let is_later = |write: &&Write| {
+        write.after_commands > last + 1
+            && !is_checked_in_line(rule, write, action)
+            && !is_excepted(rule, write, action)
+    };
     action.files_written.iter().filter(is_later).any(|write| rule.checks_path(&write.path, project))
 }
 

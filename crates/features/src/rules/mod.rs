@@ -1,6 +1,8 @@
 //! Rules: instructions that reach the model when a file, command or prompt calls for them.
 
 mod budget;
+mod dead_patterns;
+mod draft;
 mod entries;
 mod examples;
 mod fields;
@@ -19,6 +21,7 @@ mod patterns;
 mod pinned;
 mod places;
 mod prompt_paths;
+mod proposals;
 mod remarks;
 mod replay;
 mod required;
@@ -74,6 +77,7 @@ impl Feature for Rules {
             commands: vec![Command::new::<verbs::Arguments, _>(NAME, OFFERED, memory)],
             entries: &entries::TYPES,
             sections: &[SECTION],
+            propose: proposals::propose,
             starter: Some(StarterFile { name: "rules/example.md", text: include_str!("starter.md") }),
             survey: survey_files,
             check: |context| ready(check(context)),
@@ -140,6 +144,11 @@ impl Feature for Rules {
         Live { book: &self.book, memory, context }.action(action, &self.dialog)
     }
 
+    fn in_use(&self, _: &Memory<State>, _: &Context) -> Option<String> {
+        let count = self.book.layers.rules.len();
+        (count > 0).then(|| counted(count, "rule"))
+    }
+
     fn before_end(&self, memory: &Memory<State>, context: &Context) -> Option<String> {
         Live { book: &self.book, memory, context }.before_end()
     }
@@ -180,7 +189,9 @@ impl Rules {
 fn survey_files(reader: &mut Reader, settings: &Settings) {
     if settings.is_enabled(NAME) {
         let survey = Survey::take(reader, Options::of(settings), &Absent);
-        survey.importable_warnings().for_each(|warning| reader.report(warning));
+        if !Options::says_whether_to_import(settings) {
+            survey.importable_warnings().for_each(|warning| reader.report(warning));
+        }
         for set in &survey.sets {
             let failures = set.rules.iter().flat_map(|rule| examples::failures(rule, set, reader.workspace));
             failures.collect::<Vec<_>>().into_iter().for_each(|failure| reader.report(failure));
@@ -193,6 +204,7 @@ fn check(context: &Context) -> Vec<Problem> {
     let settings = context.settings();
     if settings.is_enabled(NAME) {
         let survey = Survey::take(&mut context.reader(), Options::of(&settings), &Absent);
+        problems.extend(dead_patterns::find(&survey, &context.workspace.project));
         let over = overflow::certain(&survey.book, survey.rules().map(|rule| &**rule), context);
         if let Some(summary) = overflow::summary(&survey.book, &survey.sets, &over, context) {
             problems.push(

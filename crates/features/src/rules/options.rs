@@ -28,6 +28,11 @@ impl Options {
         Self { imports_from_home: settings.users_own::<Self>(NAME).import, ..settings.get(NAME) }
     }
 
+    /// Whether any file has `rules.import`, be it on or off.
+    pub fn says_whether_to_import(settings: &Settings) -> bool {
+        settings.get::<serde_json::Value>(NAME)["import"].is_boolean()
+    }
+
     pub fn budget(&self, model: Option<&Model>) -> usize {
         let window = model.and_then(|model| model.context_window).unwrap_or(0.0);
         self.budget.unwrap_or((window as usize / 10).max(LEAST_DEFAULT_BUDGET))

@@ -59,6 +59,8 @@ pub struct Check {
     pub response: Response,
     pub content: Vec<TextPattern>,
     pub require: Vec<CommandPattern>,
+    /// What these commands write does not count.
+    pub except: Vec<CommandPattern>,
     pub output: Vec<TextPattern>,
     pub reply: Vec<TextPattern>,
     /// The rule's whole file, to keep it in force after an edit.
@@ -66,7 +68,7 @@ pub struct Check {
 }
 
 /// `action` in front matter.
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Response {
     #[default]
@@ -130,6 +132,11 @@ impl Header {
     pub fn is_check(&self) -> bool {
         let Check { response, output, reply, .. } = &self.check;
         *response != Response::Tell || self.paths_only_narrow() || !output.is_empty() || !reply.is_empty()
+    }
+
+    /// Whether a write to one of its `paths` is blocked or asked about, whatever it holds.
+    pub fn guards_paths(&self) -> bool {
+        self.check.response != Response::Tell && !self.paths_only_narrow()
     }
 
     /// Whether `paths` only says which writes the check looks at.

@@ -84,7 +84,8 @@ impl Survey {
     }
 
     pub fn importable_warnings(&self) -> impl Iterator<Item = Problem> {
-        let message = "not read: it is for another agent. `pi-brief rules import` would add it";
+        let message = "not read: it is for another agent. `pi-brief rules import` would add it, and \
+                       setting rules.import to false ends this warning";
         self.importable
             .iter()
             .map(move |path| Location::file(path).problem(message).coded("importable").warning())

@@ -94,6 +94,23 @@ pub fn run_before_finishing(commands: &str, rule: &str) -> String {
     )
 }
 
+/// The texts of the rules that `init` proposes.
+pub const LOCK_FILES: &str = "Do not edit or delete a lock file. Change the dependencies with the\n\
+    package manager, which updates it.";
+pub const GENERATED_FILES: &str = "These files are generated, so do not edit them. Change their source,\n\
+    and run the generator again.";
+pub const FORCE_PUSH: &str = "A force-push can destroy other people's commits. Use one only when\n\
+    the user wants it.";
+
+/// `folder` is empty for the project's own.
+pub fn run_tests(command: &str, folder: &str) -> String {
+    let place = if folder.is_empty() { String::new() } else { format!(" in {folder}") };
+    format!(
+        "After you change code, run `{command}`{place} and fix what you broke.\n\
+         Tell the user of any failure that your change did not cause."
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -121,6 +138,10 @@ mod tests {
             &applies_again("flaky"),
             &command_matching("^make (test|check)"),
             &run_before_finishing("`npm test`", "tests"),
+            LOCK_FILES,
+            GENERATED_FILES,
+            FORCE_PUSH,
+            &run_tests("npm test", "web"),
         ];
         expect_test::expect_file!["texts.snapshot.txt"].assert_eq(&(all.join("\n\n") + "\n"));
     }

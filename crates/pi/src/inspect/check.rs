@@ -14,11 +14,21 @@ use serde_json::Value;
 
 use super::inspector::Inspector;
 use crate::pi_settings::names_package;
+use crate::skills;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strictness {
+    Lenient,
+    /// For CI, where nobody has approved the clone and nobody reads a warning.
+    Strict,
+}
 
 #[derive(Serialize)]
 #[serde(tag = "view", rename = "check")]
 pub struct CheckReport {
     errors: usize,
+    warnings: usize,
+    passed: bool,
     problems: Vec<Problem>,
     /// The packages that pi-brief replaces, and that are installed too.
     originals: Vec<&'static str>,
@@ -26,23 +36,29 @@ pub struct CheckReport {
 }
 
 impl CheckReport {
-    pub async fn new(inspector: &Inspector, context: &Context) -> Self {
+    pub async fn new(inspector: &Inspector, strictness: Strictness, context: &Context) -> Self {
+        let mut context = context.clone();
+        if strictness == Strictness::Strict {
+            context.workspace = context.workspace.as_if_approved();
+        }
+        if !context.in_session {
+            context.agent.skills = skills::discover(&context.workspace);
+        }
         let engine = &inspector.driver.engine;
-        let problems = engine.check(context).await;
+        let problems = engine.check(&context).await;
         let cli = match &inspector.other_extensions {
             Some(others) => others.own_cli(),
             None => std::env::current_exe().unwrap_or_default(),
         };
-        Self {
-            errors: problems.iter().filter(|problem| !problem.is_warning).count(),
-            problems,
-            originals: installed_originals(engine, &context.workspace),
-            cli,
-        }
+        let originals = installed_originals(engine, &context.workspace);
+        let errors = problems.iter().filter(|problem| !problem.is_warning).count();
+        let warnings = problems.len() - errors + originals.len();
+        let passed = errors == 0 && (warnings == 0 || strictness == Strictness::Lenient);
+        Self { errors, warnings, passed, problems, originals, cli }
     }
 
     pub fn level(&self) -> Level {
-        if self.errors > 0 { Level::Error } else { Level::Info }
+        if self.passed { Level::Info } else { Level::Error }
     }
 }
 
@@ -78,13 +94,15 @@ fn listed_sources(workspace: &Workspace) -> Vec<String> {
 
 impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let warnings = self.problems.len() - self.errors + self.originals.len();
-        writeln!(f, "{}, {}", counted(self.errors, "error"), counted(warnings, "warning"))?;
+        writeln!(f, "{}, {}", counted(self.errors, "error"), counted(self.warnings, "warning"))?;
         for problem in &self.problems {
             writeln!(f, "{}", problem.with_level())?;
         }
         for original in &self.originals {
             writeln!(f, "warning: {original} is installed too, and keeps its job until you remove it")?;
+        }
+        if !self.passed && self.errors == 0 {
+            writeln!(f, "The check failed, because --strict counts warnings.")?;
         }
         write!(f, "CLI: {}", self.cli.display())
     }

@@ -12,7 +12,7 @@ use clap::Parser;
 
 use super::audit::audit;
 use super::cache::CacheReport;
-use super::check::CheckReport;
+use super::check::{CheckReport, Strictness};
 use super::inspector::Inspector;
 use super::overview::Overview;
 use super::screen;
@@ -46,7 +46,11 @@ struct Timings {}
 
 /// List every problem in every file
 #[derive(Parser)]
-struct Check {}
+struct Check {
+    /// Fail on warnings too, and check the project as if it were approved
+    #[arg(long)]
+    strict: bool,
+}
 
 /// Report what cache misses cost in Pi's session files
 #[derive(Parser)]
@@ -122,7 +126,8 @@ impl Run<Arc<Inspector>> for Timings {
 
 impl Run<Arc<Inspector>> for Check {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
-        let check = CheckReport::new(inspector, context).await;
+        let strictness = if self.strict { Strictness::Strict } else { Strictness::Lenient };
+        let check = CheckReport::new(inspector, strictness, context).await;
         Ok(Some(Report::of(&check).at(check.level())))
     }
 }

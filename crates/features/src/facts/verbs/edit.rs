@@ -20,12 +20,15 @@ pub fn edit_items<T>(
     path: &Path,
     change: impl FnOnce(&CstArray) -> Result<T>,
 ) -> Result<T> {
-    editor.edit_json(scope, &path.to_string_lossy(), Items::load, |root| {
-        if root.properties().is_empty() {
-            set_property(root, "version", json!(1));
-        }
-        change(&list_property(root, "items", path)?)
-    })
+    editor.edit_json(scope, &path.to_string_lossy(), Items::load, |root| change(&items_of(root, path)?))
+}
+
+/// The file's list, which is added if need be.
+pub fn items_of(root: &CstObject, path: &Path) -> Result<CstArray> {
+    if root.properties().is_empty() {
+        set_property(root, "version", json!(1));
+    }
+    Ok(list_property(root, "items", path)?)
 }
 
 pub fn named(items: &CstArray, id: &str, channel: Option<Channel>) -> Vec<CstObject> {

@@ -11,6 +11,7 @@ use base::args::Quotes;
 use base::command::{Outcome, Run};
 use clap::{Parser, Subcommand};
 
+pub use edit::items_of;
 pub use plurals::Plurals;
 pub use preset::seed;
 

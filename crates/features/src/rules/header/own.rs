@@ -29,6 +29,7 @@ const KEYS: &[&str] = &[
     "action",
     "content",
     "require",
+    "except",
     "output",
     "reply",
     "fires",
@@ -71,6 +72,7 @@ pub fn parse<'a>(source: &'a Source, warnings: &mut Vec<Problem>) -> Result<Pars
         match field.key {
             "commands" => warn_of_patterns(&header.commands, source, field.line, warnings),
             "require" => warn_of_patterns(&header.check.require, source, field.line, warnings),
+            "except" => warn_of_patterns(&header.check.except, source, field.line, warnings),
             _ => {}
         }
     }
@@ -112,6 +114,7 @@ fn read(field: &Field, header: &mut Header, always_apply: &mut Option<bool>) -> 
         "output" => header.check.output.extend(each(field, |typed| TextPattern::new(typed, Case::Matters))?),
         "reply" => header.check.reply.extend(each(field, |typed| TextPattern::new(typed, Case::Ignored))?),
         "require" => header.check.require.extend(each(field, CommandPattern::new)?),
+        "except" => header.check.except.extend(each(field, CommandPattern::new)?),
         "fires" | "quiet" => {
             let example = |value| Example { should_fire: field.key == "fires", line: field.line, value };
             header.examples.extend(items(field)?.into_iter().map(example));
@@ -147,9 +150,14 @@ fn each<T>(field: &Field, mut parse: impl FnMut(&str) -> Result<T, String>) -> R
     items.iter().map(|item| parse(item)).collect()
 }
 
-/// Why `action` could not do what its author expects.
+/// Why `action` or `except` could not do what its author expects.
 fn conflict(header: &Header) -> Option<&'static str> {
     let check = &header.check;
+    if !check.except.is_empty() && header.paths.is_empty() && !header.paths_only_narrow() {
+        return Some(
+            "except is about the files that a command writes, so it needs paths, content or require",
+        );
+    }
     if check.response == Response::Tell {
         return None;
     }

@@ -225,6 +225,7 @@ fn triggers(header: &Header) -> BTreeMap<&'static str, Vec<String>> {
         ("prompt", texts(&header.prompt)),
         ("content", texts(&header.check.content)),
         ("require", commands(&header.check.require)),
+        ("except", commands(&header.check.except)),
         ("output", texts(&header.check.output)),
         ("reply", texts(&header.check.reply)),
     ]);

@@ -2,6 +2,7 @@
 
 mod import;
 mod list;
+mod new;
 mod replay;
 mod switch;
 mod test;
@@ -27,6 +28,8 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Verb {
+    /// Start a rule
+    New(new::NewRule),
     /// Use the rules that were written for other agents too
     Import(import::Import),
     /// Say which rules a call or a text fires, and what would happen
@@ -52,6 +55,7 @@ impl Run<Memory<State>> for Arguments {
             None => Report::of(
                 &list::run(list::asked_path::<Self>(self.path.as_deref(), context)?, memory, context).await,
             ),
+            Some(Verb::New(rule)) => Report::of(&new::run(&rule, context).await?),
             Some(Verb::Import(import)) => Report::of(&import.run(memory, context).await?),
             Some(Verb::Test(trial)) => Report::of(&test::run(&trial, memory, context)),
             Some(Verb::Replay { paths }) => Report::of(&replay::run(&paths, context)?),
