@@ -1,6 +1,7 @@
 // `npm run bench [NAME…]` runs the benchmarks whose names contain a NAME, or all. It fails when a target is missed.
 import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
+import * as audit from "./audit.js";
 import * as commands from "./commands.js";
 import * as facts from "./facts.js";
 import * as inspector from "./inspector.js";
@@ -18,6 +19,7 @@ const all = {
   ...routing,
   ...suggester,
   ...inspector,
+  ...audit,
   ...rules,
   ...manyRules,
   ...commands,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { bash, CONTROLS, sandbox } from "./kit/index.js";
+import { bash, CONTROLS, example, profiles, sandbox } from "./kit/index.js";
 
 const audit = async (box, ...args) => JSON.parse((await box.cli("pi-brief", "audit", ...args, "--json")).stdout);
 const causes = (report) => report.causes.map(({ cause, misses }) => `${cause} ${misses}`);
@@ -71,4 +71,100 @@ test("version 1 files have no ids, and a damaged line is counted and skipped", a
     [(await box.cli("pi-brief", "audit", "other.jsonl")).code, (await box.cli("pi-brief", "audit", "gone")).code],
     [1, 1],
   );
+});
+
+/** `/plant` makes each later request differ in one way. */
+const planter = (hook, change) => `export default (pi) => {
+  let isPlanted = false;
+  pi.registerCommand("plant", { handler: async () => void (isPlanted = true) });
+  pi.on("${hook}", (event) => (isPlanted ? (${change})(event) : undefined));
+}`;
+const rewording = (word) =>
+  planter(
+    "context",
+    `({ messages }) => ({ messages: JSON.parse(JSON.stringify(messages).replace('"${word}"', '"x"')) })`,
+  );
+
+for (const [what, { command = "/plant", extension, cause, explanation }] of Object.entries({
+  "a prompt section": {
+    extension: planter("before_agent_start", `(event) => void (event.systemPromptOptions.sections.mood = "calm")`),
+    cause: "prompt-change",
+    explanation: /mood/,
+  },
+  "a prompt that no entry records": {
+    extension: planter(
+      "before_provider_request",
+      `({ payload }) => JSON.parse(JSON.stringify(payload).replace("You are", "Be"))`,
+    ),
+    cause: "prompt-change-or-loss",
+    explanation: /^inferred/,
+  },
+  "the first message": { extension: rewording("one"), cause: "history-change", explanation: /^inferred/ },
+  "a later message": { extension: rewording("two"), cause: "history-change", explanation: /after request 2 / },
+  "the tools": { command: "/do-tools read,bash", cause: "tool-change", explanation: /edit, write/ },
+  "the profile": { command: "/sp use strict", cause: "prompt-change", explanation: /system_profile/ },
+  "the example": { command: "/prefill apply a", cause: "example-change", explanation: /example/ },
+})) {
+  for (const target of ["claude", "chat"]) {
+    test(`${target}: a miss from a change of ${what} gets its cause`, async (t) => {
+      const box = await sandbox(t, { files: { ...profiles("agent", { strict: "Be strict." }), ...example("a") } });
+      const pi = await box.pi({ target, after: [CONTROLS, ...(extension ? [extension] : [])] });
+      await pi.prompt("one", bash("seq 2000"));
+      await pi.prompt("two", bash("seq 2000"));
+      await pi.command(command);
+      await pi.prompt("three");
+      const { costliestMisses } = await audit(box);
+      assert.deepEqual(
+        costliestMisses.map((miss) => miss.cause),
+        [cause],
+      );
+      assert.match(costliestMisses[0].explanation, explanation);
+    });
+  }
+}
+
+test("what was spent is Pi's own total, and its parts add up", async (t) => {
+  const spender = `export default (pi) => {
+    const usage = (total) => ({ input: 1, output: 1, cacheRead: 0, cacheWrite: 0, totalTokens: 2, cost: { input: total, output: 0, cacheRead: 0, cacheWrite: 0, total } });
+    pi.on("agent_settled", () => pi.appendUsage({ kind: "side", provider: "claude", model: "m", usage: usage(0.5) }));
+    pi.on("tool_result", () => ({ usage: usage(0.25) }));
+  }`;
+  const box = await sandbox(t, { settings: { compaction: { keepRecentTokens: 1 } } });
+  const pi = await box.pi({ after: [spender] });
+  await pi.prompt("one", bash("seq 2000"));
+  await pi.prompt("two");
+  await pi.send("compact");
+  await pi.prompt("three");
+  const { cost } = await pi.send("get_session_stats");
+  const { spentDollars, bill } = await audit(box);
+  const { other, ...parts } = bill;
+  const sum = [...Object.values(parts), ...Object.values(other)].reduce((a, b) => a + b);
+  assert.deepEqual([spentDollars.toFixed(9), sum.toFixed(9)], [cost.toFixed(9), cost.toFixed(9)]);
+  assert.deepEqual(Object.keys(other), ["side", "summaries", "tools"]);
+});
+
+test("it takes several paths and --since, and names the costliest sessions with their times", async (t) => {
+  const session = (day, dollars) => {
+    const timestamp = `2026-03-${day}T10:00:00.000Z`;
+    const usage = { input: 10, cost: { input: dollars, total: dollars } };
+    const entries = [
+      { type: "session", cwd: "/home/app" },
+      { type: "message", timestamp, message: { role: "assistant", usage } },
+    ];
+    return entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
+  };
+  const files = {
+    "work/a/1.jsonl": session(10, 1),
+    "work/b/2.jsonl": session(20, 4),
+    "work/c/3.jsonl": session(30, 2),
+  };
+  const box = await sandbox(t, { files });
+  const spent = async (...args) => (await audit(box, ...args)).spentDollars;
+  assert.equal(await spent("a", "./a/1.jsonl", "c/3.jsonl"), 3);
+  assert.equal(await spent(".", "--since", "2026-03-20"), 6);
+  assert.equal(await spent(".", "--since", "2026-03-20T11:30+01:00"), 2);
+  assert.deepEqual([await spent(".", "--since", "12h"), await spent(".", "--since", "100y")], [0, 7]);
+  const refused = await box.cli("pi-brief", "audit", "--since", "lately");
+  assert.deepEqual([refused.code, /such as 2027-01-31/.test(refused.stderr)], [2, true]);
+  assert.match((await box.cli("pi-brief", "audit", ".")).stdout, /2026-03-20 10:00 +2 +\$4.00 .* app\n2026-03-30/);
 });

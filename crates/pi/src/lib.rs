@@ -1,6 +1,7 @@
 //! Everything that knows Pi: sessions, delivery through its hooks, the inspector and the suggester.
 
 mod assembly;
+mod bill;
 mod delivery;
 mod drawing;
 mod driver;

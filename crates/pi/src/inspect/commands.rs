@@ -10,7 +10,7 @@ use base::ports::Entry;
 use base::report::Report;
 use clap::Parser;
 
-use super::audit::audit;
+use super::audit::{Since, audit};
 use super::cache::CacheReport;
 use super::check::{CheckReport, Strictness};
 use super::inspector::Inspector;
@@ -52,11 +52,14 @@ struct Check {
     strict: bool,
 }
 
-/// Report what cache misses cost in Pi's session files
+/// Explain what Pi's sessions cost, and what would have saved most
 #[derive(Parser)]
 struct Audit {
-    /// A file or a folder; by default all of Pi's sessions
-    path: Option<PathBuf>,
+    /// Files or folders; by default all of Pi's sessions
+    paths: Vec<PathBuf>,
+    /// Only from this date, time or age on, such as 2027-01-31 or 7d
+    #[arg(long, value_name = "WHEN")]
+    since: Option<Since>,
 }
 
 impl Inspector {
@@ -134,7 +137,7 @@ impl Run<Arc<Inspector>> for Check {
 
 impl Run<Arc<Inspector>> for Audit {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
-        let report = audit(self.path, inspector.driver.engine.declarations(), context)?;
+        let report = audit(&self.paths, self.since, inspector.driver.engine.declarations(), context)?;
         Ok(Some(Report::of(&report)))
     }
 }

@@ -12,6 +12,8 @@ const READ_BYTES: usize = 256 << 10;
 /// A longer line is parsed as it is read, which is slower.
 const MOST_BUFFERED_BYTES: u64 = 4 << 20;
 
+type Outcome = serde_json::Result<ControlFlow<()>>;
+
 pub enum RawLine<'a> {
     Whole(&'a [u8]),
     /// Too long to keep in memory.
@@ -19,6 +21,13 @@ pub enum RawLine<'a> {
 }
 
 impl RawLine<'_> {
+    pub fn least_bytes(&self) -> usize {
+        match self {
+            Self::Whole(bytes) => bytes.len(),
+            Self::Stream(_) => MOST_BUFFERED_BYTES as usize,
+        }
+    }
+
     /// Skips over what `T` lacks without keeping it.
     pub fn parse<T: DeserializeOwned>(self) -> serde_json::Result<T> {
         match self {
@@ -32,32 +41,50 @@ impl RawLine<'_> {
 pub fn read_lines(
     path: &Path,
     progress: &AtomicU64,
-    mut take: impl FnMut(RawLine) -> serde_json::Result<ControlFlow<()>>,
+    mut take: impl FnMut(RawLine) -> Outcome,
 ) -> io::Result<usize> {
     let mut reader = BufReader::with_capacity(READ_BYTES, File::open(path)?);
     let mut bytes = Vec::new();
     let mut damaged = 0;
-    while reader.by_ref().take(MOST_BUFFERED_BYTES).read_until(b'\n', &mut bytes)? > 0 {
-        progress.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
-        let is_cut_off = bytes.len() as u64 == MOST_BUFFERED_BYTES && !bytes.ends_with(b"\n");
-        let parsed = if is_cut_off {
-            let mut rest = RestOfLine { reader: &mut reader, progress, has_ended: false };
-            let parsed = take(RawLine::Stream(&mut text.chain(&mut rest)));
-            io::copy(&mut rest, &mut io::sink())?;
-            parsed
+    loop {
+        let buffered = reader.fill_buf()?;
+        // Most lines can be used where they are.
+        let (length, outcome) = if let Some(end) = memchr::memchr(b'\n', buffered) {
+            let outcome = whole_line(&buffered[..end], &mut take);
+            reader.consume(end + 1);
+            (end + 1, outcome)
         } else {
-            take(RawLine::Whole(text))
+            bytes.clear();
+            if reader.by_ref().take(MOST_BUFFERED_BYTES).read_until(b'\n', &mut bytes)? == 0 {
+                return Ok(damaged);
+            }
+            if bytes.len() as u64 == MOST_BUFFERED_BYTES && !bytes.ends_with(b"\n") {
+                let mut rest = RestOfLine { reader: &mut reader, progress, has_ended: false };
+                let outcome = take(RawLine::Stream(&mut without_mark(&bytes).chain(&mut rest)));
+                io::copy(&mut rest, &mut io::sink())?;
+                (bytes.len(), outcome)
+            } else {
+                (bytes.len(), whole_line(&bytes, &mut take))
+            }
         };
-        match parsed {
+        progress.fetch_add(length as u64, Ordering::Relaxed);
+        match outcome {
             Ok(ControlFlow::Continue(())) => {}
-            Ok(ControlFlow::Break(())) => break,
-            Err(_) if text.is_empty() => {}
+            Ok(ControlFlow::Break(())) => return Ok(damaged),
             Err(_) => damaged += 1,
         }
-        bytes.clear();
     }
-    Ok(damaged)
+}
+
+fn without_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line)
+}
+
+fn whole_line(line: &[u8], take: &mut impl FnMut(RawLine) -> Outcome) -> Outcome {
+    match without_mark(line).trim_ascii() {
+        [] => Ok(ControlFlow::Continue(())),
+        text => take(RawLine::Whole(text)),
+    }
 }
 
 struct RestOfLine<'a> {

@@ -1,5 +1,8 @@
 //! Finds session files, and reads them on every core.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -13,12 +16,13 @@ use walkdir::{DirEntry, WalkDir};
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 
-/// Without any path, those in Pi's own folder, which need not exist yet.
+/// Without any path, those in Pi's own folder, which need not exist yet. Pi's names sort by age, so a session comes
+/// before its forks.
 pub fn find(given: &[PathBuf], workspace: &Workspace) -> Result<Vec<PathBuf>> {
-    if given.is_empty() {
-        return Ok(candidates(&workspace.path(Scope::Global, "sessions")));
-    }
     let mut files = Vec::new();
+    if given.is_empty() {
+        files = candidates(&workspace.path(Scope::Global, "sessions"));
+    }
     for path in given {
         // No shell has expanded a path that was typed in Pi.
         let whole = workspace.cwd.join(path.to_str().map_or_else(|| path.clone(), expand_home));
@@ -27,8 +31,11 @@ pub fn find(given: &[PathBuf], workspace: &Workspace) -> Result<Vec<PathBuf>> {
             problem.message += "; without a path, Pi's own sessions are read";
             return Err(problem.into());
         }
-        files.extend(candidates(&whole));
+        // Without `.` steps, so that a file is known under two spellings.
+        files.extend(candidates(&whole.components().collect::<PathBuf>()));
     }
+    files.sort_by_cached_key(|path| (path.file_name().map(OsStr::to_owned), path.clone()));
+    files.dedup();
     Ok(files)
 }
 
@@ -37,19 +44,21 @@ fn candidates(path: &Path) -> Vec<PathBuf> {
     let is_candidate = |entry: &DirEntry| {
         let is_named = entry.depth() == 0;
         let is_jsonl = entry.path().extension().is_some_and(|extension| extension == "jsonl");
-        (is_named || is_jsonl) && entry.path().is_file()
+        (is_named || is_jsonl) && (entry.file_type().is_file() || entry.path().is_file())
     };
     WalkDir::new(path).into_iter().flatten().filter(is_candidate).map(DirEntry::into_path).collect()
 }
 
-/// `read` counts its bytes. This thread hands each result to `add`, and shows the progress.
+/// `read` counts its bytes. This thread hands the results to `add` in order, and shows the progress.
 pub fn read_all<T: Send>(
     files: &[PathBuf],
     ui: &dyn Ui,
     read: impl Fn(&Path, &AtomicU64) -> T + Sync,
     mut add: impl FnMut(T),
 ) {
-    let total_bytes: u64 = files.iter().filter_map(|file| file.metadata().ok()).map(|data| data.len()).sum();
+    // Only a run that is long enough to show its progress needs this.
+    let total_bytes =
+        LazyCell::new(|| files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum::<u64>());
     let bytes_read = &AtomicU64::new(0);
     let next_file = &AtomicUsize::new(0);
     let read = &read;
@@ -58,27 +67,36 @@ pub fn read_all<T: Send>(
     thread::scope(|scope| {
         for sender in vec![sender; cores] {
             scope.spawn(move || {
-                while let Some(file) = files.get(next_file.fetch_add(1, Ordering::Relaxed)) {
-                    if sender.send(read(file, bytes_read)).is_err() {
+                loop {
+                    let index = next_file.fetch_add(1, Ordering::Relaxed);
+                    let Some(file) = files.get(index) else { break };
+                    if sender.send((index, read(file, bytes_read))).is_err() {
                         break;
                     }
                 }
             });
         }
         let mut shown = Instant::now();
+        let mut early = BTreeMap::new();
+        let mut added = 0;
         loop {
             match results.recv_timeout(PROGRESS_EVERY) {
-                Ok(result) => add(result),
+                Ok((index, result)) => drop(early.insert(index, result)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
+            }
+            while let Some(result) = early.remove(&added) {
+                add(result);
+                added += 1;
             }
             if shown.elapsed() >= PROGRESS_EVERY {
                 shown = Instant::now();
                 // Reaching the total would end the display.
                 let done = bytes_read.load(Ordering::Relaxed).min(total_bytes.saturating_sub(1));
-                ui.set_progress(done, total_bytes);
+                ui.set_progress(done, *total_bytes);
             }
         }
     });
-    ui.set_progress(total_bytes, total_bytes);
+    let done = bytes_read.load(Ordering::Relaxed);
+    ui.set_progress(done, done);
 }

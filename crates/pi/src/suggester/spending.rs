@@ -59,7 +59,7 @@ impl std::ops::Add for Tally {
 
 impl From<Usage> for Tally {
     fn from(usage: Usage) -> Self {
-        let Usage { input, output, cache_read, cache_write, cost } = usage;
+        let Usage { input, output, cache_read, cache_write, cost, .. } = usage;
         Self {
             calls: 1,
             input_tokens: input + cache_write,

@@ -1,9 +1,9 @@
-//! `pi-brief audit`: what cache misses cost in any Pi session files, and why, as far as they show it.
+//! `pi-brief audit`: what was paid in any Pi session files, why, and what would have saved most.
 
-mod branch;
-mod line;
 mod report;
 mod scan;
+mod since;
+mod tally;
 
 use std::path::PathBuf;
 
@@ -12,20 +12,27 @@ use base::error::{Location, Result};
 use base::feature::Declaration;
 
 use crate::session_files::{find, read_all};
-use report::{AuditReport, Tally};
-use scan::scan;
 
-pub fn audit(given: Option<PathBuf>, features: &[Declaration], context: &Context) -> Result<AuditReport> {
-    let files = find(given.as_slice(), &context.workspace)?;
-    let mut tally = Tally::default();
-    read_all(
-        &files,
-        &*context.ui,
-        |file, progress| scan(file, features, progress).unwrap_or_default(),
-        |scan| tally.add(scan),
-    );
+use report::AuditReport;
+use scan::scan;
+pub use since::Since;
+use tally::Tally;
+
+pub fn audit(
+    given: &[PathBuf],
+    since: Option<Since>,
+    features: &[Declaration],
+    context: &Context,
+) -> Result<AuditReport> {
+    let since = since.map(|since| since.time(context.now())).transpose()?;
+    let files = find(given, &context.workspace)?;
+    let mut tally = Tally::new(since);
+    read_all(&files, &*context.ui, |file, progress| scan(file, features, progress), |scan| tally.add(scan));
     let report = tally.finish();
-    if let Some(path) = given.filter(|path| path.is_file() && report.sessions == 0) {
+    if let ([path], [file]) = (given, &files[..])
+        && file.file_name() == path.file_name()
+        && report.skipped_files == 1
+    {
         return Err(Location::file(path).problem("this is not a Pi session file").into());
     }
     Ok(report)

@@ -1,48 +1,42 @@
-//! Finds the requests in one session file, whose entries form a tree.
+//! Reads one session file into its charges.
 
-use std::hash::BuildHasher;
-use std::io;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 
 use base::feature::Declaration;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::branch::{BranchState, Request};
-use super::line::Line;
-use crate::session_files::read_lines;
+use crate::bill::{Charge, Entry, Extra, Walk, abridge, charges};
+use crate::session_files::{RawLine, read_lines};
 
-#[derive(Default)]
 pub struct Scan {
-    pub is_session: bool,
+    pub path: PathBuf,
+    /// Where the session ran. `None` if the file has no session's header.
+    pub folder: Option<String>,
     pub damaged_lines: usize,
-    pub requests: Vec<Request>,
+    pub charges: Vec<Charge>,
+    pub extras: Vec<Extra>,
 }
 
-pub fn scan(path: &Path, features: &[Declaration], progress: &AtomicU64) -> io::Result<Scan> {
-    let mut scan = Scan::default();
-    // By the hash of each entry's id, which takes less memory than the id.
-    let mut states = FxHashMap::<u64, BranchState>::default();
-    let mut state = BranchState::default();
-    scan.damaged_lines = read_lines(path, progress, |raw| {
-        let line: Line = raw.parse()?;
-        if line.kind == "session" {
-            scan.is_session = true;
-            return Ok(ControlFlow::Continue(()));
-        }
-        state = match (&line.parent_id, &line.id) {
-            // The child of a damaged line most likely follows it too.
-            (Some(parent), _) => states.get(&FxBuildHasher.hash_one(parent)).copied().unwrap_or(state),
-            (None, Some(_)) => BranchState::default(),
-            // Version 1 has no ids.
-            (None, None) => state,
+pub fn scan(path: &Path, features: &[Declaration], progress: &AtomicU64) -> Scan {
+    let mut walk = Walk::new(features);
+    let mut short = Vec::new();
+    let damaged_lines = read_lines(path, progress, |raw| {
+        let bytes = raw.least_bytes();
+        let abridged = if let RawLine::Whole(line) = raw { abridge(line, &mut short) } else { None };
+        let entry: Entry = match abridged.map(serde_json::from_slice) {
+            Some(Ok(entry)) => entry,
+            _ => raw.parse()?,
         };
-        scan.requests.extend(state.follow(&line, features));
-        if let Some(id) = &line.id {
-            states.insert(FxBuildHasher.hash_one(id), state);
-        }
+        walk.follow(&entry, bytes);
         Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(scan)
+    });
+    Scan {
+        path: path.to_owned(),
+        // What could be read of the file still counts.
+        damaged_lines: damaged_lines.unwrap_or(1),
+        charges: charges(&walk),
+        folder: walk.folder,
+        extras: walk.extras,
+    }
 }
