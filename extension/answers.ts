@@ -80,6 +80,8 @@ export class Answers {
         return ctx.sessionManager
           .getEntries()
           .filter((it) => it.type === "usage" || (it.type === "custom" && it.customType === question.legacyType));
+      case "billedEntries":
+        return import("./billed.ts").then(({ billedEntries }) => billedEntries(ctx.sessionManager));
       case "branchIds":
         return ctx.sessionManager.getBranch().map(({ id }) => id);
       case "progress":

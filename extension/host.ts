@@ -97,6 +97,11 @@ export class PiHost implements Host {
     );
   }
 
+  /** Reading Pi's settings copies them all, and only Codex has a choice. */
+  get transport(): string | undefined {
+    return this.ctx.model?.api === "openai-codex-responses" ? this.pi.getSettings().transport : undefined;
+  }
+
   hookInfo(): HookInfo {
     const { model } = this.ctx;
     return {

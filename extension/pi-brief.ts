@@ -162,7 +162,10 @@ function wire(pi: ExtensionAPI, native: Native): void {
     if (message.role !== "assistant") return;
     const { provider, model, timestamp, usage } = message;
     if (message.stopReason === "error" && message.content.length === 0) await (await host?.requests())?.replied(false);
-    await host?.core.call("usage", { reply: { provider, model, timestamp, usage } });
+    const diagnostics = message.diagnostics?.map(({ type }) => type);
+    await host?.core.call("usage", {
+      reply: { provider, model, timestamp, usage, diagnostics, transport: host.transport },
+    });
     await (await host?.requests())?.said(message.content);
   });
   pi.on("tool_call", async (event) => (await host?.requests())?.calls.judge(event));

@@ -14,6 +14,12 @@ beganInToolCall: boolean, };
 
 export type Ask = { "type": "chat", context: JsonValue, options: JsonValue, } | { "type": "continue", question: string, } | { "type": "decide", context: JsonValue, };
 
+export type BilledEntries = {
+/**
+ * JSON lines as in its file. Messages after the first reply lack their content.
+ */
+lines: string, leafId: string | null, };
+
 export type Block = "tool" | "system" | "message";
 
 export type Board = { request: RequestId, earlier: RequestId | null, later: RequestId | null, title: string, shares: Array<Share>, notes: Array<Line>, groups: Array<Group>, };
@@ -194,7 +200,7 @@ editsPayload: boolean, };
 
 export type Prices = { input: number, cacheRead: number, cacheWrite: number, };
 
-export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "showPage" } & Page | { "kind": "browse" } & Board | { "kind": "keepPayload", number: number, oldest: number, } | { "kind": "payloadParts", request: RequestId, } | { "kind": "toolDefinitions", request: RequestId, } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", request: RequestId, texts: Array<string>, };
+export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "showPage" } & Page | { "kind": "browse" } & Board | { "kind": "keepPayload", number: number, oldest: number, } | { "kind": "payloadParts", request: RequestId, } | { "kind": "toolDefinitions", request: RequestId, } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "billedEntries" } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", request: RequestId, texts: Array<string>, };
 
 export type Reason = "startup" | "reload" | "new" | "resume" | "fork" | "quit";
 
@@ -218,7 +224,15 @@ export type Replied = { provider: string, model: string,
 /**
  * When the request began.
  */
-timestamp: number, usage: unknown, };
+timestamp: number, usage: unknown,
+/**
+ * Pi's setting of that name.
+ */
+transport?: string,
+/**
+ * The types of its diagnostics.
+ */
+diagnostics?: Array<string>, };
 
 export type RequestId = "last" | { "numbered": number } | "next";
 

@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { History } from "../extension/history.ts";
 import {
+  ALL_TARGETS,
   bash,
   CONTROLS,
   count,
@@ -10,7 +11,6 @@ import {
   globalItems,
   profiles,
   sandbox,
-  TARGETS,
   trailing,
   WORKFLOW,
 } from "./kit/index.js";
@@ -36,7 +36,7 @@ async function begin(t, { files, settings, ...options } = {}) {
 
 test("on every API the overview equals what the provider received", async (t) => {
   const { pi, view } = await begin(t, { before: [THEIRS] });
-  for (const target of Object.keys(TARGETS)) {
+  for (const target of Object.keys(ALL_TARGETS)) {
     await pi.send("new_session");
     await pi.use(target);
     const request = await pi.prompt("hello", LONG);

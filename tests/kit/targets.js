@@ -51,6 +51,8 @@ export const TARGETS = {
 export const ALL_TARGETS = {
   ...TARGETS,
   "bedrock-llama": { api: "bedrock-converse-stream", wire: "bedrock", model: "meta.llama4-maverick-17b-instruct-v1:0" },
+  azure: { api: "azure-openai-responses", wire: "responses", path: "/v1" },
+  vertex: { api: "google-vertex", wire: "gemini", path: "/v1", model: "gemini-3-flash-preview" },
   interactions: { api: "google-interactions", wire: "interactions", headers: { authorization: "Bearer unused" } },
   gateway: { api: "pi-messages", wire: "gateway" },
 };

@@ -40,6 +40,7 @@ fn the_checked_in_typings_are_current() {
     all.visit::<KnownModel>();
     all.visit::<inspect::Change>();
     all.visit::<inspect::PayloadParts>();
+    all.visit::<inspect::BilledEntries>();
     all.visit::<inspect::ToolDefinition>();
     all.visit::<suggester::TurnExcerpt>();
     all.visit::<protocol::Call>();

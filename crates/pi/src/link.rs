@@ -98,6 +98,8 @@ pub enum Question {
     Turn(Limits),
     /// Answered with the session's usage entries, on all branches, and its custom entries of this type.
     Spending { legacy_type: &'static str },
+    /// Answered with `BilledEntries`.
+    BilledEntries,
     /// Answered with the ids of the branch's entries, from the root.
     BranchIds,
     /// Answered with the branch's `Progress`.

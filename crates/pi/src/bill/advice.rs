@@ -86,12 +86,25 @@ pub fn advise(savings: Savings, lost_to: impl Fn(Cause) -> f64, spent_dollars: f
     all
 }
 
+impl Advice {
+    pub const HEADING: &str = "What would have saved most, each by itself (estimates)";
+
+    /// As a column before the text.
+    pub fn money(&self) -> String {
+        format!("{:<8} ", format!("${:.2}", self.saved_dollars))
+    }
+
+    pub fn text(&self) -> String {
+        format!("{} {}", self.what, self.how)
+    }
+}
+
 impl fmt::Display for Advice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let money = format!("{:<9}", format!("${:.2}", self.saved_dollars));
+        let money = self.money();
         let indent = " ".repeat(money.len());
         let options = textwrap::Options::new(78).initial_indent(&money).subsequent_indent(&indent);
         let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-        f.write_str(&textwrap::fill(&format!("{} {}", self.what, self.how), options))
+        f.write_str(&textwrap::fill(&self.text(), options))
     }
 }

@@ -209,10 +209,11 @@ impl Judge<'_> {
             let is_past_head = read > 0.0 && ((is_near_messages && is_head_known) || !since.has_prompt);
             return if is_past_head { Stop::History(None) } else { Stop::Head };
         }
+        let unmarked = if has_markers { MARKER_TOKENS } else { 0.0 };
         let size = |index: &usize| self.walk.requests[*index].usage.prompt_tokens();
         let mut earlier =
             std::iter::successors(since.previous, |index| self.walk.requests[*index].since.previous);
-        let last_read = earlier.find(|index| size(index) <= read + MARKER_TOKENS);
+        let last_read = earlier.find(|index| size(index) <= read + unmarked);
         match last_read {
             Some(index) if has_markers && size(&index) + BOUNDARY_TOKENS < read => Stop::Unclear,
             Some(index) => Stop::History(Some(self.pasts[index].number)),

@@ -1,4 +1,4 @@
-//! Each request's use of the cache, and the cause of each miss.
+//! What only a running session can see of its requests: how each payload differs from the one before.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -6,10 +6,10 @@ use std::sync::Arc;
 use base::model::Model;
 use engine::trace::Trace;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::cause::{Change, Explanation};
-use super::miss::{CACHE_LIFE_MS, Expectation, Miss};
+use crate::bill::NOISE_TOKENS;
 use crate::driver::Driver;
 use crate::link::{Link, Question};
 use crate::usage::Usage;
@@ -18,7 +18,7 @@ const MOST_REQUESTS: usize = 500;
 
 /// The fields of Pi's `AssistantMessage` that matter here.
 #[derive(Debug, Deserialize)]
-#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
+#[cfg_attr(feature = "describe", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Replied {
     provider: String,
     model: String,
@@ -27,6 +27,10 @@ pub struct Replied {
     #[cfg_attr(feature = "describe", ts(type = "unknown"))]
     #[serde(deserialize_with = "base::files::lenient::or_default")]
     usage: Usage,
+    /// Pi's setting of that name.
+    transport: Option<String>,
+    /// The types of its diagnostics.
+    diagnostics: Option<Vec<String>>,
 }
 
 impl Replied {
@@ -39,61 +43,54 @@ impl Replied {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CacheUse {
-    pub number: usize,
+/// One request that was made since the session was opened.
+#[derive(Clone)]
+pub struct Observation {
+    began_ms: i64,
     /// Its number in `/brief`, which also counts requests that failed.
     pub request: usize,
-    pub read: f64,
-    pub written: f64,
-    pub uncached: f64,
-    pub miss: Option<Miss>,
     pub lost_continuation: bool,
-    #[serde(flatten)]
-    pub explanation: Option<Explanation>,
+    pub comparison: Comparison,
 }
 
-impl CacheUse {
-    pub fn tokens(&self) -> f64 {
-        self.read + self.written + self.uncached
-    }
+/// Of its payload with the one before.
+#[derive(Clone)]
+pub enum Comparison {
+    NotMade,
+    Extends,
+    Differs(Explanation),
 }
 
 #[derive(Clone)]
 struct SentRequest {
     model: String,
-    began_ms: i64,
+    prompt_tokens: f64,
+    /// Its model has been seen to use a cache.
+    caches: bool,
     trace: Arc<Trace>,
-}
-
-/// How a request stands to the one before, as far as that shows without their payloads.
-struct Succession {
-    previous: Option<SentRequest>,
-    miss: Option<Miss>,
-    rewritten_by: Option<&'static str>,
 }
 
 #[derive(Default)]
 pub struct CacheLog {
-    requests: VecDeque<CacheUse>,
-    expectation: Expectation,
+    observations: VecDeque<Observation>,
     last: Option<SentRequest>,
-    /// What has rewritten the conversation since.
+    /// After one failure of its socket, Pi reaches Codex over SSE for the rest of the session.
+    has_lost_socket: bool,
+    /// What has rewritten the conversation since the last request.
     pub rewritten_by: Option<&'static str>,
 }
 
 impl CacheLog {
-    pub fn requests(&self) -> Vec<CacheUse> {
-        self.requests.iter().cloned().collect()
+    pub fn observation(&self, began_ms: i64) -> Option<&Observation> {
+        self.observations.iter().rfind(|observation| observation.began_ms == began_ms)
     }
 
     /// The prompt's size as the provider reported it.
     pub fn last_tokens(&self) -> Option<f64> {
-        self.requests.back().map(CacheUse::tokens)
+        Some(self.last.as_ref()?.prompt_tokens)
     }
 
-    /// Payloads are compared in full only after a miss.
+    /// Payloads are compared in full only after what may be a miss.
     pub async fn record(
         log: &Mutex<Self>,
         driver: &Driver,
@@ -102,75 +99,59 @@ impl CacheLog {
         reply: Replied,
         model: Option<&Model>,
     ) {
-        if reply.usage.prompt_tokens() == 0.0 {
+        let continues = log.lock().continues(&reply, model);
+        if reply.prompt_tokens() == 0.0 {
             return;
         }
-        let sent = SentRequest {
-            model: reply.model(),
-            began_ms: reply.timestamp,
-            trace: driver.last_trace().unwrap_or_default(),
-        };
-        let succession = log.lock().advance(&sent, &reply.usage);
-        let has_missed = succession.miss.is_some();
-        let continues = model.is_some_and(Model::continues_threads);
-        let question = Question::ComparePayloads { in_full: has_missed, needed: has_missed || continues };
+        let trace = driver.last_trace().unwrap_or_default();
+        let previous = log.lock().advance(&reply, Arc::clone(&trace));
+        let rewritten_by = log.lock().rewritten_by.take();
+        let may_have_missed = previous.as_ref().is_some_and(|previous| {
+            let shortfall = previous.prompt_tokens.min(reply.prompt_tokens()) - reply.usage.cache_read;
+            shortfall > NOISE_TOKENS && (previous.caches || reply.usage.cached_tokens() > 0.0)
+        });
+        let question =
+            Question::ComparePayloads { in_full: may_have_missed, needed: may_have_missed || continues };
         let change: Option<Change> = link.answer(question).await;
 
         let lost_continuation = continues && change.is_some();
-        let mut explanation = None;
-        if has_missed || lost_continuation {
-            explanation = succession.explain(&sent, change, &driver.own_sections());
-        }
-
+        let comparison = match (previous, change) {
+            (Some(previous), Some(change)) => Comparison::Differs(match rewritten_by {
+                _ if previous.model != reply.model() => Explanation::plain("the model changed"),
+                Some(event) => Explanation::plain(event),
+                None => change.explain([&previous.trace, &trace], &driver.own_sections()),
+            }),
+            _ if may_have_missed => Comparison::Extends,
+            _ => Comparison::NotMade,
+        };
         let mut log = log.lock();
-        let number = log.requests.back().map_or(1, |last| last.number + 1);
-        if log.requests.len() == MOST_REQUESTS {
-            log.requests.pop_front();
+        if log.observations.len() == MOST_REQUESTS {
+            log.observations.pop_front();
         }
-        log.requests.push_back(CacheUse {
-            number,
+        log.observations.push_back(Observation {
+            began_ms: reply.timestamp,
             request,
-            read: reply.usage.cache_read,
-            written: reply.usage.cache_write,
-            uncached: reply.usage.input,
-            miss: succession.miss,
             lost_continuation,
-            explanation,
+            comparison,
         });
     }
 
-    fn advance(&mut self, sent: &SentRequest, usage: &Usage) -> Succession {
-        Succession {
-            previous: self.last.replace(sent.clone()),
-            miss: self.expectation.observe(usage),
-            rewritten_by: self.rewritten_by.take(),
+    /// Whether this request could have continued a thread. Codex has those only on a socket that keeps them.
+    fn continues(&mut self, reply: &Replied, model: Option<&Model>) -> bool {
+        let Some(model) = model.filter(|model| model.continues_threads()) else { return false };
+        if model.api != "openai-codex-responses" {
+            return true;
         }
+        self.has_lost_socket |=
+            reply.diagnostics.iter().flatten().any(|kind| kind == "provider_transport_failure");
+        !self.has_lost_socket && !matches!(reply.transport.as_deref(), Some("sse" | "websocket"))
     }
-}
 
-impl Succession {
-    /// `None` for the first request.
-    fn explain(
-        &self,
-        sent: &SentRequest,
-        change: Option<Change>,
-        own_sections: &[&str],
-    ) -> Option<Explanation> {
-        let previous = self.previous.as_ref()?;
-        let idle_ms = sent.began_ms - previous.began_ms;
-        let explanation = if previous.model != sent.model {
-            Explanation::plain(format!("the model changed from {} to {}", previous.model, sent.model))
-        } else if let Some(event) = self.rewritten_by {
-            Explanation::plain(event)
-        } else if let Some(change) = change {
-            change.explain([&previous.trace, &sent.trace], own_sections)
-        } else if idle_ms > CACHE_LIFE_MS {
-            Explanation::plain(format!("the cache expired after {} idle minutes", idle_ms / 60_000))
-        } else {
-            Explanation::plain(
-                "unknown: pi-brief saw no change, so a later extension, the thinking level or the provider",
-            )
-        };
-        Some(explanation)
+    /// Gives the request before.
+    fn advance(&mut self, reply: &Replied, trace: Arc<Trace>) -> Option<SentRequest> {
+        let model = reply.model();
+        let has_cached = self.last.as_ref().is_some_and(|last| last.model == model && last.caches);
+        let caches = has_cached || reply.usage.cached_tokens() > 0.0;
+        self.last.replace(SentRequest { model, prompt_tokens: reply.prompt_tokens(), caches, trace })
     }
 }

@@ -12,7 +12,9 @@ use clap::Parser;
 
 use super::audit::{Since, audit};
 use super::cache::CacheReport;
+use super::cache_use::Account;
 use super::check::{CheckReport, Strictness};
+
 use super::inspector::Inspector;
 use super::overview::Overview;
 use super::screen;
@@ -112,7 +114,7 @@ impl Run<Arc<Inspector>> for Show {
 
 impl Run<Arc<Inspector>> for Cache {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
-        let report = CacheReport::new(inspector.cache.lock().requests());
+        let report = CacheReport::new(Account::of(inspector).await);
         if context.dialogs().has_screen() {
             inspector.link.ask(Question::ShowPage(report.page())).await;
             return Ok(None);

@@ -3,13 +3,14 @@
 mod audit;
 mod cache;
 mod cache_log;
+mod cache_use;
 mod cause;
 mod chart;
 mod check;
 mod commands;
 mod history;
 mod inspector;
-mod miss;
+
 mod overview;
 mod parts;
 mod screen;
@@ -17,6 +18,8 @@ mod sections;
 mod timings;
 
 pub use cache_log::Replied;
+#[cfg(test)]
+pub use cache_use::BilledEntries;
 #[cfg(test)]
 pub use cause::Change;
 pub use commands::show;

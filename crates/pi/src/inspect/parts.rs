@@ -9,7 +9,7 @@ use crate::drawing::{RequestId, Tone};
 use crate::link::{Link, Question};
 
 /// Each with what it holds.
-const PI_SECTIONS: [(&str, &str); 9] = [
+const PI_SECTIONS: [(&str, &str); 11] = [
     (PREAMBLE, "the opening words, or your SYSTEM.md"),
     ("tools", "a line on each tool"),
     ("rules", "Pi's own guidelines"),
@@ -19,6 +19,8 @@ const PI_SECTIONS: [(&str, &str); 9] = [
     ("skills", "each skill's name and description"),
     ("model", "the model's name"),
     ("cwd", "the working directory"),
+    ("codemode", "the tools that a script can call"),
+    ("mcp_servers", "your MCP servers"),
 ];
 
 #[derive(Debug, Default, Deserialize)]

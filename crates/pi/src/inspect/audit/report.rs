@@ -153,7 +153,7 @@ impl fmt::Display for AuditReport {
             self.write_causes(f, costliest)?;
         }
         if !self.advice.is_empty() {
-            writeln!(f, "\nWhat would have saved most, each by itself (estimates)")?;
+            writeln!(f, "\n{}", Advice::HEADING)?;
         }
         for advice in &self.advice {
             writeln!(f, "{advice}")?;
