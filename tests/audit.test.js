@@ -168,3 +168,15 @@ test("it takes several paths and --since, and names the costliest sessions with 
   assert.deepEqual([refused.code, /such as 2027-01-31/.test(refused.stderr)], [2, true]);
   assert.match((await box.cli("pi-brief", "audit", ".")).stdout, /2026-03-20 10:00 +2 +\$4.00 .* app\n2026-03-30/);
 });
+
+test("a file of many megabytes is read whole, however long its lines are", async (t) => {
+  const usage = { input: 10, cost: { input: 1, total: 1 } };
+  const reply = (megabytes, index) => {
+    const content = [{ type: "text", text: "x".repeat(megabytes * 1e6) }];
+    return { type: "message", id: `m${index}`, message: { role: "assistant", content, api: "a", usage } };
+  };
+  const entries = [{ type: "session" }, ...[1, 3.5, 0, 9, 0, 2, 0].map(reply)];
+  const box = await sandbox(t, { files: { "work/a.jsonl": entries.map((it) => JSON.stringify(it)).join("\n") } });
+  const { sessions, spentDollars, damagedLines } = await audit(box, "a.jsonl");
+  assert.deepEqual([sessions, spentDollars, damagedLines], [1, 7, 0]);
+});

@@ -94,7 +94,9 @@ impl Planner {
         for (key, seen) in visible.iter() {
             // The legend stays true for the blocks that are already there.
             if !wanted.contains(key) && seen.content != Content::Withdrawn && key.tag != LEGEND_SECTION {
-                let markup = texts::withdrawn(&key.tag);
+                let was_fact = seen.fingerprint().is_some_and(|fingerprint| bodies.contains_key(fingerprint));
+                let markup =
+                    if was_fact { texts::fact_withdrawn(&key.tag) } else { texts::withdrawn(&key.tag) };
                 updates.push(Update {
                     key: key.clone(),
                     said: Said::Withdrawn,

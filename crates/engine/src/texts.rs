@@ -57,9 +57,12 @@ fn subject(tag: &str, source: Source) -> String {
 pub fn changed_to(tag: &str, source: Source, old: Option<&str>, new: &str) -> String {
     let subject = subject(tag, source);
     let step = old.map(|old| format!(" from {old} to {new}")).unwrap_or_default();
+    format!("{subject} has changed{step}. {}", now(tag, new))
+}
+
+fn now(tag: &str, value: &str) -> String {
     let name = in_words(tag);
-    let name = name.strip_prefix("current ").unwrap_or(&name);
-    format!("{subject} has changed{step}. The current {name} is now: {new}")
+    format!("The current {} is now: {value}", name.strip_prefix("current ").unwrap_or(&name))
 }
 
 pub fn changed_to_element(tag: &str, element: &str) -> String {
@@ -96,6 +99,10 @@ pub fn withdrawn(tag: &str) -> String {
     format!("{} is withdrawn. What you were told about it no longer applies.", subject(tag, Source::User))
 }
 
+pub fn fact_withdrawn(tag: &str) -> String {
+    format!("{} is withdrawn. {}", subject(tag, Source::User), now(tag, "unknown"))
+}
+
 pub fn outdated(tag: &str) -> String {
     format!("{} is outdated. Its new value is too large to send at every step.", subject(tag, Source::User))
 }
@@ -122,7 +129,8 @@ mod tests {
             changed_to("current_datetime", Source::User, None, "Monday, 4 January 2027, 09:13:58 UTC"),
             changed_to_element("tasks", "  <tasks>one\ntwo</tasks>"),
             partly_changed("status", Source::Command, &changes.join("\n")),
-            withdrawn("branch"),
+            withdrawn("rule-sql"),
+            fact_withdrawn("branch"),
             outdated("status"),
         ];
         expect_test::expect_file!["texts.snapshot.txt"].assert_eq(&(all.join("\n\n") + "\n"));

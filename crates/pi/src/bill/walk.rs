@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use base::feature::{Declaration, HeadPart};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::cause::Cause;
 use super::entry::{Entry, Kind, Message, Name, Role};
@@ -26,8 +26,8 @@ pub struct Walk<'a> {
     last_id: Option<Name>,
     /// After the last entry.
     branch: Branch,
-    /// After each earlier one.
-    branches: FxHashMap<Name, Branch>,
+    /// After each earlier one. Only a move in the tree looks here.
+    earlier: Vec<(Name, Branch)>,
 }
 
 /// What an entry inherits from its parent.
@@ -89,11 +89,15 @@ impl<'a> Walk<'a> {
 
     /// The indices of the requests on the branch that ends with this entry, oldest first.
     pub fn branch_to(&self, leaf_id: &str) -> Vec<usize> {
-        let last = self.branches.get(&Name::of(leaf_id)).unwrap_or(&self.branch).since.previous;
+        let last = self.after(Name::of(leaf_id)).unwrap_or(&self.branch).since.previous;
         let mut indices: Vec<_> =
             std::iter::successors(last, |index| self.requests[*index].since.previous).collect();
         indices.reverse();
         indices
+    }
+
+    fn after(&self, id: Name) -> Option<&Branch> {
+        self.earlier.iter().rfind(|(earlier, _)| *earlier == id).map(|(_, branch)| branch)
     }
 
     fn move_to_parent(&mut self, entry: &Entry) {
@@ -101,14 +105,14 @@ impl<'a> Walk<'a> {
         let Some(id) = entry.id else { return };
         let last_id = self.last_id.replace(id);
         if let Some(last_id) = last_id {
-            self.branches.insert(last_id, self.branch.clone());
+            self.earlier.push((last_id, self.branch.clone()));
         }
         match entry.parent_id {
             parent if parent == last_id => {}
             None => self.branch = Branch::default(),
             Some(parent) => {
                 // The child of a damaged line most likely follows the line before that.
-                if let Some(branch) = self.branches.get(&parent) {
+                if let Some(branch) = self.after(parent) {
                     self.branch = branch.clone();
                 }
             }

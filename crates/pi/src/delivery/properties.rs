@@ -259,7 +259,8 @@ fn belief(request: &[String]) -> BTreeMap<usize, u8> {
     while let Some(line) = lines.next() {
         let Some(rest) = line.strip_prefix("  <k").or(line.strip_prefix("The k")) else { continue };
         let key = usize::from(digit(rest));
-        if let Some((_, value)) = rest.split_once('>').or(rest.split_once("is now: ")) {
+        let value = rest.split_once('>').or(rest.split_once("is now: "));
+        if let Some((_, value)) = value.filter(|(_, value)| *value != "unknown") {
             belief.insert(key, digit(value));
         } else if rest.ends_with("in these lines only.") {
             let old = digit(lines.next().unwrap().strip_prefix("Was: ").unwrap());

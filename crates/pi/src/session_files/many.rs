@@ -14,6 +14,8 @@ use base::files::{Scope, Workspace, expand_home};
 use base::ports::Ui;
 use walkdir::{DirEntry, WalkDir};
 
+use super::lines::Stretch;
+
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 
 /// Without any path, those in Pi's own folder, which need not exist yet. Pi's names sort by age, so a session comes
@@ -51,16 +53,18 @@ fn candidates(path: &Path) -> Vec<PathBuf> {
 
 /// `read` counts its bytes. This thread hands the results to `add` in order, and shows the progress.
 pub fn read_all<T: Send>(
-    files: &[PathBuf],
+    stretches: &[Stretch],
     ui: &dyn Ui,
-    read: impl Fn(&Path, &AtomicU64) -> T + Sync,
-    mut add: impl FnMut(T),
+    read: impl Fn(&Stretch, &AtomicU64) -> T + Sync,
+    mut add: impl FnMut(&Stretch, T),
 ) {
     // Only a run that is long enough to show its progress needs this.
-    let total_bytes =
-        LazyCell::new(|| files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum::<u64>());
+    let total_bytes = LazyCell::new(|| {
+        let files = stretches.iter().filter(|stretch| stretch.is_last());
+        files.filter_map(|file| Some(file.path.metadata().ok()?.len())).sum::<u64>()
+    });
     let bytes_read = &AtomicU64::new(0);
-    let next_file = &AtomicUsize::new(0);
+    let next_stretch = &AtomicUsize::new(0);
     let read = &read;
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let (sender, results) = mpsc::channel();
@@ -68,9 +72,9 @@ pub fn read_all<T: Send>(
         for sender in vec![sender; cores] {
             scope.spawn(move || {
                 loop {
-                    let index = next_file.fetch_add(1, Ordering::Relaxed);
-                    let Some(file) = files.get(index) else { break };
-                    if sender.send((index, read(file, bytes_read))).is_err() {
+                    let index = next_stretch.fetch_add(1, Ordering::Relaxed);
+                    let Some(stretch) = stretches.get(index) else { break };
+                    if sender.send((index, read(stretch, bytes_read))).is_err() {
                         break;
                     }
                 }
@@ -86,7 +90,7 @@ pub fn read_all<T: Send>(
                 Err(RecvTimeoutError::Disconnected) => break,
             }
             while let Some(result) = early.remove(&added) {
-                add(result);
+                add(&stretches[added], result);
                 added += 1;
             }
             if shown.elapsed() >= PROGRESS_EVERY {

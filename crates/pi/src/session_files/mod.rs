@@ -4,6 +4,6 @@ mod lines;
 mod many;
 mod playback;
 
-pub use lines::{RawLine, read_lines};
+pub use lines::{RawLine, Stretch, read_lines};
 pub use many::{find, read_all};
 pub use playback::SessionFiles;

@@ -11,7 +11,7 @@ use base::recorded::{Audience, Listener, Recordings, Step, Wanted};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::lines::{RawLine, read_lines};
+use super::lines::{RawLine, Stretch, read_lines};
 use super::many::{find, read_all};
 use crate::tool_call::ToolInput;
 
@@ -79,7 +79,7 @@ impl Recordings for SessionFiles {
         workspace: &Workspace,
         ui: &dyn Ui,
     ) -> Result<()> {
-        let play_file = |file: &Path, progress: &_| {
+        let play_file = |file: &Stretch, progress: &_| {
             let mut playback: Option<Playback> = None;
             // What could be read of a damaged file still counts.
             let _ = read_lines(file, progress, |raw| {
@@ -90,7 +90,7 @@ impl Recordings for SessionFiles {
                 })?;
                 match &mut playback {
                     Some(playback) => playback.line(line),
-                    None => playback = Playback::begin(file, line, audience, workspace),
+                    None => playback = Playback::begin(&file.path, line, audience, workspace),
                 }
                 Ok(if playback.is_some() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
             });
@@ -98,7 +98,8 @@ impl Recordings for SessionFiles {
                 playback.listener.finish();
             }
         };
-        read_all(&find(paths, workspace)?, ui, play_file, |()| {});
+        let files: Vec<_> = find(paths, workspace)?.into_iter().map(Stretch::whole).collect();
+        read_all(&files, ui, play_file, |_, ()| {});
         Ok(())
     }
 }

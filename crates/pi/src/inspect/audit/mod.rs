@@ -11,10 +11,10 @@ use base::Context;
 use base::error::{Location, Result};
 use base::feature::Declaration;
 
-use crate::session_files::{find, read_all};
+use crate::session_files::{Stretch, find, read_all};
 
 use report::AuditReport;
-use scan::scan;
+use scan::{Scanner, parse};
 pub use since::Since;
 use tally::Tally;
 
@@ -27,7 +27,13 @@ pub fn audit(
     let since = since.map(|since| since.time(context.now())).transpose()?;
     let files = find(given, &context.workspace)?;
     let mut tally = Tally::new(since);
-    read_all(&files, &*context.ui, |file, progress| scan(file, features, progress), |scan| tally.add(scan));
+    let mut scanner = Scanner::new(features);
+    let stretches: Vec<_> = files.iter().cloned().flat_map(Stretch::all_of).collect();
+    read_all(&stretches, &*context.ui, parse, |stretch, parsed| {
+        if let Some(scan) = scanner.take(stretch, parsed) {
+            tally.add(scan);
+        }
+    });
     let report = tally.finish();
     if let ([path], [file]) = (given, &files[..])
         && file.file_name() == path.file_name()
