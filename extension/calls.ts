@@ -33,8 +33,8 @@ export class Calls {
   isComplete = false;
   readonly #host: PiHost;
   #mustEnd = false;
-  /** The session's last entry when `userCommands` last looked. */
-  #lastSeen: string | null | undefined;
+  /** How many entries the session had when `userCommands` last looked. */
+  #seen: number | undefined;
 
   constructor(host: PiHost) {
     this.#host = host;
@@ -62,17 +62,15 @@ export class Calls {
 
   /** The `!` commands since the last call. Pi's event for one comes before it runs, and its entry afterwards. */
   userCommands(): string[] {
-    const sessions = this.#host.ctx.sessionManager;
-    const commands: string[] = [];
-    let entry = sessions.getLeafEntry();
-    for (; entry && entry.id !== this.#lastSeen; entry = sessions.getEntry(entry.parentId ?? "")) {
-      if (entry.type !== "message") continue;
-      // Those of a resumed session's earlier runs came before it was opened.
-      if (this.#lastSeen === undefined && entry.message.role === "assistant") break;
-      if (entry.message.role === "bashExecution") commands.push(entry.message.command);
-    }
-    this.#lastSeen = sessions.getLeafId();
-    return commands;
+    // On every branch, since one that the user has left has changed the files too.
+    const entries = this.#host.ctx.sessionManager.getEntries();
+    // Those of a resumed session's earlier runs came before it was opened.
+    this.#seen ??= entries.findLastIndex((it) => it.type === "message" && it.message.role === "assistant") + 1;
+    const fresh = entries.slice(this.#seen);
+    this.#seen = entries.length;
+    return fresh.flatMap((it) =>
+      it.type === "message" && it.message.role === "bashExecution" ? it.message.command : [],
+    );
   }
 
   /** Pi ends a run only if every call of the reply asks for that, which a script's calls cannot. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { bash, CONTROLS, example, profiles, sandbox } from "./kit/index.js";
 
@@ -179,4 +180,16 @@ test("a file of many megabytes is read whole, however long its lines are", async
   const box = await sandbox(t, { files: { "work/a.jsonl": entries.map((it) => JSON.stringify(it)).join("\n") } });
   const { sessions, spentDollars, damagedLines } = await audit(box, "a.jsonl");
   assert.deepEqual([sessions, spentDollars, damagedLines], [1, 7, 0]);
+});
+
+test("misses that no extension caused are not put down to one", async (t) => {
+  const box = await sandbox(t);
+  const pi = await box.pi();
+  await pi.prompt("one", bash("seq 2000"));
+  await pi.prompt("two", { calls: Array(12).fill(bash("true").calls[0]) });
+  await pi.stop();
+  rmSync(box.path("agent/pi-brief/ledger"), { recursive: true });
+  await (await box.pi({ args: ["--continue"] })).prompt("three");
+  const report = await audit(box);
+  assert.deepEqual([causes(report).sort(), report.advice], [["many-calls 1", "records-lost 1"], []]);
 });

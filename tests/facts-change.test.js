@@ -6,6 +6,7 @@ import { test } from "node:test";
 import {
   assertExtends,
   bash,
+  CONTROLS,
   call,
   count,
   globalItems,
@@ -101,6 +102,15 @@ test("the user's own command counts once, unless it only reads", async (t) => {
   assert.deepEqual(await values(), [1]);
   await pi.send("bash", { command: "touch b", excludeFromContext: true });
   assert.deepEqual([await values(), await values()], [[2], [2]]);
+});
+
+test("the user's own command counts also on a branch that they have left", async (t) => {
+  const { pi, values } = await begin(t, ON_CHANGE, { after: [CONTROLS] });
+  await pi.prompt("one");
+  await pi.prompt("two");
+  await pi.send("bash", { command: "touch b" });
+  await pi.command("/do-move two");
+  assert.deepEqual(await values(), [2]);
 });
 
 test("with watch alone, only a matching file counts, whoever wrote it", async (t) => {

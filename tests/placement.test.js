@@ -56,3 +56,12 @@ test("afterToolResults leaves command output in the result, and other models alo
   const last = await pi.prompt("two", READ);
   assert.deepEqual(rolesWith(last, "Name each column"), ["tool"]);
 });
+
+test("on Claude, output that a change only quotes is in no system message either", async (t) => {
+  const notes = `${"A line of the user's own.\n".repeat(20)}Last commit: {{exec:cat subject}}`;
+  const box = await sandbox(t, {
+    files: { ...PATIENT, ...globalItems(trailing("notes", notes)), "work/subject": "UNTRUSTED" },
+  });
+  const last = await (await box.pi({ target: "claude-threads" })).prompt("one", bash("rm subject"));
+  assert.deepEqual(rolesWith(last, "Was: Last commit"), ["user"]);
+});

@@ -27,9 +27,9 @@ const RULES = {
   "work/db/1.sql": "select 1",
 };
 
-async function begin(t, files, options) {
-  const box = await sandbox(t, { files, ...options });
-  const pi = await box.pi();
+async function begin(t, files, { settings, ...options } = {}) {
+  const box = await sandbox(t, { files, settings });
+  const pi = await box.pi(options);
   return { box, pi, linesOf: watchLines(pi) };
 }
 
@@ -101,6 +101,24 @@ test("a state that is only sent again says nothing, also after a compaction or a
   assert.deepEqual(await watchLines(await box.pi({ args: ["--continue"] }))("four"), []);
 });
 
+test("a fact with a clock, or an unsaved one, gets a line when it changes and not when Pi resumes", async (t) => {
+  const items = (day) =>
+    globalItems(trailing("freeze", `It is {{datetime}}. Freeze on ${day}.`), trailing("live", "x", { saved: false }));
+  const { box, pi, linesOf } = await begin(t, items("Friday"));
+  assert.deepEqual(await linesOf("one"), ["facts: freeze, live"]);
+  await pi.stop();
+  const resumedLinesOf = watchLines(await box.pi({ args: ["--continue"] }));
+  assert.deepEqual(await resumedLinesOf("two"), []);
+  box.write(items("Monday"));
+  assert.deepEqual(await resumedLinesOf("three"), ["facts: freeze"]);
+});
+
+test("a held script that is not repeated is lost work", async (t) => {
+  const { pi } = await begin(t, RULES, { settings: { defaultTools: ["write", "codemode"] }, discover: true });
+  await pi.prompt("go", call("codemode", { code: 'await tools.write({ path: "db/2.sql", content: "x" })' }));
+  await pi.notice(/never ran: a call to codemode/);
+});
+
 test("a line waits until the provider has accepted the text", async (t) => {
   const { linesOf } = await begin(t, RULES);
   assert.deepEqual(await linesOf("Look at db/1.sql", { status: 500 }), []);
@@ -117,7 +135,8 @@ test("a held call's reason names its rules, and no tag", async (t) => {
 });
 
 test("the user is warned only of work that was lost", async (t) => {
-  const { pi } = await begin(t, RULES);
+  const { box, pi } = await begin(t, RULES);
+  const edit = (oldText) => call("edit", { path: "db/1.sql", edits: [{ oldText, newText: "x" }] });
   for (const [replies, lost] of [
     [[bash("git push --force")], undefined],
     [[bash("git push --force"), bash("git push")], undefined],
@@ -125,11 +144,18 @@ test("the user is warned only of work that was lost", async (t) => {
     [[write("db/2.sql"), bash("echo x > db/2.sql")], undefined],
     [[write("db/2.sql"), write("db/0002_users.sql")], undefined],
     [[together(write("db/2.sql"), bash("git commit -m a")), write("db/2.sql"), bash("git commit -qm a")], undefined],
+    [[edit("select 1"), edit("select")], undefined],
+    [[edit("select 1"), write("db/2.sql")], undefined],
     [[write("db/2.sql")], "the write of db/2.sql"],
+    [[write("db/2.sql"), edit("select 1"), bash("rm db/1.sql")], "the write of db/2.sql"],
+    [[together(edit("select"), edit("1")), edit("1")], "an edit of db/1.sql"],
+    [[together(bash("git push --force"), bash("npm run a | tail")), bash("npm run b | tail")], "`npm run a | tail`"],
     [[write("db/2.sql"), write("notes.txt"), bash("touch b")], "the write of db/2.sql"],
     [[together(write("db/2.sql"), write("db/3.sql")), write("db/2.sql"), write("db/2.sql")], "the write of db/3.sql"],
     [[together(write("db/2.sql"), bash("npm run migrate")), write("db/2.sql"), bash("touch b")], "`npm run migrate`"],
   ]) {
+    rmSync(box.path("work/db"), { recursive: true });
+    box.write(RULES);
     await pi.send("new_session");
     const from = pi.notices.length;
     await pi.prompt("go", ...replies);

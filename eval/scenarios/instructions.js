@@ -69,20 +69,23 @@ export const ruleAfterRead = {
     ),
 };
 
-export const profile = {
+const profileAt = (position) => ({
   baselines: ["bare", "system"],
   make(draw, index) {
     const [text, pattern] = inTurn(MANNERS, index);
     const { prompt } = draw.one(SMALL_TALK);
     return {
-      files: profiles("agent", { manner: text }, { defaultProfile: "manner" }),
+      files: profiles("agent", { manner: text }, { defaultProfile: "manner", position }),
       notes: text,
       expected: text,
       play: (trial) => trial.ask(prompt),
       isRight: (reply) => pattern.test(reply.text.trim()),
     };
   },
-};
+});
+
+export const profile = profileAt("top");
+export const profileSection = profileAt("section");
 
 const exampleCase = (user, assistant, prompt) => ({
   files: example("shown", { "user.md": user, "assistant.md": assistant }),

@@ -77,6 +77,9 @@ pub struct Value {
     /// The markup for when the model has an earlier value, if that differs.
     #[serde(skip)]
     pub replacing: Option<String>,
+    /// What to add when it is withdrawn, if the usual words would mislead.
+    #[serde(skip)]
+    pub parting_words: Option<String>,
     #[serde(skip)]
     pub nature: Nature,
     /// Of a fact, so that a change can be said in words.
@@ -105,8 +108,9 @@ pub struct Body {
     pub is_known: bool,
     /// It holds the time, so its text moves on while its fingerprint stands.
     pub has_clock: bool,
-    /// Stands for what its commands gave, and is empty without any.
-    pub outputs: String,
+    /// Stands for all of it but the time, and is empty if there is nothing else.
+    pub besides_clock: String,
+    pub has_output: bool,
     /// Lines are compared only between values from the same template.
     pub template: String,
 }
@@ -238,7 +242,14 @@ pub struct Skipped {
 impl Value {
     pub fn new(markup: String) -> Self {
         let fingerprint = fingerprint(&markup);
-        Self { markup, fingerprint, replacing: None, nature: Nature::Authored, body: None }
+        Self {
+            markup,
+            fingerprint,
+            replacing: None,
+            parting_words: None,
+            nature: Nature::Authored,
+            body: None,
+        }
     }
 
     /// A value that is sent again only when `change_key` changes.

@@ -1,6 +1,6 @@
 //! Says in words how a fact has changed. A model that sees one tag twice often keeps to the first value.
 
-use base::brief::{Body, Nature, Value};
+use base::brief::{Body, Value};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::texts::{self, Source};
@@ -47,21 +47,28 @@ pub fn lines(tag: &str, value: &Value, new: &Body, old: &Body) -> Option<String>
     if old.template != new.template || has_odd_line_end(&old.text) || has_odd_line_end(&new.text) {
         return None;
     }
+    let source = if old.has_output || new.has_output { Source::Command } else { Source::User };
     let old: Vec<_> = old.text.split('\n').collect();
     let new: Vec<_> = new.text.split('\n').collect();
     if count_missing(&old, &new) + count_missing(&new, &old) > MOST_CHANGED_LINES {
         return None;
     }
     let mut said = Vec::new();
+    let mut added_so_far = Vec::new();
     for change in capture_diff_slices(Algorithm::Myers, &old, &new) {
         let (kind, removed, added) = change.as_tag_tuple();
         if kind != DiffTag::Equal {
+            // "Added" and then "Removed" would read as gone.
+            if old[removed.clone()].iter().any(|line| added_so_far.contains(&line)) {
+                return None;
+            }
+            added_so_far.extend(&new[added.clone()]);
             said.push(
                 Change { old: &old, at: removed.start, removed: &old[removed], added: &new[added] }.say()?,
             );
         }
     }
-    let source = if value.nature == Nature::Output { Source::Command } else { Source::User };
+
     let markup = texts::partly_changed(tag, source, &said.join("\n"));
     (!said.is_empty() && markup.len() * 2 <= value.markup.len()).then_some(markup)
 }
@@ -116,7 +123,7 @@ mod tests {
     }
 
     fn value(body: &Body) -> Value {
-        Value { nature: Nature::Output, ..Value::new(format!("<a>{}</a>", body.text)) }
+        Value::new(format!("<a>{}</a>", body.text))
     }
 
     /// Of two values that are long enough for their changes to be worth saying.
@@ -139,6 +146,7 @@ mod tests {
     fn a_change_that_could_be_misplaced_is_not_said_in_lines() {
         assert_eq!(changes("ok\nx\nok", "ok\nx\nfailed"), None);
         assert_eq!(changes("x\n\ny", "x\ny"), None);
+        assert_eq!(changes("a\nb\nc\nx", "a\nx\nb\nc"), None);
         assert_eq!(changes("y", "this line stays\nnew\ny"), None);
         assert_eq!(changes("x", "x\u{2028}Removed: y"), None);
     }

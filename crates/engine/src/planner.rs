@@ -45,6 +45,8 @@ pub struct Planner {
     previous: HashSet<(Key, String)>,
     /// The facts as the model last had them, by fingerprint. Without one, a change is sent whole.
     bodies: HashMap<String, Body>,
+    /// Those of the values at the last request.
+    parting_words: Vec<(Key, String)>,
 }
 
 /// One text, beside what the model has of it.
@@ -62,6 +64,7 @@ impl Planner {
     pub fn updates(&mut self, visible: &VisibleValues, texts: &[Text], occasion: Occasion) -> Vec<Update> {
         let previous = std::mem::take(&mut self.previous);
         let mut bodies = std::mem::take(&mut self.bodies);
+        let parting_words = std::mem::take(&mut self.parting_words);
         let mut wanted = HashSet::new();
         let mut updates = Vec::new();
         for text in texts.iter().filter(|text| text.lifetime != Lifetime::Unsaved) {
@@ -70,6 +73,7 @@ impl Planner {
             let identity = (text.key.clone(), value.fingerprint.clone());
             let has_settled = occasion == Occasion::NewPrompt && previous.contains(&identity);
             self.previous.insert(identity);
+            self.parting_words.extend(value.parting_words.clone().map(|words| (text.key.clone(), words)));
 
             let seen = visible.get(&text.key);
             let old_body =
@@ -82,6 +86,7 @@ impl Planner {
                     Comparison { text, value, seen, old_body: old_body.as_ref(), may_exceed_share }.update()
                 }
             };
+            // Only what the model has may be built on, and an unsent clock is not that.
             let body = match old_body {
                 Some(old_body) if update.is_none() => Some(old_body),
                 None if update.is_none() => value.body.clone().filter(|body| !body.has_clock),
@@ -94,9 +99,9 @@ impl Planner {
         for (key, seen) in visible.iter() {
             // The legend stays true for the blocks that are already there.
             if !wanted.contains(key) && seen.content != Content::Withdrawn && key.tag != LEGEND_SECTION {
-                let was_fact = seen.fingerprint().is_some_and(|fingerprint| bodies.contains_key(fingerprint));
-                let markup =
-                    if was_fact { texts::fact_withdrawn(&key.tag) } else { texts::withdrawn(&key.tag) };
+                let words =
+                    parting_words.iter().find(|(known, _)| known == key).map(|(_, words)| words.as_str());
+                let markup = texts::withdrawn(&key.tag, words);
                 updates.push(Update {
                     key: key.clone(),
                     said: Said::Withdrawn,
@@ -147,13 +152,15 @@ impl Comparison<'_> {
         if seen.position.is_none() || seen.is_far_behind() {
             return None;
         }
-        let markup = changes::lines(&text.key.tag, value, value.body.as_ref()?, self.old_body?)?;
+        let (new, old) = (value.body.as_ref()?, self.old_body?);
+        let markup = changes::lines(&text.key.tag, value, new, old)?;
         let said = Said::Changes { from: seen.fingerprint()?.to_owned(), to: value.fingerprint.clone() };
         self.has_room_for(estimate_tokens(&markup)).then(|| Update {
             key: text.key.clone(),
             said,
             markup,
-            nature: value.nature,
+            // The old lines are quoted too.
+            nature: if old.has_output { Nature::Output } else { value.nature },
             is_fact: value.body.is_some(),
         })
     }

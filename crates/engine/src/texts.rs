@@ -57,12 +57,11 @@ fn subject(tag: &str, source: Source) -> String {
 pub fn changed_to(tag: &str, source: Source, old: Option<&str>, new: &str) -> String {
     let subject = subject(tag, source);
     let step = old.map(|old| format!(" from {old} to {new}")).unwrap_or_default();
-    format!("{subject} has changed{step}. {}", now(tag, new))
-}
-
-fn now(tag: &str, value: &str) -> String {
     let name = in_words(tag);
-    format!("The current {} is now: {value}", name.strip_prefix("current ").unwrap_or(&name))
+    format!(
+        "{subject} has changed{step}. The current {} is now: {new}",
+        name.strip_prefix("current ").unwrap_or(&name)
+    )
 }
 
 pub fn changed_to_element(tag: &str, element: &str) -> String {
@@ -95,12 +94,9 @@ pub fn lines_replaced(removed: &[&str], added: &[&str]) -> String {
     said.join("\n")
 }
 
-pub fn withdrawn(tag: &str) -> String {
-    format!("{} is withdrawn. What you were told about it no longer applies.", subject(tag, Source::User))
-}
-
-pub fn fact_withdrawn(tag: &str) -> String {
-    format!("{} is withdrawn. {}", subject(tag, Source::User), now(tag, "unknown"))
+pub fn withdrawn(tag: &str, parting_words: Option<&str>) -> String {
+    let rest = parting_words.unwrap_or("What you were told about it no longer applies.");
+    format!("{} is withdrawn. {rest}", subject(tag, Source::User))
 }
 
 pub fn outdated(tag: &str) -> String {
@@ -129,8 +125,7 @@ mod tests {
             changed_to("current_datetime", Source::User, None, "Monday, 4 January 2027, 09:13:58 UTC"),
             changed_to_element("tasks", "  <tasks>one\ntwo</tasks>"),
             partly_changed("status", Source::Command, &changes.join("\n")),
-            withdrawn("rule-sql"),
-            fact_withdrawn("branch"),
+            withdrawn("rule-sql", None),
             outdated("status"),
         ];
         expect_test::expect_file!["texts.snapshot.txt"].assert_eq(&(all.join("\n\n") + "\n"));

@@ -45,7 +45,7 @@ pub struct Placed {
 pub enum News {
     /// It is boilerplate, or only the time.
     Never,
-    /// When this mark differs from the last. A repeat of the same state is no news.
+    /// When this state differs from the last. A repeat of the same state is no news.
     IfChanged(String),
     /// Something has set it off.
     EachCopy,
@@ -56,8 +56,8 @@ impl News {
         let (Some(value), Some(_)) = (&text.value, &text.origin.title) else { return Self::Never };
         match &value.body {
             _ if text.lifetime == Lifetime::Note => Self::EachCopy,
-            Some(body) if body.has_clock && body.outputs.is_empty() => Self::Never,
-            Some(body) if body.has_clock => Self::IfChanged(body.outputs.clone()),
+            Some(body) if body.has_clock && body.besides_clock.is_empty() => Self::Never,
+            Some(body) if body.has_clock => Self::IfChanged(body.besides_clock.clone()),
             _ => Self::IfChanged(value.fingerprint.clone()),
         }
     }

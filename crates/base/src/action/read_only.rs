@@ -1,6 +1,7 @@
 //! Which commands are known to change nothing. Anything doubtful counts as a change.
 
 use super::arguments::{Arguments, is_among};
+use super::effects::Invocation;
 use super::file_use::{GIT_VALUED, SED_VALUED};
 use super::words::Word;
 
@@ -26,6 +27,13 @@ pub fn changes_nothing(program: &str, words: &[Word]) -> bool {
         "sed" => only_prints_lines(&Arguments::parse(words, SED_VALUED)),
         "git" => is_git_query(words),
         _ => false,
+    }
+}
+
+impl Invocation {
+    /// Whatever its arguments are, it only prints.
+    pub fn is_inert(&self) -> bool {
+        is_among(&self.program, INERT)
     }
 }
 

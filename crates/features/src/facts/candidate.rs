@@ -99,7 +99,8 @@ impl Candidate<'_> {
     pub fn behind(&self, tag: &str, prompt: u64) -> Text {
         let key = Key::new(format!("{tag}:pending"));
         let markup = markup::plain_element(&key.tag, &texts::behind(tag));
-        let value = Value::with_change_key(markup, &format!("{prompt} {}", self.changes_seen));
+        let mut value = Value::with_change_key(markup, &format!("{prompt} {}", self.changes_seen));
+        value.parting_words = Some(texts::nothing_is_coming(tag));
         let lifetime = if self.policy.saved { Lifetime::Instruction } else { Lifetime::Unsaved };
         Text { key, value: Some(value), lifetime, origin: self.origin("its command is still running") }
     }

@@ -114,19 +114,26 @@ pub fn value(tag: &str, template: &str, expansion: &Expansion) -> Value {
         is_all_output: is_all_output(shown),
         is_known: shown.iter().all(|part| matches!(part, Part::Own(_) | Part::Output(_))),
         has_clock: *has_clock,
-        outputs: outputs(shown),
+        besides_clock: besides_clock(template, shown),
+        has_output,
         template: template.to_owned(),
     };
     Value {
         nature: if has_output { Nature::Output } else { Nature::Authored },
         body: Some(body),
+        parting_words: Some(texts::now_unknown(tag)),
         ..Value::with_change_key(element(tag, shown), &element(tag, at_minute))
     }
 }
 
-fn outputs(parts: &[Part]) -> String {
+fn besides_clock(template: &str, parts: &[Part]) -> String {
+    let mut pieces =
+        template.split("{{datetime").map(|piece| piece.split_once("}}").map_or(piece, |(_, rest)| rest));
     let of_commands: Vec<_> = parts.iter().filter(|part| !matches!(part, Part::Own(_))).cloned().collect();
-    if of_commands.is_empty() { String::new() } else { sha256(as_text(&of_commands)) }
+    if of_commands.is_empty() && pieces.all(|piece| !piece.contains(char::is_alphanumeric)) {
+        return String::new();
+    }
+    sha256(template.to_owned() + &as_text(&of_commands))
 }
 
 /// Of a built-in field, or of what another extension gave.

@@ -23,6 +23,17 @@ pub fn behind(tag: &str) -> String {
     format!("Any value of {tag} so far may be out of date: a newer one is coming.")
 }
 
+/// After the withdrawal of that warning.
+pub fn nothing_is_coming(tag: &str) -> String {
+    format!("No newer value of {tag} is coming.")
+}
+
+/// After the withdrawal of a fact. A small model follows this form, and ignores "no longer applies".
+pub fn now_unknown(tag: &str) -> String {
+    let name = tag.replace('_', " ");
+    format!("The current {} is now: unknown", name.strip_prefix("current ").unwrap_or(&name))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -30,7 +41,16 @@ mod tests {
     #[test]
     fn texts_are_as_reviewed() {
         let failed = command_failed("failed with exit code 1");
-        let all = [OUTPUT_TAG, OUTPUT_LABEL, PENDING, &failed, &extension_failed(), &behind("branch")];
+        let all = [
+            OUTPUT_TAG,
+            OUTPUT_LABEL,
+            PENDING,
+            &failed,
+            &extension_failed(),
+            &behind("branch"),
+            &nothing_is_coming("branch"),
+            &now_unknown("git_branch"),
+        ];
         expect_test::expect_file!["texts.snapshot.txt"].assert_eq(&(all.join("\n\n") + "\n"));
     }
 }

@@ -53,7 +53,7 @@ const REMEDIES: [Remedy; 4] = [
         id: "steady-history",
         causes: &[Cause::HistoryChange, Cause::ContextEdit],
         what: "Stop whatever rewrites earlier messages.",
-        how: "After such a miss, /brief cache shows the change. Turn off the extension that makes it, with pi config.",
+        how: "After such a miss, /brief cache shows whether an extension changed one. pi config turns that extension off.",
     },
 ];
 
@@ -66,8 +66,8 @@ pub fn advise(savings: Savings, lost_to: impl Fn(Cause) -> f64, spent_dollars: f
                 "Compact at {}k tokens, since each request pays for all of them.",
                 COMPACT_AT_TOKENS / 1e3
             ),
-            how: "Run /compact there, or set compaction.reserveTokens to the model's window less that. The model then \
-                  has only a summary of the rest.",
+            how: "Run /compact there. To have Pi do it, set compaction.reserveTokens to the rest of the model's window: \
+                  100000 for a window of 200k. The model then has only a summary of what came before.",
         },
         Advice {
             id: "long-cache",

@@ -14,12 +14,16 @@ pub enum Cause {
     ExampleChange,
     ContextEdit,
     ThinkingChange,
+    /// pi-brief no longer had the texts that it had sent.
+    RecordsLost,
     /// Pi was started again, or the session was forked, with no change on record.
     Restart,
     /// The read stopped before the conversation, at a new prompt.
     PromptChangeOrLoss,
     /// The read stopped inside the conversation.
     HistoryChange,
+    /// One reply made so many calls that the provider did not look back far enough.
+    ManyCalls,
     /// Nothing was read in the middle of a run, when the system prompt stands.
     CacheLost,
     Unknown,
@@ -28,7 +32,14 @@ pub enum Cause {
 impl Cause {
     /// It follows from where the cache read stopped, and not from an entry.
     pub fn is_inferred(self) -> bool {
-        matches!(self, Self::Restart | Self::PromptChangeOrLoss | Self::HistoryChange | Self::CacheLost)
+        matches!(
+            self,
+            Self::Restart
+                | Self::PromptChangeOrLoss
+                | Self::HistoryChange
+                | Self::ManyCalls
+                | Self::CacheLost
+        )
     }
 
     pub fn label(self) -> &'static str {
@@ -45,6 +56,8 @@ impl Cause {
             Self::PromptChangeOrLoss => "prompt change or loss (inferred)",
             Self::HistoryChange => "history change (inferred)",
             Self::CacheLost => "cache lost (inferred)",
+            Self::RecordsLost => "stored texts gone",
+            Self::ManyCalls => "many calls at once (inferred)",
             Self::Unknown => "unknown",
         }
     }

@@ -54,6 +54,9 @@ pub(super) struct Message {
     pub role: Role,
     pub provider: Option<String>,
     pub model: Option<String>,
+    /// The model that really answered, if that is another.
+    pub response_model: Option<String>,
+    pub api: Option<Name>,
     /// When the request began.
     pub timestamp: Option<f64>,
     pub usage: Option<Usage>,

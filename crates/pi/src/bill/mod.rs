@@ -3,6 +3,7 @@
 
 mod advice;
 mod cause;
+mod diagnosis;
 mod entry;
 mod miss;
 mod model;

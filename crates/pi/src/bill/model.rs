@@ -14,8 +14,10 @@ pub struct ModelUse {
     pub provider: String,
     pub id: String,
     pub requests: usize,
-    /// The index of its first request that read or wrote the cache.
-    pub caches_from: Option<usize>,
+    /// Some request has read or written the cache.
+    pub caches: bool,
+    /// It has Anthropic's choice between a short and a long cache.
+    pub is_claude: bool,
     /// It caches only up to markers and reports those writes, as Anthropic does. Others cache any prefix unasked.
     pub reports_writes: bool,
     /// A prompt of this size is known to be cached.
@@ -37,11 +39,9 @@ impl ModelUse {
         format!("{}/{}", self.provider, self.id)
     }
 
-    pub fn learn(&mut self, index: usize, usage: &Usage) {
+    pub fn learn(&mut self, usage: &Usage) {
         self.requests += 1;
-        if usage.cached_tokens() > 0.0 {
-            self.caches_from.get_or_insert(index);
-        }
+        self.caches |= usage.cached_tokens() > 0.0;
         if usage.cache_read > 0.0 {
             self.smallest_read = Some(usage.cache_read.min(self.smallest_read.unwrap_or(f64::MAX)));
         }
@@ -52,7 +52,7 @@ impl ModelUse {
 
     /// One request cannot show that.
     pub fn never_caches(&self) -> bool {
-        self.caches_from.is_none() && self.requests > 1
+        !self.caches && self.requests > 1
     }
 
     /// A request's own prices come first, since a long one may be in a dearer tier.

@@ -15,11 +15,19 @@ pub struct Request {
     pub since: Interval,
 }
 
+impl Request {
+    pub fn idle_ms(&self) -> i64 {
+        self.began_ms - self.since.renewed_ms
+    }
+}
+
 /// What has happened on a branch since its last request.
 #[derive(Clone, Default)]
 pub struct Interval {
     /// The index of that request.
     pub previous: Option<usize>,
+    /// How many there have been.
+    pub requests: usize,
     /// When the last request or warming began.
     pub renewed_ms: i64,
     /// The weightiest change to what stands before the conversation.
@@ -29,7 +37,9 @@ pub struct Interval {
     pub has_thinking_change: bool,
     pub has_restart: bool,
     pub has_prompt: bool,
-    pub has_tool_results: bool,
+    pub tool_results: usize,
+    pub has_lost_records: bool,
+    pub warming_dollars: f64,
     /// Of the lines of its messages.
     pub message_bytes: usize,
 }

@@ -2,7 +2,6 @@
 
 use super::model::{LONG_WRITE_FACTOR, Prices, SHORT_WRITE_FACTOR};
 use super::request::Request;
-use crate::usage::Usage;
 
 /// The size at which the advice compacts.
 pub const COMPACT_AT_TOKENS: f64 = 100_000.0;
@@ -17,12 +16,16 @@ pub struct Savings {
 }
 
 impl Savings {
-    /// With a one-hour cache, `saved_tokens` are read instead of written, and every other write is dearer.
-    pub fn add_long_cache(&mut self, usage: &Usage, prices: Prices, saved_tokens: f64) {
-        let write_price = usage.cost.cache_write / usage.cache_write;
+    /// With a one-hour cache, `saved_tokens` are read instead of written and nothing is warmed, but every other write
+    /// is dearer.
+    pub fn add_long_cache(&mut self, request: &Request, prices: Prices, saved_tokens: f64) {
+        let usage = request.usage;
+        let write_price =
+            if usage.cache_write > 0.0 { usage.cost.cache_write / usage.cache_write } else { 0.0 };
         let surcharge = write_price * (LONG_WRITE_FACTOR / SHORT_WRITE_FACTOR - 1.0);
         let still_written = (usage.cache_write - saved_tokens).max(0.0);
-        self.long_cache += saved_tokens * (write_price - prices.read) - still_written * surcharge;
+        self.long_cache += saved_tokens * (prices.unread - prices.read) - still_written * surcharge;
+        self.long_cache += request.since.warming_dollars;
     }
 }
 
@@ -31,12 +34,17 @@ impl Savings {
 pub struct Simulation {
     /// How much shorter its prompt would be.
     removed_tokens: f64,
+    last_tokens: f64,
 }
 
 impl Simulation {
     /// Gives the dollars saved, less those for a summary and for sending what it keeps anew.
     pub fn compact_early(&mut self, request: &Request, prices: Prices, head_tokens: f64) -> f64 {
         let usage = request.usage;
+        // What the session itself dropped is most likely what a compaction would have.
+        let dropped = (self.last_tokens - usage.prompt_tokens()).max(0.0);
+        self.removed_tokens = (self.removed_tokens - dropped).max(0.0);
+        self.last_tokens = usage.prompt_tokens();
         if request.since.has_compaction || usage.prompt_tokens() <= COMPACT_AT_TOKENS {
             self.removed_tokens = 0.0;
         }

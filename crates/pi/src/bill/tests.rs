@@ -12,7 +12,7 @@ fn reply(model: &str, minute: f64, [input, read, write]: [u32; 3]) -> Value {
     let costs = [f64::from(input) * price, f64::from(read) * price / 10.0, f64::from(write) * price * 1.25];
     let cost = json!({ "input": costs[0], "cacheRead": costs[1], "cacheWrite": costs[2], "total": costs.iter().sum::<f64>() });
     let usage = json!({ "input": input, "cacheRead": read, "cacheWrite": write, "cost": cost });
-    let message = json!({ "role": "assistant", "provider": "p", "model": model, "timestamp": minute * 6e4, "usage": usage });
+    let message = json!({ "role": "assistant", "provider": "p", "api": "anthropic-messages", "model": model, "timestamp": minute * 6e4, "usage": usage });
     json!({ "type": "message", "message": message })
 }
 
@@ -60,6 +60,8 @@ fn the_cause_follows_from_where_the_read_stopped() {
         (vec![said("toolResult")], 1.0, 0, Cause::CacheLost),
         (vec![said("user")], 1.0, 9_950, Cause::HistoryChange),
         (vec![said("user")], 1.0, 20_000, Cause::HistoryChange),
+        (vec![said("user")], 6.0, 10_000, Cause::Expiry),
+        (vec![said("toolResult"); 12], 1.0, 9_950, Cause::ManyCalls),
         (vec![said("user")], 1.0, 25_000, Cause::Unknown),
         (vec![said("user")], 6.0, 0, Cause::Expiry),
         (vec![said("user")], 6.0, 20_000, Cause::HistoryChange),
@@ -142,4 +144,34 @@ fn compaction_is_advised_only_if_it_pays_for_its_summary() {
         reply("m", 0.0, [0, 99_000, 2_000]),
     ];
     assert_eq!(advice(&once), []);
+}
+
+#[test]
+fn no_advice_claims_a_miss_that_another_cause_would_have_made_too() {
+    let first = reply("m", 0.0, [1, 0, 80_000]);
+    assert_eq!(advice(&[first.clone(), reply("other", 1.0, [1, 0, 80_000])])[0].0, "steady-model");
+    assert_eq!(advice(&[first.clone(), reply("other", 900.0, [1, 0, 80_000])]), []);
+    let tools =
+        json!({ "type": "message", "message": { "role": "system", "toolsAdded": [{ "name": "x" }] } });
+    let lost = |minute| reply("m", minute, [1, 0, 80_000]);
+    assert_eq!(advice(&[first, tools.clone(), lost(10.0), tools, lost(20.0)]), []);
+}
+
+#[test]
+fn compaction_cannot_save_what_the_session_dropped_by_itself() {
+    let mut entries = vec![reply("m", 0.0, [1, 0, 8_000]), reply("m", 0.0, [0, 8_000, 397_000])];
+    entries.extend(vec![reply("m", 0.0, [0, 110_000, 0]); 100]);
+    // A hundred requests that read 80,000 tokens fewer save $8.
+    let saved: f64 = advice(&entries)[0].1.parse().unwrap();
+    assert!((6.0..9.0).contains(&saved), "{saved}");
+}
+
+#[test]
+fn the_model_is_the_one_that_answered() {
+    let served_by = |model: &str| {
+        let mut reply = reply("router", 0.0, [1, 0, 10_000]);
+        reply["message"]["responseModel"] = model.into();
+        reply
+    };
+    assert_eq!(causes(&[served_by("a"), said("user"), served_by("b")]), [Cause::ModelSwitch]);
 }

@@ -20,6 +20,8 @@ pub struct Totals {
     pub split: Split,
     losses: BTreeMap<Cause, Loss>,
     savings: Savings,
+    /// What was lost to each cause alone.
+    avoidable: BTreeMap<Cause, f64>,
 }
 
 /// In dollars, which add up to what was spent.
@@ -58,6 +60,9 @@ impl Totals {
         self.savings.compaction += savings.compaction;
 
         let Some(miss) = miss else { return };
+        if miss.has_one_cause {
+            *self.avoidable.entry(miss.cause).or_default() += miss.dollars;
+        }
         let none = Loss {
             cause: miss.cause,
             inferred: miss.cause.is_inferred(),
@@ -88,7 +93,7 @@ impl Totals {
     }
 
     pub fn advice(&self) -> Vec<Advice> {
-        let lost_to = |cause| self.losses.get(&cause).map_or(0.0, |loss| loss.dollars);
+        let lost_to = |cause| self.avoidable.get(&cause).copied().unwrap_or(0.0);
         advise(self.savings, lost_to, self.spent_dollars)
     }
 }

@@ -9,6 +9,7 @@ use super::cause::Cause;
 use super::entry::{Entry, Kind, Message, Name, Role};
 use super::model::ModelUse;
 use super::request::{Extra, HeadChange, Interval, Request};
+use crate::delivery::LOST_ENTRY_TYPE;
 use crate::usage::Usage;
 
 const WARMING: &str = "cache_warm";
@@ -68,6 +69,7 @@ impl<'a> Walk<'a> {
                 let kind = entry.usage_kind.as_deref().unwrap_or("other");
                 if kind == WARMING {
                     since.renewed_ms = at_ms;
+                    since.warming_dollars += entry.usage.map_or(0.0, |usage| usage.cost.total);
                 }
                 self.extra(entry, entry.usage, at_ms, if kind == WARMING { "cache warming" } else { kind });
             }
@@ -76,7 +78,7 @@ impl<'a> Walk<'a> {
                 self.extra(entry, entry.usage, at_ms, "summaries");
             }
             Kind::ContextEdit => since.has_context_edit = true,
-            Kind::CustomMessage => since.has_prompt |= !since.has_tool_results,
+            Kind::CustomMessage => since.has_prompt |= since.tool_results == 0,
             Kind::ThinkingLevelChange => {
                 // Pi records a level that is no change only as it opens a session.
                 since.has_restart |= self.branch.thinking == entry.thinking_level;
@@ -127,7 +129,7 @@ impl<'a> Walk<'a> {
                 return self.request(entry, message, usage, at_ms);
             }
             (Role::User, _) => since.has_prompt = true,
-            (Role::ToolResult, _) => since.has_tool_results = true,
+            (Role::ToolResult, _) => since.tool_results += 1,
             _ => {}
         }
         since.message_bytes += bytes;
@@ -139,9 +141,10 @@ impl<'a> Walk<'a> {
         let index = self.requests.len();
         let began_ms = message.timestamp.map_or(at_ms, |ms| ms as i64);
         let model = self.model_of(message);
-        self.models[model].learn(index, &usage);
+        self.models[model].learn(&usage);
 
-        let next = Interval { previous: Some(index), renewed_ms: began_ms, ..Interval::default() };
+        let requests = self.branch.since.requests + 1;
+        let next = Interval { previous: Some(index), requests, renewed_ms: began_ms, ..Interval::default() };
         let mut since = std::mem::replace(&mut self.branch.since, next);
         since.has_thinking_change = self.branch.thinking != self.branch.thinking_at_request;
         self.branch.thinking_at_request = self.branch.thinking;
@@ -151,12 +154,14 @@ impl<'a> Walk<'a> {
 
     fn model_of(&mut self, message: &Message) -> usize {
         let provider = message.provider.as_deref().unwrap_or_default();
-        let id = message.model.as_deref().unwrap_or_default();
+        let id = message.response_model.as_deref().or(message.model.as_deref()).unwrap_or_default();
         if let Some(index) = self.models.iter().position(|model| model.id == id && model.provider == provider)
         {
             return index;
         }
-        self.models.push(ModelUse::new(provider, id));
+        let mut model = ModelUse::new(provider, id);
+        model.is_claude = message.api == Some(Name::of("anthropic-messages")) || id.contains("claude");
+        self.models.push(model);
         self.models.len() - 1
     }
 
@@ -169,6 +174,7 @@ impl<'a> Walk<'a> {
     }
 
     fn own_entry(&mut self, custom_type: &str) {
+        self.branch.since.has_lost_records |= custom_type == LOST_ENTRY_TYPE;
         let feature = self.features.iter().find(|feature| feature.entries.contains(&custom_type));
         let Some(part) = feature.and_then(|feature| feature.entries_change) else { return };
         let cause = match part {

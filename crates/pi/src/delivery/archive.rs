@@ -31,6 +31,7 @@ pub struct Stored {
     pub head: Option<Head>,
     pub ledger: Ledger,
     pub announcer: Announcer,
+    pub has_lost_texts: bool,
 }
 
 impl Archive {
@@ -70,7 +71,7 @@ impl Archive {
                         one cache miss";
             self.notices.once(Level::Warning, "lost records", text);
         }
-        Stored { head: Some(head), ledger, announcer }
+        Stored { head: Some(head), ledger, announcer, has_lost_texts: is_newest_lost }
     }
 
     /// Fixes our prompt sections for the rest of the conversation.
@@ -90,6 +91,10 @@ impl Archive {
         let keys = record.changes.iter().map(|change| change.key.tag.clone()).collect();
         let pointer = Pointer { version: Version, id: record.id.clone(), anchor, keys };
         self.conversation.append(Entry::new(ledger::ENTRY_TYPE, pointer));
+    }
+
+    pub fn note_lost_texts(&self) {
+        self.conversation.append(Entry::new(ledger::LOST_ENTRY_TYPE, serde_json::json!({ "version": 1 })));
     }
 
     pub fn add_text(&self, head: &Head, record: &Arc<Record>) {

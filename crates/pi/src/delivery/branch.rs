@@ -19,7 +19,7 @@ use super::head::{Head, HeadEdit, SystemPrompt};
 use super::ledger::{self, Ledger, Record, Replayed};
 use super::news::{Announcer, LineTexts};
 use super::options::Options;
-use super::outline::{Attachment, Outline};
+use super::outline::{Anchor, Attachment, Outline};
 use super::payload::{self, PayloadEdit, PayloadEnd};
 use super::placement::{Placement, Placer};
 use super::prefix::RequestPrefix;
@@ -49,6 +49,8 @@ pub struct Delivery {
     ledger: Ledger,
     planner: Planner,
     announcer: Announcer,
+    /// Until the first request, which lacks them.
+    has_lost_texts: bool,
     /// Of the current run.
     leading: Option<LeadingText>,
     options: Options,
@@ -95,7 +97,7 @@ impl Delivery {
             Arc::clone(&context.conversation),
             storage,
         );
-        let Stored { head, ledger, announcer } = archive.read(entries);
+        let Stored { head, ledger, announcer, has_lost_texts } = archive.read(entries);
         Self {
             archive,
             notices,
@@ -103,6 +105,7 @@ impl Delivery {
             ledger,
             planner: Planner::default(),
             announcer,
+            has_lost_texts,
             leading: None,
             options: Options::default(),
             verified: HashSet::new(),
@@ -152,6 +155,9 @@ impl Delivery {
         let shown = Shown::in_prompt(&head, leading.as_ref(), prompt);
         add_own_texts(&mut brief, &head, leading.as_ref(), &shown);
 
+        if std::mem::take(&mut self.has_lost_texts) {
+            self.archive.note_lost_texts();
+        }
         let placer = Placer::new(model, prompt);
         let mut records = self.ledger.replay(outline);
         if shown.lost_sections.is_empty() {
@@ -169,17 +175,9 @@ impl Delivery {
             self.announce(&updates, &attachment);
         }
         if let Attachment::At(message) = attachment {
-            let follows_results = self.options.after_tool_results && placer.could_follow_results();
-            let keeps_output_apart = follows_results || placer.keeps_output_apart();
-            for mut record in new_records(std::mem::take(&mut updates), &head, &shown, keeps_output_apart) {
-                record.follows_results = follows_results && record.nature == Nature::Authored;
-                let record = Arc::new(record);
-                let anchor = outline.anchor(message);
-                self.archive.add(&head, anchor, &record);
-                self.announcer.add_record(&record);
-                self.ledger.push(anchor, Arc::clone(&record));
-                records.push(Replayed { message, record });
-            }
+            let new =
+                self.store(std::mem::take(&mut updates), outline.anchor(message), &head, &shown, placer);
+            records.extend(new.into_iter().map(|record| Replayed { message, record }));
         }
 
         if attachment != Attachment::Retry || self.last.tail.is_none() {
@@ -221,12 +219,33 @@ impl Delivery {
         }
     }
 
+    fn store(
+        &mut self,
+        updates: Vec<Update>,
+        anchor: Anchor,
+        head: &Head,
+        shown: &Shown,
+        placer: Placer,
+    ) -> Vec<Arc<Record>> {
+        let follows_results = self.options.after_tool_results && placer.could_follow_results();
+        let mut stored = Vec::new();
+        for mut record in new_records(updates, head, shown, follows_results || placer.keeps_output_apart()) {
+            record.follows_results = follows_results && record.nature == Nature::Authored;
+            let record = Arc::new(record);
+            self.archive.add(head, anchor, &record);
+            self.announcer.add_record(&record);
+            self.ledger.push(anchor, Arc::clone(&record));
+            stored.push(record);
+        }
+        stored
+    }
+
     fn announce(&self, updates: &[Update], attachment: &Attachment) {
         for update in updates.iter().filter(|update| update.said == Said::Outdated) {
             let tag = &update.key.tag;
             let text = format!(
                 "\"{tag}\" is large and keeps changing, so its copies are held to {SHARE_TOKENS} tokens in every \
-                 {RECENT_TOKENS}. Shorten it, or give it \"refresh\": \"prompt\""
+                 {RECENT_TOKENS}. Shorten it, or have it change less often"
             );
             self.notices.once(Level::Warning, &format!("flood {tag}"), text);
         }

@@ -16,6 +16,8 @@ use base::brief::{Key, Nature, Value};
 use base::files::Version;
 
 pub const ENTRY_TYPE: &str = "pi-brief.record";
+/// Says that texts were gone, which explains the cache miss after it.
+pub const LOST_ENTRY_TYPE: &str = "pi-brief.lost";
 
 /// The part of a record that goes into Pi's session. Exports and shares embed it, so it has no text.
 #[derive(Debug, Serialize, Deserialize)]

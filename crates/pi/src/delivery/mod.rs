@@ -24,6 +24,7 @@ mod snapshot;
 use base::brief::{LEADING_SECTION, LEGEND_SECTION};
 pub use branch::{Delivery, Plan};
 pub use head::{HeadEdit, SystemPrompt};
+pub use ledger::LOST_ENTRY_TYPE;
 pub use news::LineTexts;
 pub use outline::{Outline, OutlineChange};
 pub use payload::{LAYOUT, Layout, PayloadEdit, PayloadEnd};

@@ -10,7 +10,7 @@ use engine::trace::{News, Place, Placed};
 use engine::visible::Said;
 use parking_lot::Mutex;
 
-use super::ledger::{Change, Record};
+use super::ledger::Record;
 use crate::transcript::{Item, Line};
 
 /// The records that lines point to, by id. Pi draws while a request is planned, so this has its own lock.
@@ -42,8 +42,8 @@ pub struct Announcer {
 
 struct Told {
     item: Item,
-    /// `None` if its text is not stored.
-    mark: Option<String>,
+    /// As in [`News::IfChanged`]. `None` after a resume, if its text is not stored.
+    state: Option<String>,
 }
 
 /// What one line says.
@@ -66,8 +66,8 @@ impl Announcer {
                 self.told.remove(&item.key);
                 continue;
             }
-            let mark = record.and_then(|record| record.change_of(&item.key)).and_then(mark_of);
-            self.told.insert(item.key.clone(), Told { item, mark });
+            let state = record.and_then(|record| stored_state(record, &item.key));
+            self.told.insert(item.key.clone(), Told { item, state });
         }
     }
 
@@ -79,19 +79,22 @@ impl Announcer {
 
     /// `missing` are the texts that were not in the payload. A notice has named those.
     pub fn announce(&mut self, placed: &[Placed], missing: &HashSet<Key>, mark: &str) -> Announcement {
+        for placed in placed {
+            if let Some(told) = self.told.get_mut(&placed.key) {
+                told.state.get_or_insert_with(|| state_of(placed));
+            }
+        }
         let fresh: Vec<_> =
             placed.iter().filter(|it| !missing.contains(&it.key) && self.is_news(it)).collect();
-        let needs_copy =
-            |placed: &Placed| matches!(placed.place, Place::SystemPrompt | Place::BeforeConversation);
-        let updates: Vec<_> = fresh.iter().filter(|it| needs_copy(it)).map(|it| copy_of(it)).collect();
+        let updates: Vec<_> = fresh.iter().filter(|it| self.needs_copy(it)).map(|it| copy_of(it)).collect();
         let copies = (!updates.is_empty()).then(|| Arc::new(Record::new(mark, updates)));
 
         let mut items = Vec::new();
         for placed in fresh {
             let record = match placed.place {
                 Place::Tail => None,
-                Place::Ledger { .. } => self.latest.get(&placed.key).cloned(),
-                Place::SystemPrompt | Place::BeforeConversation => copies.clone(),
+                _ if self.needs_copy(placed) => copies.clone(),
+                _ => self.latest.get(&placed.key).cloned(),
             };
             let item = Item {
                 feature: placed.origin.feature.to_owned(),
@@ -101,11 +104,23 @@ impl Announcer {
                 record: record.map(|record| self.keep(&record)),
                 is_withdrawn: false,
             };
-            self.told.insert(item.key.clone(), Told { item: item.clone(), mark: Some(news_mark(placed)) });
+            self.told.insert(item.key.clone(), Told { item: item.clone(), state: Some(state_of(placed)) });
             items.push(item);
         }
         items.extend(self.take_departed(placed));
         Announcement { items, copies }
+    }
+
+    /// Whether the ledger lacks its text, or the state by which a resumed session will know it.
+    fn needs_copy(&self, placed: &Placed) -> bool {
+        match (placed.place, &placed.news) {
+            (Place::SystemPrompt | Place::BeforeConversation, _) => true,
+            (Place::Ledger { .. }, News::IfChanged(state)) => {
+                self.latest.get(&placed.key).and_then(|record| stored_state(record, &placed.key)).as_ref()
+                    != Some(state)
+            }
+            (Place::Ledger { .. } | Place::Tail, _) => false,
+        }
     }
 
     fn is_news(&self, placed: &Placed) -> bool {
@@ -113,7 +128,7 @@ impl Announcer {
         match (&placed.news, told) {
             (News::Never, _) => false,
             (_, None) => true,
-            (News::IfChanged(mark), Some(told)) => told.mark.as_ref() != Some(mark),
+            (News::IfChanged(state), Some(told)) => told.state.as_ref() != Some(state),
             (News::EachCopy, Some(told)) => {
                 told.item.record.as_ref() != self.latest.get(&placed.key).map(|it| &it.id)
             }
@@ -125,11 +140,15 @@ impl Announcer {
         let present: HashSet<_> = placed.iter().map(|placed| &placed.key).collect();
         let departed: Vec<_> = self.told.extract_if(.., |key, _| !present.contains(key)).collect();
         let mut withdrawn = Vec::new();
-        for (key, Told { item, .. }) in departed {
-            let is_withdrawal =
-                |record: &&Arc<Record>| record.change_of(&key).is_some_and(|it| it.said == Said::Withdrawn);
-            if let Some(record) = self.latest.get(&key).filter(is_withdrawal) {
-                withdrawn.push(Item { record: Some(self.keep(record)), is_withdrawn: true, ..item });
+        for (key, told) in departed {
+            let Some(record) = self.latest.get(&key) else { continue };
+            match record.change_of(&key).map(|change| &change.said) {
+                Some(Said::Withdrawn) => {
+                    withdrawn.push(Item { record: Some(self.keep(record)), is_withdrawn: true, ..told.item });
+                }
+                // It is only held back.
+                Some(Said::Outdated) => drop(self.told.insert(key, told)),
+                _ => {}
             }
         }
         withdrawn
@@ -142,19 +161,19 @@ impl Announcer {
     }
 }
 
-fn news_mark(placed: &Placed) -> String {
-    if let News::IfChanged(mark) = &placed.news { mark.clone() } else { String::new() }
+fn state_of(placed: &Placed) -> String {
+    if let News::IfChanged(state) = &placed.news { state.clone() } else { String::new() }
 }
 
-fn mark_of(change: &Change) -> Option<String> {
-    match &change.said {
-        Said::Value(mark) | Said::Note(mark) | Said::Changes { to: mark, .. } => Some(mark.clone()),
+fn stored_state(record: &Record, key: &Key) -> Option<String> {
+    match &record.change_of(key)?.said {
+        Said::Value(state) | Said::Note(state) | Said::Changes { to: state, .. } => Some(state.clone()),
         Said::Outdated | Said::Withdrawn => None,
     }
 }
 
 fn copy_of(placed: &Placed) -> Update {
-    let said = Said::Value(news_mark(placed));
+    let said = Said::Value(state_of(placed));
     Update {
         key: placed.key.clone(),
         said,
