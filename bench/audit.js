@@ -21,15 +21,15 @@ function peer(name, version, program) {
   return path;
 }
 
-/** Each is a whole process with an empty environment and no network. All must find the same total. */
+/** Each is a whole process with an empty environment and no network. All must find as many cache reads. */
 export async function inspectorAudit() {
   const ccusage = peer("@ccusage/ccusage-linux-x64", "20.0.24", "ccusage");
   const tokscale = [peer("@tokscale/cli-linux-x64-gnu", "4.17.0", "tokscale"), "--json", "-c", "pi", "--no-spinner"];
   const programs = {
-    ours: { command: [`${nativeDir}pi-brief`, "audit", "--json"], total: (it) => it.spentDollars },
-    ccusage: { command: [ccusage, "pi", "daily", "--json", "--offline"], total: (it) => it.totals.totalCost },
-    "tokscale at first": { command: tokscale, total: (it) => it.totalCost, forgets: true },
-    "tokscale cached": { command: tokscale, total: (it) => it.totalCost },
+    ours: { command: [`${nativeDir}pi-brief`, "audit", "--json"], total: (it) => it.readTokens },
+    ccusage: { command: [ccusage, "pi", "daily", "--json", "--offline"], total: (it) => it.totals.cacheReadTokens },
+    "tokscale at first": { command: tokscale, total: (it) => it.totalCacheRead, forgets: true },
+    "tokscale cached": { command: tokscale, total: (it) => it.totalCacheRead },
   };
   for (const { files, megabytes } of [
     { files: 1, megabytes: 106 },
@@ -53,7 +53,7 @@ export async function inspectorAudit() {
         return execFileSync("unshare", ["-rn", ...command], { cwd: box.path("work"), env, stdio: "pipe" });
       };
       const forget = () => rmSync(box.path("first"), { recursive: true, force: true });
-      const totals = Object.values(programs).map((it) => it.total(JSON.parse(run(it, it.command))).toFixed(2));
+      const totals = Object.values(programs).map((it) => it.total(JSON.parse(run(it, it.command))));
       assert.equal(new Set(totals).size, 1, `the totals differ: ${totals}`);
 
       const measure = (program) => forget() ?? timed(() => run(program, program.command));
