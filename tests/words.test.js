@@ -108,10 +108,11 @@ test("the suggester's menu has no raw keys, keeps a model out of the repository,
   const box = await sandbox(t);
   const pi = await box.pi();
   const model = () => JSON.parse(box.read("agent/prompt-suggester/config.json")).inference.suggesterModel;
-  const { shown, dialogs } = await pi.dialogue("/brief suggester settings", "Model for sugg", "chat/m", "Next page");
+  const firstModel = ({ options }) => options[1];
+  const { shown, dialogs } = await pi.dialogue("/brief suggester settings", "Model for sugg", firstModel, "Next page");
   for (const text of [shown.split("Saved")[0], ...dialogs.flatMap(({ title, options }) => [title, ...options])])
     assert.doesNotMatch(text, /[a-z][A-Z]|\["|session-default|\b(true|false)\b/);
-  assert.equal(model(), "chat/m");
+  assert.equal(model(), firstModel(dialogs[1]));
   await pi.dialogue("/suggesterSettings", "Model for sugg", "Default");
   assert.equal(model(), "session-default");
   await pi.command("/suggester model suggester chat/m");
