@@ -99,8 +99,11 @@ test("it is off until turned on, says so once, and a repository cannot turn it o
   });
   box.provider.fallback = () => ({ text: "Done. Shall I add a test?" });
   await box.cli("pi-brief", "suggester", "model", "set", "user", "suggester", "claude/m");
+  const first = await Tui.start(box, { rows: 40 });
+  assert.doesNotMatch(await first.see(/now on/), /suggester on/);
+  await first.stop();
   const tui = await Tui.start(box, { rows: 40 });
-  await tui.see(/\/suggester on offers/);
+  await tui.see(/\/suggester on` offers/);
   await tui.enter("hello there");
   assert.doesNotMatch(await tui.see(/Shall I/), /\[suggestion/);
   await tui.enter("/suggester on free");

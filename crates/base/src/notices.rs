@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -17,6 +18,8 @@ use crate::text::printable;
 /// A full or read-only disk breaks every write at once, which is one piece of news.
 pub const STORAGE_TOPIC: &str = "storage";
 const MOST_PROBLEMS_SHOWN: usize = 10;
+const HINTS_FOLDER: &str = "hints";
+const WELCOME: &str = "welcome";
 
 pub struct Notices {
     ui: Arc<dyn Ui>,
@@ -123,17 +126,22 @@ impl Notices {
         self.once(Level::Warning, "unreadable entry", text);
     }
 
-    /// Once for the whole installation.
+    /// Once for the whole installation. On a screen it waits for the start after the welcome.
     pub fn hint(&self, workspace: &Workspace, name: &str, text: &str) {
-        self.hint_with(workspace, name, || text.to_owned());
+        let is_first_start =
+            !hint_marker(workspace, WELCOME).exists() || self.told.lock().once.contains(WELCOME);
+        if self.ui.kind() == UiKind::Screen && is_first_start {
+            return;
+        }
+        if claim_hint(workspace, name) {
+            self.say(Level::Info, text);
+        }
     }
 
-    /// The same, for a text that takes work.
-    pub fn hint_with(&self, workspace: &Workspace, name: &str, text: impl FnOnce() -> String) {
-        let folder = workspace.state_path("hints");
-        let marker = folder.join(name);
-        if !marker.exists() && fs::create_dir_all(&folder).is_ok() && fs::File::create_new(marker).is_ok() {
-            self.say(Level::Info, text());
+    /// The line of an installation's first start.
+    pub fn welcome(&self, workspace: &Workspace, text: impl FnOnce() -> String) {
+        if claim_hint(workspace, WELCOME) {
+            self.once(Level::Info, WELCOME, text());
         }
     }
 
@@ -159,4 +167,16 @@ impl Notices {
             None => self.ui.notify(level, &text),
         }
     }
+}
+
+fn hint_marker(workspace: &Workspace, name: &str) -> PathBuf {
+    workspace.state_path(HINTS_FOLDER).join(name)
+}
+
+/// True for the first caller only, in whichever process.
+fn claim_hint(workspace: &Workspace, name: &str) -> bool {
+    let marker = hint_marker(workspace, name);
+    !marker.exists()
+        && fs::create_dir_all(workspace.state_path(HINTS_FOLDER)).is_ok()
+        && fs::File::create_new(marker).is_ok()
 }

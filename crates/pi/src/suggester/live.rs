@@ -21,7 +21,7 @@ use super::steering::Steer;
 use super::suggest::{Backoff, suggest};
 use crate::link::Link;
 
-const HINT: &str = "/suggester on offers your next prompt; \"on free\" calls no model";
+const HINT: &str = "`/suggester on` offers your next prompt; `on free` calls no model";
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "describe", derive(ts_rs::TS))]
