@@ -5,6 +5,7 @@ import {
   type Focusable,
   fuzzyFilter,
   Input,
+  matchesKey,
   type SelectItem,
   SelectList,
   truncateToWidth,
@@ -14,7 +15,8 @@ import type { Choice, Menu } from "./protocol.js";
 import { exactly, keyName, type Look, PI_ROWS, showScreen } from "./screen.ts";
 
 const MOST_LIST_ROWS = 12;
-const MOST_PREVIEW_ROWS = 8;
+const MOST_PREVIEW_ROWS = 20;
+const USUAL_WIDTH = 80;
 /** The title, the search field and the key hint. */
 const FIXED_ROWS = 3;
 const LIST_KEYS = ["up", "down", "pageUp", "pageDown", "confirm", "cancel"] as const;
@@ -35,6 +37,9 @@ function search(rows: Row[], query: string): Row[] {
   return byLabel.concat(byDetail);
 }
 
+/** Wrapping every preview of a long menu would be slow. */
+const roughRows = (text: string) => text.split("\n").length + text.length / USUAL_WIDTH;
+
 export class Picker implements Component, Focusable {
   /** Otherwise Pi's fullscreen mode takes the page keys for its transcript. */
   readonly capturesViewportInput = true;
@@ -44,6 +49,8 @@ export class Picker implements Component, Focusable {
   readonly #done: (index?: number) => void;
   readonly #rows: Row[];
   #longestPreview = "";
+  /** The preview's first row in view. */
+  #previewTop = 0;
   #matches: Row[];
   #listHeight = MOST_LIST_ROWS;
   #list: SelectList;
@@ -58,7 +65,7 @@ export class Picker implements Component, Focusable {
       return { value: "", label: "", index, choice, lowerCaseText };
     });
     for (const { preview } of menu.choices) {
-      if (preview.length > this.#longestPreview.length) this.#longestPreview = preview;
+      if (roughRows(preview) > roughRows(this.#longestPreview)) this.#longestPreview = preview;
     }
     this.#matches = this.#rows;
     this.#list = this.#newList();
@@ -76,6 +83,11 @@ export class Picker implements Component, Focusable {
   invalidate(): void {}
 
   handleInput(data: string): void {
+    if (matchesKey(data, "shift+down") || matchesKey(data, "shift+up")) {
+      this.#previewTop += matchesKey(data, "shift+down") ? 1 : -1;
+      return;
+    }
+    this.#previewTop = 0;
     if (LIST_KEYS.some((action) => this.#look.keys.matches(data, `tui.select.${action}`))) {
       this.#list.handleInput(data);
       return;
@@ -100,7 +112,7 @@ export class Picker implements Component, Focusable {
       this.#list.setSelectedIndex(position);
     }
 
-    const preview = exactly(heights.preview, wrap(selected?.choice.preview ?? ""));
+    const preview = this.#drawPreview(wrap(selected?.choice.preview ?? ""), heights.preview);
     const keys = `${keyName(look, "confirm")} select · ${keyName(look, "cancel")} back`;
     const lines = [
       theme.fg("accent", theme.bold(this.#menu.title)),
@@ -108,11 +120,21 @@ export class Picker implements Component, Focusable {
       ...this.#input.render(width - 1),
       // This cuts the list's own count, which the hint has.
       ...exactly(heights.list, this.#list.render(width)),
-      ...preview.map((line) => theme.fg("border", "│ ") + theme.fg("muted", line)),
+      ...preview.map((line) => theme.fg("border", "│ ") + line),
       theme.fg("dim", `${position + 1}/${this.#matches.length} · ${keys}`),
     ];
     const border = heights.border ? [theme.fg("border", "─".repeat(width))] : [];
     return [...border, ...lines.map((line) => truncateToWidth(` ${line}`, width, "…"))];
+  }
+
+  /** The last row says what is out of view, unless there is room for only one. */
+  #drawPreview(lines: string[], height: number): string[] {
+    const { theme } = this.#look;
+    this.#previewTop = Math.max(0, Math.min(this.#previewTop, lines.length - height));
+    const shown = exactly(height, lines.slice(this.#previewTop)).map((line) => theme.fg("muted", line));
+    const below = lines.length - this.#previewTop - height;
+    if (below <= 0 || height < 2) return shown;
+    return [...shown.slice(0, -1), theme.fg("dim", `↓ ${below + 1} more lines · shift+↑↓ scroll`)];
   }
 
   /** The heights do not depend on the query, so the screen holds still while the user types. */

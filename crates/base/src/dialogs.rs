@@ -30,7 +30,12 @@ impl Choice {
     }
 
     pub fn previewing(self, text: &str) -> Self {
-        Self { preview: printable(excerpt(text.trim(), PREVIEW_BYTES)).replace('\t', "  "), ..self }
+        let text = text.trim();
+        let mut preview = printable(excerpt(text, PREVIEW_BYTES)).replace('\t', "  ");
+        if text.len() > PREVIEW_BYTES {
+            preview.push('…');
+        }
+        Self { preview, ..self }
     }
 }
 
