@@ -22,7 +22,7 @@ test("in a terminal the demo's tour takes only Enter", async (t) => {
   }
   await tui.see(/system_profile|profile changed/);
   await tui.press("Escape");
-  await tui.gone(/Cache:/);
+  await tui.gone(/Cache:|Tour/);
   await tui.press("C-d");
   await tui.closed;
 });
