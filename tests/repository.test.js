@@ -97,7 +97,7 @@ test("the TUI's one start-up notice names all that a project loads and replaces"
   };
   const box = await sandbox(t, { files });
   const tui = await Tui.start(box, { columns: 160, rows: 50 });
-  const screen = await tui.see(/suggester on/);
+  const screen = await tui.see(/now on/);
   for (const news of [
     /2 project facts/,
     /facts of your own: trailing:branch/,
@@ -115,7 +115,7 @@ test("the TUI's one start-up notice names all that a project loads and replaces"
 
 test("two plain notices at start-up are both seen", async (t) => {
   const box = await sandbox(t, { files: { ...projectItems(trailing("a", "x")), "work/.pi/rules/a.md": "x" } });
-  await (await Tui.start(box, { columns: 160 })).see(/1 project fact.*suggester on.*1 rule/s);
+  await (await Tui.start(box, { columns: 160 })).see(/1 project fact.*1 rule of.*now on/s);
 });
 
 test("a rule that links to a file which is not shared needs approval", async (t) => {
@@ -183,9 +183,9 @@ test("a shipped seed that names a file outside the project is not used until app
   const status = async () => (await box.cli("pi-brief", "suggester", "status")).stdout;
   for (const path of ["../home/secret", box.path("home/secret"), "linked/secret", "gone/../../home/secret"]) {
     box.write({ "work/.pi/suggester/seed.json": { ...SEED, keyFiles: [{ path }] } });
-    assert.match(await status(), /^seed: none/m, path);
+    assert.match(await status(), /\(seed\): none/, path);
     assert.match((await box.cli("pi-brief", "allow")).stdout, /outside the project/);
-    assert.match(await status(), /^seed: stale/m);
+    assert.match(await status(), /\(seed\): stale/);
   }
 });
 

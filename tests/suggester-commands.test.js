@@ -33,7 +33,7 @@ test("both layouts are read in order, and a repository's keys need approval", as
   assert.equal(inference.suggesterModel, "session-default");
   assert.match(
     (await box.cli("pi-brief", "suggester", "status")).stdout,
-    /^suggester: free\n.*config.json:4: "suggestion.strategy": it cannot be/s,
+    /^suggester: free .*config.json:4: "suggestion.strategy": it cannot be/s,
   );
   await box.cli("pi-brief", "allow");
   assert.equal((await run("config")).inference.suggesterModel, "dear/model");

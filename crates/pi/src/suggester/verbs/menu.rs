@@ -3,7 +3,6 @@
 use base::error::Result;
 use base::ports::Choice;
 use base::report::Report;
-use base::wording::plain_value;
 use serde_json::Value;
 
 use super::ab::AbVerb;
@@ -11,21 +10,12 @@ use super::configure::{self, parse_value};
 use super::inference::pick_model;
 use super::instruction;
 use super::invocation::Invocation;
+use super::labels::{ACCEPT_KEYS, Input, PLACE, STRATEGY, THINKING, YES_OR_NO};
 use super::scope::ConfigScope;
 use super::switch::Switch;
 use super::variant::{VariantChange, VariantVerb};
 use crate::suggester::activation::Activation;
-use crate::suggester::config::{Config, SESSION_DEFAULT};
-
-/// How the user gives a key's value.
-#[derive(Clone, Copy)]
-enum Input {
-    Model,
-    Instruction,
-    Number,
-    /// Each value as it would be typed, with its label.
-    OneOf(&'static [(&'static str, &'static str)]),
-}
+use crate::suggester::config::Config;
 
 #[derive(Clone, Copy)]
 struct Setting {
@@ -38,24 +28,6 @@ const fn setting(label: &'static str, path: &'static str, input: Input) -> Setti
     Setting { label, path, input }
 }
 
-const THINKING: Input = Input::OneOf(&[
-    (SESSION_DEFAULT, "default"),
-    ("minimal", "minimal"),
-    ("low", "low"),
-    ("medium", "medium"),
-    ("high", "high"),
-    ("xhigh", "extra high"),
-]);
-const YES_OR_NO: Input = Input::OneOf(&[("true", "yes"), ("false", "no")]);
-const PLACE: Input = Input::OneOf(&[("ghost", "in the editor"), ("widget", "below the editor")]);
-const STRATEGY: Input =
-    Input::OneOf(&[("compact", "a summary of the last turn"), ("transcript-steering", "the conversation")]);
-const ACCEPT_KEYS: Input = Input::OneOf(&[
-    (r#"["space","right","tab"]"#, "Space, Right or Tab"),
-    (r#"["space"]"#, "Space"),
-    (r#"["right"]"#, "Right"),
-    (r#"["tab"]"#, "Tab"),
-]);
 const SETTINGS: [Setting; 14] = [
     setting("Model for suggestions", "inference.suggesterModel", Input::Model),
     setting("Thinking for suggestions", "inference.suggesterThinking", THINKING),
@@ -72,19 +44,6 @@ const SETTINGS: [Setting; 14] = [
     setting("Show warnings", "suggestion.showPanelStatus", YES_OR_NO),
     setting("Keep a project summary", "reseed.enabled", YES_OR_NO),
 ];
-
-impl Setting {
-    fn in_words(self, value: &Value) -> String {
-        let label = match self.input {
-            Input::Model if value == SESSION_DEFAULT => Some("the session's model"),
-            Input::OneOf(options) => {
-                options.iter().find(|(typed, _)| parse_value(typed) == *value).map(|(_, label)| *label)
-            }
-            _ => None,
-        };
-        label.map_or_else(|| plain_value(value), str::to_owned)
-    }
-}
 
 enum MenuItem {
     Switch,
@@ -143,7 +102,7 @@ fn items(invocation: &Invocation, scope: ConfigScope) -> Vec<(Choice, MenuItem)>
     ];
     for setting in SETTINGS {
         let value = config.get(setting.path).unwrap_or_default();
-        items.push((Choice::new(setting.label, setting.in_words(&value)), MenuItem::Setting(setting)));
+        items.push((Choice::new(setting.label, setting.input.in_words(&value)), MenuItem::Setting(setting)));
     }
     items.push((Choice::new("Variants", &config.variant), MenuItem::Variants));
     items.push((Choice::new("A/B test", "compare two variants"), MenuItem::Compare));
@@ -165,7 +124,7 @@ async fn change(invocation: &Invocation<'_>, scope: ConfigScope, setting: Settin
     let value =
         if let Input::Instruction = setting.input { value.trim().into() } else { parse_value(&value) };
     let saved = configure::set(invocation, scope, setting.path, value);
-    let in_words = |value: &Value| setting.in_words(value);
+    let in_words = |value: &Value| setting.input.in_words(value);
     Some(saved.map(|saved| Report::new(saved.describe(setting.label, in_words), Value::Null)))
 }
 

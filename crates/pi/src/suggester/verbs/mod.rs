@@ -5,6 +5,7 @@ mod configure;
 mod inference;
 mod instruction;
 mod invocation;
+mod labels;
 mod menu;
 mod scope;
 mod seed;

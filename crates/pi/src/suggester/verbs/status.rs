@@ -7,8 +7,10 @@ use base::error::Problem;
 use base::text::serde_name;
 use base::wording::counted;
 use serde::Serialize;
+use serde_json::json;
 
 use super::invocation::Invocation;
+use super::labels::{Input, STRATEGY, THINKING};
 use crate::suggester::activation::{Activation, SuggesterSettings};
 use crate::suggester::config::{Config, Inference, Strategy};
 use crate::suggester::history::History;
@@ -86,26 +88,33 @@ impl SuggesterStatus {
             Some(reason) => format!("stale ({})", serde_name(reason).replace('_', " ")),
             None => "current".to_owned(),
         };
-        format!("{state}, {} key files, made {}", seed.key_files.len(), seed.generated_at)
+        format!("{state}, {}, made {}", counted(seed.key_files.len(), "key file"), seed.generated_at)
     }
+}
+
+fn describe_model(model: &impl Serialize, thinking: &impl Serialize) -> String {
+    let model = Input::Model.in_words(&json!(model));
+    format!("{model}, {} thinking", THINKING.in_words(&json!(thinking)))
 }
 
 impl fmt::Display for SuggesterStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.activation.suggests() {
-            writeln!(f, "suggester: {}", serde_name(self.activation))?;
-        } else {
-            writeln!(f, "suggester: off (/suggester on starts it)")?;
-        }
-        writeln!(f, "seed: {}", self.describe_seed())?;
+        let state = match self.activation {
+            Activation::On => "on",
+            Activation::Free => "free (on, without model calls)",
+            Activation::Off | Activation::Unset => "off (/suggester on starts it)",
+        };
+        writeln!(f, "suggester: {state}")?;
+        writeln!(f, "project summary (seed): {}", self.describe_seed())?;
         if let Some(failure) = &self.seed_failure {
             writeln!(f, "last seeding failed: {failure}")?;
         }
         let Inference { seeder_model, suggester_model, seeder_thinking, suggester_thinking } =
             &self.inference;
-        writeln!(f, "seeder model: {seeder_model}, thinking {}", serde_name(seeder_thinking))?;
-        writeln!(f, "suggester model: {suggester_model}, thinking {}", serde_name(suggester_thinking))?;
-        writeln!(f, "variant: {}, strategy {}", self.variant, serde_name(self.strategy))?;
+        writeln!(f, "model for suggestions: {}", describe_model(suggester_model, suggester_thinking))?;
+        writeln!(f, "model for the summary: {}", describe_model(seeder_model, seeder_thinking))?;
+        writeln!(f, "the model reads: {}", STRATEGY.in_words(&json!(self.strategy)))?;
+        writeln!(f, "variant: {}", self.variant)?;
         if let Some(session) = &self.session {
             write!(f, "{session}")?;
         }
@@ -121,29 +130,31 @@ impl fmt::Display for SessionFigures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Totals { suggestion_usage, seeder_usage } = self.usage;
         let combined = self.usage.combined();
-        for (name, tally) in
-            [("suggester", suggestion_usage), ("seeder", seeder_usage), ("combined", combined)]
-        {
-            writeln!(f, "{name} usage: {tally} in {}", counted(tally.calls as usize, "call"))?;
+        if combined.calls == 0 {
+            writeln!(f, "usage: no model calls in this session")?;
+        } else {
+            for (name, tally) in
+                [("suggester", suggestion_usage), ("seeder", seeder_usage), ("combined", combined)]
+            {
+                writeln!(f, "{name} usage: {tally} in {}", counted(tally.calls as usize, "call"))?;
+            }
         }
         writeln!(f, "budget: ${:.2} or {} calls a session", self.settings.budget, self.settings.max_calls)?;
+        if self.steers.is_empty() {
+            return Ok(());
+        }
 
         let count = |kind| self.steers.iter().filter(|steer| steer.classification == kind).count();
         let exact = count(Classification::AcceptedExact);
         let edited = count(Classification::AcceptedEdited);
         let changed = count(Classification::ChangedCourse);
-        writeln!(f, "steering: {exact} accepted as offered, {edited} edited, {changed} passed over")?;
+        writeln!(f, "suggestions: {exact} accepted as offered, {edited} edited, {changed} passed over")?;
 
         let accepted = (exact + edited) as f64;
-        if self.steers.is_empty() {
-            writeln!(f, "acceptance rate: -")?;
-        } else {
-            writeln!(f, "acceptance rate: {:.0}%", 100.0 * accepted / self.steers.len() as f64)?;
-        }
+        writeln!(f, "acceptance rate: {:.0}%", 100.0 * accepted / self.steers.len() as f64)?;
         if accepted > 0.0 {
-            writeln!(f, "cost per accepted suggestion: ${:.4}", combined.cost_total / accepted)
-        } else {
-            writeln!(f, "cost per accepted suggestion: -")
+            writeln!(f, "cost per accepted suggestion: ${:.4}", combined.cost_total / accepted)?;
         }
+        Ok(())
     }
 }
