@@ -1,6 +1,6 @@
 // Draws the dim lines that show in the transcript what was delivered or stopped.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { Text, TruncatedText } from "@earendil-works/pi-tui";
+import { Text, truncateToWidth } from "@earendil-works/pi-tui";
 import type { PiHost } from "./host.ts";
 
 const ENTRY_TYPE = "pi-brief.line";
@@ -11,7 +11,8 @@ export function drawLines(pi: ExtensionAPI, host: () => PiHost | undefined): voi
     if (typeof data?.text !== "string" || host()?.showsLines === false) return undefined;
     // A session file may come from anyone.
     const line = theme.fg("dim", data.text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " "));
-    const heading = expanded ? new Text(line, 1, 0) : new TruncatedText(line, 1, 0);
+    const heading = (width: number) =>
+      expanded ? new Text(line, 1, 0).render(width) : [truncateToWidth(` ${line}`, width - 1, theme.fg("dim", "…"))];
     let body: Text | undefined;
     let drawn: { width: number; lines: string[] } | undefined;
     return {
@@ -24,8 +25,7 @@ export function drawLines(pi: ExtensionAPI, host: () => PiHost | undefined): voi
           if (typeof texts === "string") body = new Text(texts && theme.fg("muted", texts), 3, 0);
           drawn = undefined;
         }
-        if (drawn?.width !== width)
-          drawn = { width, lines: [...heading.render(width), ...(body?.render(width) ?? [])] };
+        if (drawn?.width !== width) drawn = { width, lines: [...heading(width), ...(body?.render(width) ?? [])] };
         return drawn.lines;
       },
     };

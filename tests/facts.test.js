@@ -71,7 +71,7 @@ test("project items override global ones, and priority then id sets the order", 
   assert.deepEqual(request.values("b"), ["x", "project"]);
   await pi.prompt("again");
   assert.deepEqual(pi.notices, [
-    `pi-brief: loaded 3 project facts from ${box.path("work/.pi/pi-persist.json")}`,
+    "pi-brief: loaded 3 project facts from .pi/pi-persist.json",
     "pi-brief: this project replaces facts of your own: trailing:b",
   ]);
 });

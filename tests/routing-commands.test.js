@@ -42,7 +42,7 @@ test("/route explains the last decision, and overrides the next ones", async (t)
   await pi.prompt("ok");
   assert.match(
     await pi.command("/route"),
-    /last prompt: continuation, decided by a local rule.*\nit continues: feature_lightweight, decided by the local classifier/,
+    /last prompt: continuation, decided by a local rule.*\nit continues: lightweight feature, decided by the local classifier/,
   );
   const under = async (mode, prompt) => (await pi.command(`/route ${mode}`), notes(await pi.prompt(prompt)).length);
   assert.deepEqual(

@@ -105,7 +105,7 @@ impl HeldWork {
         }
         (!names.is_empty()).then(|| {
             format!(
-                "pi-brief: this was held and not repeated, so it never ran: {}. If you still want it, ask the model again.",
+                "pi-brief: the model did not repeat what was held, so this never ran: {}. If you still want it, ask again.",
                 names.join(", ")
             )
         })

@@ -333,7 +333,7 @@ impl Session {
                 }
                 inspect::show(report, self.mode, &context).await
             }
-            Err(help) if help.is_help() => dialogs.notify(Level::Info, &help.to_string()),
+            Err(help) if help.is_help() => inspect::show_help(&help.to_string(), &context).await,
             Err(error) => dialogs.notify(Level::Error, &error.to_string()),
         }
     }

@@ -35,6 +35,7 @@ pub struct SetUp {
     program: &'static str,
 }
 
+const APPLIED: &str = "They apply from the next prompt. Edit them as you like; commit them to share.";
 const UNTRUSTED: &str = "Pi does not trust this project, so they do not apply yet. Use /trust in Pi.";
 const UNAPPROVED: &str =
     "A file that was there before still awaits approval. Read it, then run /brief allow.";
@@ -114,7 +115,7 @@ impl fmt::Display for SetUp {
         } else if self.written.is_empty() {
             write!(f, "Nothing was written.")
         } else {
-            f.write_str(self.obstacle.unwrap_or("They apply from the next prompt. Edit them as you like."))
+            f.write_str(self.obstacle.unwrap_or(APPLIED))
         }
     }
 }

@@ -157,7 +157,8 @@ impl Facts {
     fn announce_project_items(&self, context: &Context) {
         let from_project: Vec<_> = self.items.of_project().collect();
         let loaded = from_project.first().map(|first| {
-            format!("loaded {} from {}", counted(from_project.len(), "project fact"), first.at.path.display())
+            let file = context.workspace.project.shorten(&first.at.path);
+            format!("loaded {} from {}", counted(from_project.len(), "project fact"), file.display())
         });
         context.notices.condition(Level::Info, "project items", loaded);
         announce_replaced(context, "replaced items", &self.items.overridden);

@@ -32,6 +32,15 @@ impl Kind {
         serde_json::from_value(name.into()).unwrap_or(Self::Other)
     }
 
+    /// For people. Programs and models get the name.
+    fn in_words(&self) -> String {
+        match self {
+            Self::FeatureLightweight => "lightweight feature".to_owned(),
+            Self::FeatureComplex => "complex feature".to_owned(),
+            kind => kind.to_string(),
+        }
+    }
+
     pub fn is_feature(&self) -> bool {
         matches!(self, Self::FeatureLightweight | Self::FeatureComplex)
     }
@@ -102,7 +111,7 @@ impl Verdict {
 
     pub fn describe(&self) -> String {
         match &self.kind {
-            Some(kind) => format!("{kind}, decided by {}", self.by),
+            Some(kind) => format!("{}, decided by {}", kind.in_words(), self.by),
             None => "no verdict".to_owned(),
         }
     }

@@ -124,8 +124,8 @@ impl<'a> Pattern<'a> {
         let text = read_text(&self.rule.path).ok().flatten().unwrap_or_default();
         let line = text.lines().position(|line| !line.starts_with('#') && line.contains(self.typed));
         let message = format!(
-            "the pattern {} matches no file of this project. Mend or remove it, or name a file that is yet to \
-             come under fires",
+            "the pattern {} matches no file of this project. Mend or remove it. If the file is yet to come, \
+             add `fires: PATH` to the rule",
             self.typed
         );
         let at = Location { path: self.rule.path.clone(), line: line.map(|index| index + 1) };

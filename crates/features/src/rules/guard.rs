@@ -134,7 +134,7 @@ fn question(hit: &Hit, command_line: Option<&str>, context: &Context) -> String 
         (None, None) => hit.reason.clone(),
     };
     format!(
-        "Rule {}:\n  {}\nAllow this call?\n  {}",
+        "Rule {}: {}\n\nAllow this call?\n  {}",
         one_line(&hit.rule.name),
         shown(&text_of(&hit.rule)),
         shown(&call)

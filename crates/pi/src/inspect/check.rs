@@ -33,6 +33,9 @@ pub struct CheckReport {
     /// The packages that pi-brief replaces, and that are installed too.
     originals: Vec<&'static str>,
     cli: PathBuf,
+    /// In a shell the user has found the program already.
+    #[serde(skip)]
+    shows_cli: bool,
 }
 
 impl CheckReport {
@@ -54,7 +57,7 @@ impl CheckReport {
         let errors = problems.iter().filter(|problem| !problem.is_warning).count();
         let warnings = problems.len() - errors + originals.len();
         let passed = errors == 0 && (warnings == 0 || strictness == Strictness::Lenient);
-        Self { errors, warnings, passed, problems, originals, cli }
+        Self { errors, warnings, passed, problems, originals, cli, shows_cli: context.in_session }
     }
 
     pub fn level(&self) -> Level {
@@ -104,6 +107,9 @@ impl fmt::Display for CheckReport {
         if !self.passed && self.errors == 0 {
             writeln!(f, "The check failed, because --strict counts warnings.")?;
         }
-        write!(f, "CLI: {}", self.cli.display())
+        if self.shows_cli {
+            writeln!(f, "In a shell, the pi-brief program is {}", self.cli.display())?;
+        }
+        Ok(())
     }
 }

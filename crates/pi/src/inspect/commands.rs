@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base::Context;
 use base::command::{Command, Offered, Outcome, Run};
 use base::model::Model;
-use base::ports::Entry;
+use base::ports::{Entry, Level};
 use base::report::Report;
 use clap::Parser;
 
@@ -24,6 +24,8 @@ use crate::link::{Mode, Question};
 /// Holds each view in RPC and JSON mode.
 const ENTRY_TYPE: &str = "pi-brief.report";
 const MOST_NOTICE_LINES: usize = 16;
+/// It tells the reader of a help nothing, and without it that of `/brief` fits 24 rows.
+const ONLY_HELP_OPTION: &str = "\n\nOptions:\n  -h, --help  Print help";
 
 /// Show what the model really got
 #[derive(Parser)]
@@ -38,7 +40,7 @@ struct Show {
     prompt: Option<String>,
 }
 
-/// Chart each request's use of the cache, with the cause of each miss
+/// Chart this session's use of the cache, and explain each miss
 #[derive(Parser)]
 struct Cache {}
 
@@ -90,6 +92,17 @@ pub async fn show(report: Report, mode: Mode, context: &Context) {
         _ => {}
     }
     context.dialogs().notify(report.level, &report.text);
+}
+
+/// As a notice, a long help would push its first lines off the screen.
+pub async fn show_help(text: &str, context: &Context) {
+    let dialogs = context.dialogs();
+    if dialogs.has_screen() && text.lines().count() > MOST_NOTICE_LINES {
+        let (about, rest) = text.trim_end().split_once("\n\n").unwrap_or(("Help", text));
+        dialogs.read(about, rest.trim_end_matches(ONLY_HELP_OPTION)).await;
+    } else {
+        dialogs.notify(Level::Info, text);
+    }
 }
 
 impl Run<Arc<Inspector>> for Brief {

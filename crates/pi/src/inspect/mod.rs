@@ -22,7 +22,7 @@ pub use cache_log::Replied;
 pub use cache_use::BilledEntries;
 #[cfg(test)]
 pub use cause::Change;
-pub use commands::show;
+pub use commands::{show, show_help};
 pub use inspector::Inspector;
 #[cfg(test)]
 pub use parts::{PayloadParts, ToolDefinition};

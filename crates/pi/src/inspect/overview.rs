@@ -19,7 +19,7 @@ use crate::dry_run::dry_run;
 
 const BAR_WIDTH: usize = 72;
 /// For when the adapter may not have seen the payload as it left.
-pub const MAY_CHANGE_LATER: &str = "An extension loaded after pi-brief could still change the payload.";
+pub const MAY_CHANGE_LATER: &str = "An extension loaded after pi-brief may have changed this request.";
 
 #[derive(Default, Serialize)]
 #[serde(tag = "view", rename = "overview", rename_all = "camelCase")]

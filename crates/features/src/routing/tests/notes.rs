@@ -35,7 +35,7 @@ async fn a_model_gives_the_verdict_but_its_reason_stays_out_of_the_note() {
     assert!(note.contains("lightweight feature") && !note.contains("Because"), "{note}");
     assert_eq!(
         report(&routing, "route").await,
-        "mode: auto\nlast prompt: feature_lightweight, decided by a model. Because."
+        "mode: auto\nlast prompt: lightweight feature, decided by a model. Because."
     );
 }
 

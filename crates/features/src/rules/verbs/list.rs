@@ -242,8 +242,11 @@ impl Row {
             .filter(|(_, count)| *count > 0)
             .map(|(what, count)| format!("{what} {count}"))
             .collect();
+        let mut triggers: Vec<_> = self.triggers.iter().collect();
+        // An exception reads best after what it is an exception to.
+        triggers.sort_by_key(|(key, _)| **key == "except");
         let triggers: Vec<_> =
-            self.triggers.iter().map(|(key, patterns)| format!("{key}: {}", patterns.join(", "))).collect();
+            triggers.iter().map(|(key, patterns)| format!("{key}: {}", patterns.join(", "))).collect();
         let record = if counts.is_empty() { "-".to_owned() } else { counts.join(", ") };
         [self.name.clone(), serde_name(self.action), record, triggers.join("; ")]
     }

@@ -51,6 +51,8 @@ pub struct NewRule {
 pub struct Created {
     name: String,
     path: PathBuf,
+    #[serde(skip)]
+    shown_path: PathBuf,
     #[serde(flatten)]
     reading: Reading,
     is_trusted: bool,
@@ -89,7 +91,8 @@ pub async fn run(rule: &NewRule, context: &Context) -> Result<Created> {
         reading = Reading::of(&source);
     }
     let is_trusted = scope == Scope::Global || workspace.trust() != Trust::Refused;
-    Ok(Created { name: name.to_owned(), path: source.path, reading, is_trusted })
+    let shown_path = workspace.project.shorten(&source.path).to_owned();
+    Ok(Created { name: name.to_owned(), path: source.path, shown_path, reading, is_trusted })
 }
 
 fn valid_name(typed: &str) -> Result<&str> {
@@ -160,7 +163,7 @@ impl Reading {
 
 impl fmt::Display for Created {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Wrote {}", self.path.display())?;
+        writeln!(f, "Wrote {}", self.shown_path.display())?;
         let Reading { has_text, is_check, problems } = &self.reading;
         if !problems.is_empty() {
             return problems.iter().try_for_each(|problem| writeln!(f, "Mend this: {problem}"));
