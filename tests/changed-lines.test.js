@@ -16,12 +16,12 @@ async function begin(t, options) {
 
 test("a long value stays current through its changed lines, and is sent whole once they outweigh it", async (t) => {
   const { pi, stepTo, requests } = await begin(t);
-  await pi.prompt("one", ...Array.from({ length: 20 }, (_, index) => stepTo(index + 1)));
+  await pi.prompt("one", ...Array.from({ length: 30 }, (_, index) => stepTo(index + 1)));
   assert.deepEqual(
     requests.map((request) => request.latest("status")),
     requests.map((_, step) => statusAt(step)),
   );
-  assert.deepEqual([requests[10], requests[20]].map(wholeCopies), [1, 2]);
+  assert.deepEqual([requests[20], requests[30]].map(wholeCopies), [1, 2]);
   assertExtends(requests);
   assert.deepEqual(pi.notices, []);
   assert.match(await pi.command("/brief"), /status +facts +delivered/);

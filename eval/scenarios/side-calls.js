@@ -57,7 +57,12 @@ export const classifier = {
         await trial.exchange(prompt, "Done.");
         const pi = await trial.pi();
         const { kind, by } = pi.entries("pi-brief.route").at(-1);
-        return { text: `${kind}, by ${by}`, calls: [], dollars: (await pi.send("get_session_stats")).cost };
+        const entries = (await pi.sessionText())
+          .trimEnd()
+          .split("\n")
+          .map((line) => JSON.parse(line));
+        const dollars = entries.find(({ type }) => type === "usage")?.usage.cost.total ?? 0;
+        return { text: `${kind}, by ${by}`, calls: [], dollars };
       },
       isRight: ({ text }) => text.endsWith("by model") && text.startsWith("feature") === isFeature,
     };

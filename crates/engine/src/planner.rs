@@ -124,7 +124,7 @@ impl Comparison<'_> {
         }
         let has_room = self.has_room_for(value.tokens());
         if let Some(lines) = self.changed_lines() {
-            let outweighs = seen.changes_tokens() + estimate_tokens(&lines.markup) > value.tokens();
+            let outweighs = seen.changes_tokens(&lines.markup) > value.tokens();
             if !(outweighs && has_room) {
                 return Some(lines);
             }

@@ -58,9 +58,10 @@ impl<'a> Seen<'a> {
         if let Content::Fingerprint(fingerprint) = self.content { Some(fingerprint) } else { None }
     }
 
-    /// Of the changed lines since the last whole copy.
-    pub fn changes_tokens(&self) -> usize {
-        self.builds_on.iter().chain([&self.markup]).skip(1).map(|markup| estimate_tokens(markup)).sum()
+    /// Of the changed lines since the last whole copy and in `next`, without the sentence above each lot.
+    pub fn changes_tokens(&self, next: &str) -> usize {
+        let changes = self.builds_on.iter().chain([&self.markup, &next]).skip(1);
+        changes.filter_map(|markup| markup.split_once('\n')).map(|(_, lines)| estimate_tokens(lines)).sum()
     }
 
     pub fn is_far_behind(&self) -> bool {

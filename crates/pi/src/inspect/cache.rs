@@ -30,7 +30,7 @@ struct Billing {
 const BILLINGS: [Billing; 3] = [
     Billing { glyph: "█", tone: Tone::Good, name: "read" },
     Billing { glyph: "▒", tone: Tone::Warning, name: "written" },
-    Billing { glyph: "░", tone: Tone::Muted, name: "neither" },
+    Billing { glyph: "░", tone: Tone::Muted, name: "uncached" },
 ];
 
 #[derive(Serialize)]

@@ -60,8 +60,9 @@ pub struct CostlyMiss {
     pub inferred: bool,
 }
 
+/// Cents would hide the differences within a small bill.
 fn dollars(amount: f64) -> String {
-    format!("${amount:.2}")
+    if amount > 0.0 && amount < 0.1 { format!("${amount:.3}") } else { format!("${amount:.2}") }
 }
 
 fn share(part: f64, largest: f64) -> String {
