@@ -1,10 +1,10 @@
 // The calls that pi-brief makes itself: the classifier, suggestions and the seed. Bare Pi has none of these.
 import { rmSync } from "node:fs";
-import { WORKFLOW } from "../../tests/kit/index.js";
+import { skill, WORKFLOW } from "../../tests/kit/index.js";
 import { events, logged, stateFolder } from "../../tests/kit/suggester.js";
 import { inTurn } from "../draw.js";
 
-/** Model-written and model-labelled, and worded so that the local stage leaves them to the model. */
+/** Model-written and model-labelled. */
 const REQUESTS = [
   ["Customers keep asking to pay with gift cards at checkout", true],
   ["Totals come out a cent too low whenever a coupon applies", false],
@@ -50,10 +50,12 @@ export const classifier = {
   make(_, index) {
     const [prompt, isFeature] = REQUESTS[index];
     return {
-      files: WORKFLOW,
+      files: { ...WORKFLOW, ...skill("release") },
       expected: isFeature ? "a feature, by model" : "another kind, by model",
       async play(trial) {
-        trial.configure({ routing: { model: trial.model.fullName, wait: true } });
+        // Beside a route of the user's, the local stage leaves such requests to the model.
+        const routes = [{ skill: "release", description: "Publishing a version" }];
+        trial.configure({ routes, routing: { model: trial.model.fullName, wait: true } });
         await trial.exchange(prompt, "Done.");
         const pi = await trial.pi();
         const { kind, by } = pi.entries("pi-brief.route").at(-1);

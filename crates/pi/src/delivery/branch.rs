@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use base::Context;
-use base::brief::{Brief, Key, LEADING_SECTION, LeadingText, Lifetime, Nature, Presence, Text, Value};
+use base::brief::{Brief, Key, LeadingText, Nature, Presence};
 use base::model::Model;
 use base::notices::Notices;
 use base::ports::{Entry, Level};
-use engine::block::{self, Block, Part};
+use engine::block::Block;
 use engine::planner::{Occasion, Planner, RECENT_TOKENS, SHARE_TOKENS, Update};
 use engine::trace::{Placed, Trace};
 use engine::visible::Said;
@@ -25,6 +25,8 @@ use super::placement::{Placement, Placer};
 use super::prefix::RequestPrefix;
 use super::presence::find_in_payload;
 use super::record_store::Storage;
+use super::shown::{Shown, add_own_texts, new_records};
+use super::tail::{Tail, tail_has_output, tail_parts};
 use crate::link::Link;
 use crate::transcript::Item;
 
@@ -70,21 +72,6 @@ struct LastRequest {
     trace: Option<Arc<Trace>>,
     /// Each with its fingerprint.
     notes: Vec<(Key, String)>,
-}
-
-/// A block that is stored nowhere.
-struct Tail {
-    text: String,
-    model: Model,
-    /// It holds command output, and the model is one whose system messages must not.
-    avoids_system: bool,
-}
-
-/// What the system prompt holds of ours, after all extensions have had their turn.
-struct Shown<'a> {
-    values: Vec<(&'a Key, &'a Value)>,
-    /// Another extension removed these.
-    lost_sections: Vec<&'a str>,
 }
 
 impl Delivery {
@@ -340,69 +327,9 @@ impl Delivery {
     }
 }
 
-impl<'a> Shown<'a> {
-    fn in_prompt(head: &'a Head, leading: Option<&'a LeadingText>, prompt: &SystemPrompt) -> Self {
-        let (mut values, mut lost_sections) = head.in_prompt(prompt);
-        if let Some(LeadingText { text: Ok(Text { key, value: Some(value), .. }), .. }) = leading {
-            if prompt.shows(LEADING_SECTION, &value.markup) {
-                values.push((key, value));
-            } else {
-                lost_sections.push(LEADING_SECTION);
-            }
-        }
-        Self { values, lost_sections }
-    }
-}
-
-/// Puts the legend and the leading text in front of the features' texts.
-fn add_own_texts(brief: &mut Brief, head: &Head, leading: Option<&LeadingText>, shown: &Shown) {
-    let needs_legend = !brief.texts.is_empty() || shown.lost_sections.contains(&LEADING_SECTION);
-    match leading.map(|leading| &leading.text) {
-        Some(Ok(text)) => brief.texts.insert(0, text.clone()),
-        Some(Err(absent)) => brief.skipped.push(absent.clone()),
-        None => {}
-    }
-    if needs_legend {
-        brief.texts.insert(0, block::legend(&head.mark));
-    }
-}
-
-/// What stands in for lost sections gets a record of its own, since it lapses when they return.
-fn new_records(updates: Vec<Update>, head: &Head, shown: &Shown, keeps_output_apart: bool) -> Vec<Record> {
-    let is_lost = |section: &str| section == LEADING_SECTION || shown.lost_sections.contains(&section);
-    let (stand_ins, others): (Vec<_>, Vec<_>) =
-        updates.into_iter().partition(|update| update.key.section.as_deref().is_some_and(is_lost));
-    let mut records = Vec::new();
-    for (updates, stand_in) in [(stand_ins, true), (others, false)] {
-        let (output, rest): (Vec<_>, Vec<_>) =
-            updates.into_iter().partition(|update| keeps_output_apart && update.nature == Nature::Output);
-        for updates in [output, rest].into_iter().filter(|updates| !updates.is_empty()) {
-            records.push(Record { stand_in, ..Record::new(&head.mark, updates) });
-        }
-    }
-    records
-}
-
-/// The updates that found no anchor, and then the unsaved texts.
-fn tail_parts<'a>(updates: &'a [Update], texts: &'a [Text]) -> Vec<Part<'a>> {
-    let mut parts: Vec<_> = updates.iter().map(Update::part).collect();
-    for text in texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved) {
-        if let Some(value) = &text.value {
-            parts.push(Part { key: &text.key, markup: &value.markup, is_fact: value.body.is_some() });
-        }
-    }
-    parts
-}
-
 fn notes_among(updates: &[Update]) -> impl Iterator<Item = (Key, String)> {
     updates.iter().filter_map(|update| match &update.said {
         Said::Note(fingerprint) => Some((update.key.clone(), fingerprint.clone())),
         _ => None,
     })
-}
-
-fn tail_has_output(updates: &[Update], texts: &[Text]) -> bool {
-    let unsaved = texts.iter().filter(|text| text.lifetime == Lifetime::Unsaved);
-    let of_unsaved = unsaved.filter_map(|text| Some(text.value.as_ref()?.nature));
-    updates.iter().map(|update| update.nature).chain(of_unsaved).any(|nature| nature == Nature::Output)
 }

@@ -19,7 +19,9 @@ mod presence;
 #[cfg(test)]
 mod properties;
 mod record_store;
+mod shown;
 mod snapshot;
+mod tail;
 
 use base::brief::{LEADING_SECTION, LEGEND_SECTION};
 pub use branch::{Delivery, Plan};
