@@ -42,7 +42,7 @@ test("every stored format opens whole", async (t) => {
     new RegExp(`^Add a button.*mark="${mark}".*stored value.*routing_note.*Stored rule`, "s"),
   );
   assert.equal(pi.status("feature-category"), "lightweight-feature");
-  assert.match(await pi.command("/suggester status"), /1 key files.*1 passed over/s);
+  assert.match(await pi.command("/suggester status"), /1 key file.*1 passed over/s);
   assert.match(await pi.command("/suggester ab stats"), /default +1 +0.*mine +0 +1/s);
   assert.match(await pi.command("/suggester variant"), /mine/);
   assert.match(await pi.command("/prefill status"), /^Choice: a/);

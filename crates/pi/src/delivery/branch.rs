@@ -281,15 +281,18 @@ impl Delivery {
             return Vec::new();
         }
         let presences = find_in_payload(&fresh, link).await;
-        let mut names = Vec::new();
+        let mut missing = Vec::new();
         for (placed, presence) in fresh.iter().zip(&presences) {
             if *presence == Presence::NotDelivered {
                 self.missing.insert(placed.key.clone());
-                names.push(placed.title());
+                missing.push(placed);
             } else {
                 self.missing.remove(&placed.key);
             }
         }
+        // The user's own come first.
+        missing.sort_by_key(|placed| placed.origin.title.is_none());
+        let names: Vec<_> = missing.iter().map(|placed| placed.title()).collect();
         if let Some(first) = names.first() {
             let text = format!(
                 "not in the request as it was sent, so another extension removed it: {}. See /brief",

@@ -104,6 +104,8 @@ mod tests {
             "[suggestion]Run the tests[/suggestion]",
             "[User] Run the tests",
             "<next_user_message>Run the tests</next_user_message>",
+            "<user_message>\nRun the tests\n</user_message>",
+            "<user_message>\nRun the tests",
             "* Run the tests",
             "<message>\nRun the tests\n</message>",
             "<think>Hm: tests.</think>\n```text\nRun the tests\n```",

@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::run::run;
-use crate::suggester::activation::NAME;
+use super::run::{STATUS_KEY, run};
+
 use crate::suggester::config::LogLevel;
 use crate::suggester::seed::ReseedReason;
 use crate::suggester::setup::Setup;
@@ -74,7 +74,7 @@ impl RunRequest {
             setup.log.write(LogLevel::Error, "reseed.failed", json!({ "reason": error.to_string() }));
             setup.set_warning(Some(format!("no seed was made: {error}")));
         }
-        setup.context.ui.set_status(NAME, None);
+        setup.context.ui.set_status(STATUS_KEY, None);
         if !stop.is_cancelled() {
             setup.draw().await;
         }

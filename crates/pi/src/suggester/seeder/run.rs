@@ -13,10 +13,13 @@ use serde_json::json;
 use super::digest;
 use super::explore::Exploration;
 use super::repo::Repo;
-use crate::suggester::activation::NAME;
+
 use crate::suggester::meter::JobError;
 use crate::suggester::seed::{self, ReseedReason, Seed, Staleness};
 use crate::suggester::setup::Setup;
+
+/// Not the suggester's own, which shows its cost meanwhile.
+pub const STATUS_KEY: &str = "seeder";
 
 /// After a failed run, only `/suggester reseed` starts another this soon.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(3_600);
@@ -69,7 +72,7 @@ pub async fn run(setup: &Setup, asked: Option<ReseedReason>) -> Result<(), JobEr
     log("reseed.started");
     log("seeder.run.started");
     let status = Status { text: "seeding…".into(), is_notable: true, detail: None };
-    setup.context.ui.set_status(NAME, Some(status));
+    setup.context.ui.set_status(STATUS_KEY, Some(status));
     let explored = Exploration::new(setup, &run_id, repo).run(&model, &digest, &earlier).await;
     // The next session has a budget of its own.
     if !matches!(explored, Ok(_) | Err(JobError::Budget { .. })) {
