@@ -43,7 +43,7 @@ const PROJECTS = [
   ["Crumb", "A recipe scaler for bakeries, which converts weights and costs.", /recipe|baker/i],
 ];
 
-/** Right means the right side of the one line that routing acts on: feature or not. */
+/** Right means the right side of the one line that routing acts on: feature or not. None is a release. */
 export const classifier = {
   baselines: [],
   mostCases: REQUESTS.length,
@@ -66,7 +66,8 @@ export const classifier = {
         const dollars = entries.find(({ type }) => type === "usage")?.usage.cost.total ?? 0;
         return { text: `${kind}, by ${by}`, calls: [], dollars };
       },
-      isRight: ({ text }) => text.endsWith("by model") && text.startsWith("feature") === isFeature,
+      isRight: ({ text }) =>
+        text.endsWith("by model") && !text.startsWith("release") && text.startsWith("feature") === isFeature,
     };
   },
 };
