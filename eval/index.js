@@ -1,4 +1,5 @@
 // `npm run eval -- --model PROVIDER/ID [NAME…]` has a real model read pi-brief's texts, and scores its replies.
+import "./patience.js";
 import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
