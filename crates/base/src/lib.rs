@@ -27,6 +27,7 @@ pub mod shell;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;
+pub mod texts;
 pub mod wording;
 
 mod background;

@@ -1,6 +1,7 @@
 //! Every word that the engine itself says to a model. `npm run eval` measures how they are read.
 
 use base::text::ENVELOPE_TAG;
+use base::texts::{current_value, in_words};
 
 /// The result of a call that the gate held, for the model and the user. A phrase is as in "the rule sql".
 pub fn held(phrases: &[String]) -> String {
@@ -41,11 +42,6 @@ pub enum Source {
 pub const AT_START: &str = "Added at the start:";
 pub const AT_END: &str = "Added at the end:";
 
-/// `git_branch` reads as "git branch".
-fn in_words(tag: &str) -> String {
-    tag.replace('_', " ")
-}
-
 /// How a sentence about a fact begins. The label comes first, so that it is read before the output.
 fn subject(tag: &str, source: Source) -> String {
     match source {
@@ -57,11 +53,7 @@ fn subject(tag: &str, source: Source) -> String {
 pub fn changed_to(tag: &str, source: Source, old: Option<&str>, new: &str) -> String {
     let subject = subject(tag, source);
     let step = old.map(|old| format!(" from {old} to {new}")).unwrap_or_default();
-    let name = in_words(tag);
-    format!(
-        "{subject} has changed{step}. The current {} is now: {new}",
-        name.strip_prefix("current ").unwrap_or(&name)
-    )
+    format!("{subject} has changed{step}. {}", current_value(tag, new))
 }
 
 pub fn changed_to_element(tag: &str, element: &str) -> String {

@@ -30,8 +30,7 @@ pub fn nothing_is_coming(tag: &str) -> String {
 
 /// After the withdrawal of a fact. A small model follows this form, and ignores "no longer applies".
 pub fn now_unknown(tag: &str) -> String {
-    let name = tag.replace('_', " ");
-    format!("The current {} is now: unknown", name.strip_prefix("current ").unwrap_or(&name))
+    base::texts::current_value(tag, "unknown")
 }
 
 #[cfg(test)]
