@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import * as audit from "./audit.js";
 import * as commands from "./commands.js";
 import * as facts from "./facts.js";
+import * as hooks from "./hooks.js";
 import * as inspector from "./inspector.js";
 import * as llama from "./llama.js";
 import * as manyRules from "./many-rules.js";
@@ -23,6 +24,7 @@ const all = {
   ...rules,
   ...manyRules,
   ...commands,
+  ...hooks,
   ...llama,
   ...whole,
 };

@@ -6,6 +6,7 @@ import { zstdDecompressSync } from "node:zlib";
 import { WebSocketServer } from "ws";
 import anthropic from "./apis/anthropic.js";
 import bedrock from "./apis/bedrock.js";
+import codexCli from "./apis/codex-cli.js";
 import completions from "./apis/completions.js";
 import gateway from "./apis/gateway.js";
 import gemini from "./apis/gemini.js";
@@ -15,9 +16,9 @@ import responses from "./apis/responses.js";
 import { usageOf } from "./cache.js";
 import { Request } from "./request.js";
 import { demand, Refusal } from "./rules.js";
-import { ALL_TARGETS, modelOf } from "./targets.js";
+import { AGENT_TARGETS, ALL_TARGETS, modelOf } from "./targets.js";
 
-const WIRES = { anthropic, bedrock, completions, gateway, gemini, interactions, mistral, responses };
+const WIRES = { anthropic, bedrock, codexCli, completions, gateway, gemini, interactions, mistral, responses };
 
 export const call = (name, args) => ({ calls: [{ name, args }] });
 export const bash = (command) => call("bash", { command });
@@ -75,7 +76,8 @@ export class Provider extends EventEmitter {
   async #answer({ url, headers }, json, closed) {
     const at = performance.now();
     const target = url.split("/")[1];
-    const wire = WIRES[ALL_TARGETS[target].wire];
+    const { wire: format, compat = {} } = ALL_TARGETS[target] ?? AGENT_TARGETS[target];
+    const wire = WIRES[format];
     const sent = JSON.parse(json);
     const thread = wire.continues?.(sent);
     let request;
@@ -83,7 +85,7 @@ export class Provider extends EventEmitter {
       demand(!thread || this.#threads.has(thread), "the conversation to continue is unknown");
       const body = thread ? wire.resume(sent, this.#threads.get(thread)) : sent;
       const fields = { at, target, closed, headers, body, bytes: json.length, continued: Boolean(thread) };
-      request = new Request(fields, wire.read(body, ALL_TARGETS[target].compat ?? {}, modelOf(target)));
+      request = new Request(fields, wire.read(body, compat, modelOf(target)));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.refusals.push(`${target}: ${error.message}`);

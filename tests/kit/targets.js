@@ -57,6 +57,12 @@ export const ALL_TARGETS = {
   gateway: { api: "pi-messages", wire: "gateway" },
 };
 
+/** For the agents that pi-brief reaches through hooks. */
+export const AGENT_TARGETS = {
+  "claude-code": { wire: "anthropic", compat: mid },
+  "codex-cli": { wire: "codexCli" },
+};
+
 export const modelOf = (target) => ALL_TARGETS[target]?.model ?? "m";
 
 /** The content of Pi's `models.json`. `model` overrides fields of every model. */

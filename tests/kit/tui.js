@@ -7,11 +7,16 @@ import { promisify } from "node:util";
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 export class Tui {
-  static async start(box, { columns = 80, rows = 24, env, cwd = "work", ...options } = {}) {
+  static start(box, options = {}) {
+    return Tui.open(box, [box.piCommand[0], ...box.piArgs(options)], options);
+  }
+
+  /** Any program with its arguments. */
+  static async open(box, program, { columns = 80, rows = 24, env, cwd = "work" } = {}) {
     const tui = new Tui();
     box.write({ "tmux.conf": "set -g extended-keys on\nset -g status off\n" });
     tui.base = ["-u", "-S", box.path(`tmux-${box.running.length}.sock`), "-f", box.path("tmux.conf")];
-    const command = ["new-session", "-x", columns, "-y", rows, box.piCommand[0], ...box.piArgs(options)].map(String);
+    const command = ["new-session", "-x", columns, "-y", rows, ...program].map(String);
     // In control mode tmux reports each write to the screen, so waiting needs no polling.
     tui.client = spawn("tmux", [...tui.base, "-C", ...command], {
       cwd: box.path(cwd),

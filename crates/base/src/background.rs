@@ -29,6 +29,10 @@ impl Background {
         self.tasks.spawn(async { tokio::task::spawn_blocking(move || work(&cancel)).await });
     }
 
+    pub fn task_count(&self) -> usize {
+        self.tasks.len()
+    }
+
     pub fn cancel(&self) {
         self.cancel.cancel();
     }

@@ -25,6 +25,10 @@ impl Branch {
         *self.entries.lock() = entries;
     }
 
+    pub fn entries(&self) -> Vec<Entry> {
+        self.entries.lock().clone()
+    }
+
     pub fn append(&self, custom_type: &str, data: impl Serialize) {
         let entry = Entry::new(custom_type, data);
         self.entries.lock().push(entry.clone());

@@ -9,6 +9,10 @@ pub const LEGEND_SECTION: &str = "operator_context";
 /// The prompt section that holds a [`LeadingText`].
 pub const LEADING_SECTION: &str = "system_profile";
 
+const BUILT_IN: &str = "built in";
+/// Why a text is left out where [`crate::Agent::stores_all`] holds.
+pub const NOT_SAVABLE: &str = "it may not be saved, and this agent logs all that it is told";
+
 /// What the features are asked for.
 #[derive(Debug, Clone, Copy)]
 pub enum Need<'a> {
@@ -174,7 +178,11 @@ impl Origin {
     }
 
     pub fn built_in(feature: &'static str, reason: impl Into<String>) -> Self {
-        Self::new(feature, "built in", reason)
+        Self::new(feature, BUILT_IN, reason)
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.source == BUILT_IN
     }
 }
 

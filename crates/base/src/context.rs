@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -14,6 +15,7 @@ use crate::files::{AllowWith, Reader, Workspace};
 use crate::model::Model;
 use crate::notices::Notices;
 use crate::ports::{Absent, Conversation, Models, Progress, Registries, Ui};
+use crate::process::{Attached, Processes};
 use crate::recorded::Recordings;
 use crate::settings::{Settings, SettingsKey};
 use crate::shell::Shell;
@@ -31,6 +33,7 @@ pub struct Context {
     pub models: Arc<dyn Models>,
     pub conversation: Arc<dyn Conversation>,
     pub recordings: Arc<dyn Recordings>,
+    pub processes: Arc<dyn Processes>,
     pub notices: Arc<Notices>,
     /// Empty outside a session.
     pub branch: Arc<Branch>,
@@ -56,6 +59,10 @@ pub struct Agent {
     pub shell_name: String,
     pub flags: Flags,
     pub is_subagent: bool,
+    /// It stores all that the model is told, so no text can stay unsaved.
+    pub stores_all: bool,
+    /// It gives up on us after a while, so no request may wait longer than this, whatever the user has set.
+    pub patience: Option<Duration>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -109,6 +116,7 @@ impl Context {
             models: Arc::new(Absent),
             conversation: Arc::new(Absent),
             recordings: Arc::new(Absent),
+            processes: Arc::new(Attached),
             branch: Arc::new(Branch::new(Arc::new(Absent), Arc::clone(&notices))),
             notices,
             background: Background::default(),

@@ -48,6 +48,11 @@ impl Dialogs<'_> {
         self.ui.kind() == UiKind::Screen
     }
 
+    /// Whether someone may be watching the agent, and would notice a wait.
+    pub fn is_watched(self) -> bool {
+        matches!(self.ui.kind(), UiKind::Screen | UiKind::OtherAgent)
+    }
+
     pub fn notify(self, level: Level, text: &str) {
         self.ui.notify(level, &printable(text));
     }

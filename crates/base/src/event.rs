@@ -11,6 +11,10 @@ pub enum Event<'a> {
     BranchLeft,
     /// The feature begins on a branch: in a new or resumed session, after a move, or as it is switched on.
     BranchOpened,
+    /// The branch has turned out to hold entries of an ancestor.
+    EntriesAdded,
+    /// Its state was taken up by a new process.
+    Restored,
     /// The session began.
     Opened {
         /// As the agent's program started, and not by a reload, resume or fork inside it.
@@ -42,7 +46,7 @@ pub enum Event<'a> {
     UserRan(&'a Action),
     /// The model has written this.
     Replied(&'a str),
-    /// The older messages have been replaced by a summary.
+    /// Messages are gone: a summary has replaced them, or another agent has rewound.
     Compacted,
     /// The files are about to be read again.
     Reloading,

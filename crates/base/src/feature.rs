@@ -63,6 +63,21 @@ pub trait Feature: Sized + Send + Sync + 'static {
         Judgement::default()
     }
 
+    /// What it has read, for [`Self::unpack`] in another process of the same program. Without this, that
+    /// process reads the files again.
+    fn pack(&self) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn unpack(_bytes: &[u8]) -> Option<Self> {
+        None
+    }
+
+    /// Whether it has read further files since it was loaded or unpacked.
+    fn has_read_more(&self) -> bool {
+        false
+    }
+
     /// What it has to tell the model, in a word or two for the user, such as "3 rules".
     fn in_use(&self, _memory: &Memory<Self::State>, _context: &Context) -> Option<String> {
         None
@@ -101,6 +116,8 @@ pub struct Declaration {
     pub check: for<'a> fn(&'a Context) -> BoxFuture<'a, Vec<Problem>>,
     /// It then loads in the background as the session opens, and again only when one of its files changes.
     pub is_slow_to_load: bool,
+    /// It only adds to the conversation and judges calls, which other agents let a hook do.
+    pub works_through_hooks: bool,
 }
 
 impl Declaration {
@@ -121,6 +138,7 @@ impl Declaration {
             survey: |_, _| {},
             check: |_| ready(Vec::new()),
             is_slow_to_load: false,
+            works_through_hooks: false,
         }
     }
 }

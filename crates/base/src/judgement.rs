@@ -10,8 +10,15 @@ pub struct Judgement {
     /// The action is held unless the model has seen these.
     pub notes: Vec<DueNote>,
     pub refusal: Option<Refusal>,
+    pub confirmation: Option<Confirmation>,
+}
+
+/// The action needs the user's consent.
+pub struct Confirmation {
+    /// Why, for an agent that asks by itself. The model may read it too.
+    pub reason: String,
     /// Asks the user. It is awaited only if nothing else stops the action, so that nobody is asked twice.
-    pub confirmation: Option<BoxFuture<'static, Option<Refusal>>>,
+    pub asking: BoxFuture<'static, Option<Refusal>>,
 }
 
 pub struct DueNote {

@@ -85,7 +85,9 @@ impl Notices {
         let topic = format!("{topic} approval");
         let mut reminders = Vec::new();
         if !findings.denied {
-            reminders = findings.reminders(AllowWith::SlashCommand);
+            let is_elsewhere = self.ui.kind() == UiKind::OtherAgent;
+            reminders =
+                findings.reminders(if is_elsewhere { AllowWith::Program } else { AllowWith::SlashCommand });
         }
         if let Some(deferred) = self.deferred.lock().as_mut() {
             deferred.insert(topic, reminders);

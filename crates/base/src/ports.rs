@@ -127,6 +127,8 @@ pub enum UiKind {
     Dialogs,
     /// Someone sits at a shell, and can type a line or edit a text.
     Shell,
+    /// Someone may sit at another agent, which shows our notices and has none of our commands.
+    OtherAgent,
     Unattended,
 }
 

@@ -59,6 +59,44 @@ impl From<io::Error> for Failure {
     }
 }
 
+/// Names one run of a command, in whichever process asks about it.
+#[derive(Debug, Clone)]
+pub struct Ticket {
+    pub job: String,
+    pub run: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Ran {
+    pub outcome: Result<String, Failure>,
+    pub took: Duration,
+}
+
+/// Where commands run.
+pub trait Processes: Send + Sync {
+    /// Blocks until the run ends. It starts the command unless that has begun.
+    fn run(&self, ticket: &Ticket, command: Command, limits: Limits, cancel: &CancellationToken) -> Ran;
+
+    /// Whether an earlier process has started this run.
+    fn has_begun(&self, _ticket: &Ticket) -> bool {
+        false
+    }
+}
+
+/// Runs commands as children, which end with this process.
+pub struct Attached;
+
+impl Processes for Attached {
+    fn run(&self, _: &Ticket, command: Command, limits: Limits, cancel: &CancellationToken) -> Ran {
+        timed(command, limits, cancel)
+    }
+}
+
+pub fn timed(command: Command, limits: Limits, cancel: &CancellationToken) -> Ran {
+    let began = Instant::now();
+    Ran { outcome: run(command, limits, cancel), took: began.elapsed() }
+}
+
 struct Group(Box<dyn ChildWrapper>);
 
 impl Group {

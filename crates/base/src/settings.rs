@@ -98,7 +98,7 @@ impl SettingsKey {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Settings {
     merged: Value,
     /// Without what any project sets.

@@ -23,6 +23,14 @@ const PERSIST: &str = "pi-persist";
 fn main() -> ExitCode {
     let mut words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    match words.first().map(String::as_str) {
+        Some(hooks::VERB) => return answer_hook(&words[1..]),
+        Some(hooks::HELPER) => {
+            return hooks::run_helper(std::env::args_os().skip(2))
+                .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+        }
+        _ => {}
+    }
     let is_persist = words.first().is_some_and(|word| word == PERSIST);
     if is_persist {
         words.remove(0);
@@ -40,6 +48,15 @@ fn main() -> ExitCode {
         _ => run(&program, "persist", &matches),
     };
     result.unwrap_or_else(|error| fail(&error, is_persist.then(grammar)))
+}
+
+/// It always succeeds, since an agent takes a failure for a refusal.
+fn answer_hook(words: &[String]) -> ExitCode {
+    let answer = hooks::respond(words, std::io::stdin().lock(), Program::default().settings_keys());
+    if !answer.is_empty() {
+        print(&answer);
+    }
+    ExitCode::SUCCESS
 }
 
 fn refuse_words(error: clap::Error, persist: Option<Command>) -> ExitCode {

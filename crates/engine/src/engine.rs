@@ -1,6 +1,6 @@
 //! Takes each event to the features that are on, and collects what they say.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use base::Context;
@@ -10,16 +10,14 @@ use base::error::{Location, Problem};
 use base::event::Event;
 use base::feature::{Declaration, Original, Sign};
 use base::files::Findings;
-use base::judgement::Refusal;
-use base::notices::Told;
+use base::judgement::{Confirmation, DueNote, Refusal};
+
 use base::ports::Level;
 use base::settings::{self, Settings, SettingsKey};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::gate::Gate;
 use crate::slot::Slot;
@@ -32,13 +30,13 @@ const FOREIGN_ROOT: &str =
     "not read, because another user owns that repository; start Pi in its root to use it";
 
 pub struct Engine {
-    slots: Vec<Arc<Slot>>,
+    pub(crate) slots: Vec<Arc<Slot>>,
     /// The features', and then the host's.
     declarations: Arc<[Declaration]>,
-    settings: Mutex<Settings>,
-    left_to_original: Mutex<BTreeSet<String>>,
+    pub(crate) settings: Mutex<Settings>,
+    pub(crate) left_to_original: Mutex<BTreeSet<String>>,
     unfinished_opening: Mutex<Option<UnfinishedOpening>>,
-    gate: Mutex<Gate>,
+    pub(crate) gate: Mutex<Gate>,
     stopwatch: Mutex<Stopwatch>,
 }
 
@@ -60,14 +58,11 @@ struct SlowLoad {
     findings: Findings,
 }
 
-/// All that an engine remembers, for a host that starts a new process for each event.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Saved {
-    /// Of the features that are on, by name.
-    states: BTreeMap<String, Value>,
-    left_to_original: BTreeSet<String>,
-    gate: Gate,
-    told: Told,
+/// What may become of an action.
+pub enum Ruling {
+    Refused(Refusal),
+    /// It may run once the user has agreed to each of these.
+    Allowed(Vec<Confirmation>),
 }
 
 impl Engine {
@@ -251,34 +246,50 @@ impl Engine {
         self.gate.lock().next_reply(notes);
     }
 
+    /// The last request has turned out to hold these.
+    pub fn revise_notes(&self, notes: Vec<(Key, String)>) {
+        self.gate.lock().notes = notes;
+    }
+
+    /// For a host that cannot remember what it has sent, and would hold a call for ever.
+    pub fn open_gate(&self) {
+        self.gate.lock().is_open = true;
+    }
+
     /// Why the action must not run, if anything speaks against it. This may wait for a verdict or for the user.
     pub async fn judge(&self, action: &Action, context: &Context) -> Option<Refusal> {
+        let confirmations = match self.examine(action, Vec::new(), context).await {
+            Ruling::Refused(refusal) => return Some(refusal),
+            Ruling::Allowed(confirmations) => confirmations,
+        };
+        for confirmation in confirmations {
+            if let Some(refusal) = confirmation.asking.await {
+                return Some(refusal);
+            }
+        }
+        None
+    }
+
+    /// The same without asking the user. `notes` are what the host itself has yet to get to the model.
+    pub async fn examine(&self, action: &Action, mut notes: Vec<DueNote>, context: &Context) -> Ruling {
         let features: Vec<_> = self.slots.iter().filter_map(|slot| slot.loaded()).collect();
         if !action.is_read_only && action.script_id.is_none() {
             for feature in &features {
                 feature.settle(context).await;
             }
         }
-        let mut notes = Vec::new();
+
         let mut confirmations = Vec::new();
         for feature in &features {
             let judgement = feature.on_action(action, context);
-            if judgement.refusal.is_some() {
+            if let Some(refusal) = judgement.refusal {
                 self.gate.lock().refused(action);
-                return judgement.refusal;
+                return Ruling::Refused(refusal);
             }
             notes.extend(judgement.notes);
             confirmations.extend(judgement.confirmation);
         }
-        if let Some(refusal) = self.gate.lock().judge(action, &notes) {
-            return Some(refusal);
-        }
-        for confirmation in confirmations {
-            if let Some(refusal) = confirmation.await {
-                return Some(refusal);
-            }
-        }
-        None
+        self.gate.lock().judge(action, &notes).map_or(Ruling::Allowed(confirmations), Ruling::Refused)
     }
 
     /// What the model has yet to do, when it has finished by itself.
@@ -344,33 +355,6 @@ impl Engine {
 
     pub fn timings(&self) -> Vec<Timing> {
         self.stopwatch.lock().timings()
-    }
-
-    pub fn save(&self, context: &Context) -> serde_json::Result<Saved> {
-        let mut states = BTreeMap::new();
-        for slot in &self.slots {
-            if let Some(state) = slot.save()? {
-                states.insert(slot.name().to_owned(), state);
-            }
-        }
-        Ok(Saved {
-            states,
-            left_to_original: self.left_to_original.lock().clone(),
-            gate: self.gate.lock().clone(),
-            told: context.notices.save(),
-        })
-    }
-
-    /// Takes the place of [`Self::open`] in a new process.
-    pub async fn restore(&self, saved: Saved, context: &Context) -> serde_json::Result<()> {
-        for slot in &self.slots {
-            slot.restore(saved.states.get(slot.name()))?;
-        }
-        *self.left_to_original.lock() = saved.left_to_original;
-        *self.gate.lock() = saved.gate;
-        context.notices.restore(saved.told);
-        self.load(context).await;
-        Ok(())
     }
 }
 

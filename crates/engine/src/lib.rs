@@ -2,6 +2,8 @@
 
 pub mod block;
 pub mod commands;
+pub mod line;
+pub mod mark;
 pub mod planner;
 pub mod texts;
 pub mod trace;
@@ -15,11 +17,13 @@ mod gate;
 mod held_work;
 mod init;
 mod list;
+mod saving;
 mod slot;
 mod stopwatch;
 mod survey;
 mod welcome;
 
-pub use engine::{Engine, Opening, Saved};
-pub use list::features;
+pub use engine::{Engine, Opening, Ruling};
+pub use list::{features, features_for_hooks};
+pub use saving::Saved;
 pub use slot::Slot;

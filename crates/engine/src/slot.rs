@@ -1,5 +1,6 @@
 //! One feature as the engine holds it, without its type.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use base::action::Action;
@@ -10,8 +11,10 @@ use base::files::{Findings, Reader, Stamps, Workspace};
 use base::judgement::Judgement;
 use base::ports::BoxFuture;
 use base::settings::Settings;
+use base::text::sha256;
 use base::{Context, Memory};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub struct Slot {
@@ -27,13 +30,23 @@ struct Status {
     loaded: Option<Arc<dyn Loaded>>,
     /// Of a feature that is slow to load.
     loaded_from: Option<Arc<Inputs>>,
+    is_unpacked: bool,
 }
 
 /// All that loading depends on.
+#[derive(Serialize, Deserialize)]
 struct Inputs {
-    workspace: Workspace,
-    settings: Settings,
+    /// Of the workspace and the settings.
+    digest: String,
     stamps: Stamps,
+}
+
+/// What one feature has read.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Pack<'a> {
+    inputs: Option<Arc<Inputs>>,
+    #[serde(borrow)]
+    feature: Cow<'a, [u8]>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -48,6 +61,7 @@ enum Switch {
 /// The part of [`Feature`] that needs no files.
 trait AnyFeature: Send + Sync {
     fn load(&self, reader: &mut Reader, settings: &Settings) -> Arc<dyn Loaded>;
+    fn unpack(&self, bytes: &[u8]) -> Option<Arc<dyn Loaded>>;
     fn forget(&self);
     fn save(&self) -> serde_json::Result<Value>;
     fn restore(&self, saved: &Value) -> serde_json::Result<()>;
@@ -62,6 +76,8 @@ pub(crate) trait Loaded: Send + Sync {
     fn on_action(&self, action: &Action, context: &Context) -> Judgement;
     fn in_use(&self, context: &Context) -> Option<String>;
     fn before_end(&self, context: &Context) -> Option<String>;
+    fn pack(&self) -> Option<Vec<u8>>;
+    fn has_read_more(&self) -> bool;
 }
 
 impl Slot {
@@ -88,25 +104,23 @@ impl Slot {
 
     pub(crate) fn load(&self, reader: &mut Reader, settings: &Settings) {
         let loaded = self.feature.load(reader, settings);
-        self.status.lock().loaded = Some(loaded);
+        let mut status = self.status.lock();
+        status.loaded = Some(loaded);
+        status.is_unpacked = false;
     }
 
     /// Gives what reading turned up, if anything had to be read.
     pub(crate) fn load_if_changed(&self, workspace: &Workspace, settings: &Settings) -> Option<Findings> {
         let last = self.status.lock().loaded_from.clone();
-        if let Some(last) = last
-            && last.workspace == *workspace
-            && last.settings == *settings
-            && last.stamps.are_current()
-        {
+        let digest = sha256(format!("{workspace:?}{settings:?}"));
+        if last.is_some_and(|last| last.digest == digest && last.stamps.are_current()) {
             return None;
         }
         let mut reader = Reader::new(workspace);
         self.load(&mut reader, settings);
         let mut findings = reader.finish();
         let stamps = std::mem::take(&mut findings.stamps);
-        let inputs = Inputs { workspace: workspace.clone(), settings: settings.clone(), stamps };
-        self.status.lock().loaded_from = Some(Arc::new(inputs));
+        self.status.lock().loaded_from = Some(Arc::new(Inputs { digest, stamps }));
         Some(findings)
     }
 
@@ -141,6 +155,26 @@ impl Slot {
         is_on.then(|| self.feature.save()).transpose()
     }
 
+    pub(crate) fn needs_packing(&self) -> bool {
+        let status = self.status.lock();
+        self.is_slow()
+            && status.loaded.as_ref().is_some_and(|loaded| !status.is_unpacked || loaded.has_read_more())
+    }
+
+    pub(crate) fn pack(&self) -> Option<Pack<'static>> {
+        let feature = self.loaded()?.pack()?.into();
+        Some(Pack { inputs: self.status.lock().loaded_from.clone(), feature })
+    }
+
+    /// Returns whether that worked.
+    pub(crate) fn unpack(&self, pack: Pack) -> bool {
+        let mut status = self.status.lock();
+        status.loaded = self.feature.unpack(&pack.feature);
+        status.is_unpacked = status.loaded.is_some();
+        status.loaded_from = pack.inputs.filter(|_| status.is_unpacked);
+        status.is_unpacked
+    }
+
     pub(crate) fn restore(&self, saved: Option<&Value>) -> serde_json::Result<()> {
         self.status.lock().switch = if saved.is_some() { Switch::On } else { Switch::Off };
         saved.map_or(Ok(()), |saved| self.feature.restore(saved))
@@ -157,6 +191,10 @@ struct WithFiles<F: Feature> {
 impl<F: Feature> AnyFeature for WithoutFiles<F> {
     fn load(&self, reader: &mut Reader, settings: &Settings) -> Arc<dyn Loaded> {
         Arc::new(WithFiles { feature: F::load(reader, settings), memory: self.0.clone() })
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Option<Arc<dyn Loaded>> {
+        Some(Arc::new(WithFiles { feature: F::unpack(bytes)?, memory: self.0.clone() }))
     }
 
     fn forget(&self) {
@@ -199,5 +237,13 @@ impl<F: Feature> Loaded for WithFiles<F> {
 
     fn before_end(&self, context: &Context) -> Option<String> {
         self.feature.before_end(&self.memory, context)
+    }
+
+    fn pack(&self) -> Option<Vec<u8>> {
+        self.feature.pack()
+    }
+
+    fn has_read_more(&self) -> bool {
+        self.feature.has_read_more()
     }
 }

@@ -52,7 +52,7 @@ pub enum News {
 }
 
 impl News {
-    fn of(text: &Text) -> Self {
+    pub fn of(text: &Text) -> Self {
         let (Some(value), Some(_)) = (&text.value, &text.origin.title) else { return Self::Never };
         match &value.body {
             _ if text.lifetime == Lifetime::Note => Self::EachCopy,
@@ -75,6 +75,8 @@ pub enum Place {
         stand_in: bool,
     },
     Tail,
+    /// Another agent places it.
+    Hook,
 }
 
 impl Placed {
@@ -155,6 +157,7 @@ impl fmt::Display for Place {
             Self::SystemPrompt => f.write_str("system prompt"),
             Self::BeforeConversation => f.write_str("before the conversation"),
             Self::Tail => f.write_str("unsaved tail"),
+            Self::Hook => f.write_str("added by a hook"),
             Self::Ledger { message, as_system, stand_in } => {
                 write!(f, "{} message {message}", if as_system { "after" } else { "in" })?;
                 f.write_str(if stand_in { ", as another extension replaced the prompt" } else { "" })

@@ -133,6 +133,10 @@ impl<'a> VisibleValues<'a> {
         })
     }
 
+    pub fn has(&self, text: &Text) -> bool {
+        self.current(text).is_some()
+    }
+
     pub(crate) fn get(&self, key: &Key) -> Option<&Seen<'a>> {
         self.0.get(key)
     }

@@ -76,6 +76,7 @@ struct Session {
     context: Context,
     /// Those that the conversation holds.
     notes: Vec<Key>,
+    packed: Vec<u8>,
 }
 
 fn context(scratch: &Scratch, engine: &Engine) -> Context {
@@ -95,14 +96,20 @@ impl Session {
         engine.open(Opening { is_startup: true, may_ask: false }, &context).await;
         engine.finish_opening(&context).await;
         context.background.idle().await;
-        Self { scratch, engine, context, notes: Vec::new() }
+        Self { scratch, engine, context, notes: Vec::new(), packed: Vec::new() }
     }
 
     async fn restart(&mut self) {
         let saved = serde_json::to_string(&self.engine.save(&self.context).unwrap()).unwrap();
+        if let Some(packed) = self.engine.pack() {
+            self.packed = packed;
+        }
         self.engine = Engine::new(features(), Vec::new());
         self.context = context(&self.scratch, &self.engine);
-        self.engine.restore(serde_json::from_str(&saved).unwrap(), &self.context).await.unwrap();
+        self.engine
+            .restore(serde_json::from_str(&saved).unwrap(), &self.packed, &self.context)
+            .await
+            .unwrap();
     }
 
     /// Gives all that the model and the user would be told.

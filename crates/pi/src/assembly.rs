@@ -10,7 +10,6 @@ use crate::inspect::Inspector;
 use crate::link::{Link, Unlinked};
 use crate::other_extensions::OtherExtensions;
 use crate::suggester::Suggester;
-use crate::transcript;
 
 pub struct Assembly {
     pub driver: Arc<Driver>,
@@ -28,12 +27,12 @@ impl Assembly {
     ) -> Self {
         let suggester = Arc::new(suggester);
         let driver = Arc::new(Driver::new(
-            vec![suggester.declare(), options::declare(), transcript::declare()],
+            vec![suggester.declare(), options::declare(), engine::line::declare()],
             Arc::clone(link),
             storage,
         ));
         let inspector = Arc::new(Inspector::new(Arc::clone(&driver), Arc::clone(link), others));
-        let commands = Commands::new(&driver.engine, inspector.commands());
+        let commands = Commands::new(&driver.engine, [inspector.commands(), hooks::commands()].concat());
         Self { driver, suggester, inspector, commands }
     }
 

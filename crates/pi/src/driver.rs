@@ -12,7 +12,7 @@ use base::feature::{Declaration, Sign};
 use base::judgement::Refusal;
 use base::ports::Entry;
 use engine::trace::Trace;
-use engine::{Engine, Opening};
+use engine::{Engine, Opening, line};
 use parking_lot::Mutex;
 
 use crate::delivery::options::NAME as DELIVERY;
@@ -20,7 +20,7 @@ use crate::delivery::{
     self, Delivery, HeadEdit, LineTexts, Outline, PayloadEdit, PayloadEnd, Plan, Storage, SystemPrompt,
 };
 use crate::link::{Effect, Link};
-use crate::transcript::{self, Line};
+use crate::transcript::Line;
 
 pub struct Driver {
     pub engine: Engine,
@@ -233,7 +233,7 @@ impl Driver {
     }
 
     fn switch_lines(&self) {
-        let is_on = self.engine.setting::<transcript::Options>(transcript::NAME).enabled;
+        let is_on = self.engine.setting::<line::Options>(line::NAME).enabled;
         if self.shows_lines.swap(is_on, Ordering::Relaxed) != is_on {
             self.link.tell(Effect::ShowLines { is_on });
         }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use base::error::{Location, Problem};
-use base::files::{CONFIG_FOLDER, Trust, Workspace, expand_home, json};
+use base::files::{CONFIG_FOLDER, Trust, Workspace, agent_dir, expand_home, json};
 use base::model::Model;
 use serde::Deserialize;
 
@@ -30,8 +30,7 @@ pub struct Discovered {
 /// What a Pi started in the current directory would use.
 pub fn discover() -> Result<Discovered, Problem> {
     let cwd = env::current_dir().map_err(|error| Location::file(".").problem(error))?;
-    let configured = env::var("PI_CODING_AGENT_DIR").ok().filter(|dir| !dir.is_empty());
-    let agent_dir = cwd.join(expand_home(configured.as_deref().unwrap_or("~/.pi/agent")));
+    let agent_dir = cwd.join(agent_dir());
     let start_config = cwd.join(CONFIG_FOLDER);
 
     // Pi reports its own broken settings, and falls back to the defaults.

@@ -11,6 +11,8 @@ pub struct Action {
     pub id: String,
     /// The name that users know the tool by. Features only compare and show it.
     pub tool: String,
+    /// Further names that stand for what it does, such as `write` for a patch that adds a file.
+    pub also_called: Vec<&'static str>,
     /// Absolute paths. A file that is reached by a link is here under both names.
     pub files_read: Vec<PathBuf>,
     pub files_written: Vec<Write>,

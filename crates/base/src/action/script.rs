@@ -15,18 +15,21 @@ static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 /// Their values are what a file holds, or what is searched for.
-const TEXT_KEYS: [&str; 4] = ["content", "oldText", "newText", "pattern"];
+const TEXT_KEYS: [&str; 5] = ["content", "oldText", "newText", "pattern", "justification"];
 const LONGEST_PATH: usize = 1_024;
 
 impl Action {
     /// Any string may be a path or a command, since a script can keep one in a variable.
     pub fn scripts(&mut self, code: &str, workspace: &Workspace) {
         let mut mentions = Self { is_recorded: self.is_recorded, ..Self::new(self.tool.clone()) };
-        let runs_commands = code.to_lowercase().contains("bash");
+        let runs_commands = code.to_lowercase().contains("bash") || code.contains("exec_command");
         for found in LITERAL.captures_iter(code) {
             let key = found.name("key").map_or("", |key| key.as_str());
             let Some(quoted) = found.name("string").filter(|_| !TEXT_KEYS.contains(&key)) else { continue };
             let text = decode_escapes(&quoted.as_str()[1..quoted.len() - 1]);
+            if mentions.patches(&workspace.cwd, &text, workspace) {
+                continue;
+            }
             if (key == "path" || looks_like_path(&text)) && text.len() <= LONGEST_PATH {
                 mentions.writes(&text, &Content::Unknown, workspace);
             }

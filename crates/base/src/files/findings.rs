@@ -17,8 +17,10 @@ pub struct Findings {
     pub approvals: Vec<ApprovalRequest>,
     /// The user denied this project, and wants no reminder.
     pub denied: bool,
-    /// Project files left unread because Pi does not trust the project.
+    /// Project files left unread because the agent does not trust the project.
     pub refused: Vec<PathBuf>,
+    /// The agent that refused them, unless it is Pi.
+    pub refused_by: Option<&'static str>,
     pub stamps: Stamps,
     /// Some approval is of a whole file, so that an edit to any part of it would revoke the rest.
     pub has_whole_file_approval: bool,
@@ -40,10 +42,14 @@ impl Findings {
         let named = if self.refused.len() > MOST_REFUSALS { 1 } else { MOST_REFUSALS };
         let others = self.refused.len().saturating_sub(named);
         let more = if others > 0 { format!(", and neither are {others} more files") } else { String::new() };
+        let cause = match self.refused_by {
+            Some(agent) => format!("not loaded, because {agent} does not trust this project"),
+            None => REFUSED.to_owned(),
+        };
         self.refused
             .iter()
             .take(named)
-            .map(move |path| Location::file(path).problem(format_args!("{REFUSED}{more}")))
+            .map(move |path| Location::file(path).problem(format_args!("{cause}{more}")))
     }
 
     /// One for each file that lacks approval.

@@ -70,6 +70,15 @@ pub fn read(reader: &mut Reader, file: &LayerFile) -> Option<(Source, Node)> {
     }
 }
 
+/// For the next process of a host that starts one for each event.
+pub fn save() -> Vec<Source> {
+    LAST_GOOD.lock().values().cloned().collect()
+}
+
+pub fn restore(sources: Vec<Source>) {
+    LAST_GOOD.lock().extend(sources.into_iter().map(|source| (source.path.clone(), source)));
+}
+
 fn has_content(path: &Path) -> bool {
     LAST_GOOD.lock().get(path).is_some_and(|source| source.text.contains(':'))
 }

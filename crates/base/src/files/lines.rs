@@ -1,6 +1,6 @@
 //! Private files of JSON lines, which several processes may add to.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
@@ -14,14 +14,18 @@ pub fn read_lines<T: DeserializeOwned>(path: &Path) -> Vec<T> {
     lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
 }
 
-pub fn append_line(path: &Path, value: &impl Serialize) -> io::Result<()> {
+/// Opens a file that only the user can read, and creates it and its folder if need be.
+pub fn private_file(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     super::read::refuse_special(path)?;
-    let mut options = File::options();
-    options.create(true).append(true).read(true);
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
     path.parent().map(fs::create_dir_all).transpose()?;
-    let (mut file, mut last) = (options.open(path)?, [b'\n']);
+    options.create(true).read(true).open(path)
+}
+
+pub fn append_line(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let mut file = private_file(path, File::options().append(true))?;
+    let mut last = [b'\n'];
     if file.seek(SeekFrom::End(-1)).is_ok() {
         file.read_exact(&mut last)?;
     }

@@ -9,6 +9,7 @@ pub mod strays;
 pub mod strict;
 pub mod tree;
 
+mod agent_files;
 mod approval;
 mod causes;
 mod cst;
@@ -21,24 +22,30 @@ mod lines;
 mod links;
 mod paths;
 mod project;
+mod pruning;
 mod read;
 mod reader;
 mod stamps;
 mod version;
 mod workspace;
 
+pub use agent_files::AgentFiles;
 pub use approval::{ApprovalRequest, Approvals, Permit};
 pub use causes::plain_cause;
 pub use cst::{append_object, list_property, objects_where, set_path, set_property};
 pub use edit::Editor;
 pub use findings::{AllowWith, Findings, REFUSED};
 pub use git::is_root as is_repository;
-pub use lines::{append_line, read_lines};
+pub use lines::{append_line, private_file, read_lines};
 pub use links::may_be_secret;
 pub use paths::resolve;
 pub use project::Project;
+pub use pruning::{prune, touch};
 pub use read::{decode, read_bytes, read_text, real_path, refuse_special};
 pub use reader::{MAX_ENTRIES, Reader, Source};
 pub use stamps::Stamps;
 pub use version::Version;
-pub use workspace::{CONFIG_FOLDER, LayerFile, Scope, Trust, TrustByFolder, Workspace, expand_home};
+pub use workspace::{
+    CONFIG_FOLDER, LayerFile, Scope, Trust, TrustByFolder, Workspace, agent_dir, agent_dir_of_environment,
+    expand_home,
+};

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::agent_files::AgentFiles;
 use super::approval::{APPROVALS_FILE, ApprovalRequest, Approvals, Permit};
 use super::findings::Findings;
 use super::json::{self, Node};
@@ -29,7 +30,7 @@ pub struct Reader<'a> {
     findings: Findings,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Source {
     pub scope: Scope,
     pub path: PathBuf,
@@ -76,6 +77,11 @@ impl<'a> Reader<'a> {
         self.findings.problems.push(problem);
     }
 
+    /// Takes over which paths another reader has looked at, and nothing else that it found.
+    pub fn depends_on(&mut self, other: Self) {
+        self.findings.stamps.extend(other.findings.stamps);
+    }
+
     pub fn is_file(&mut self, path: &Path) -> bool {
         self.findings.stamps.take(path).is_ok_and(|data| data.is_file())
     }
@@ -120,6 +126,8 @@ impl<'a> Reader<'a> {
             let trust = self.workspace.trust_at(path);
             if trust == Trust::Refused {
                 self.findings.refused.push(path.to_owned());
+                let agent = self.workspace.agent_files.agent;
+                self.findings.refused_by = (agent != AgentFiles::OF_PI.agent).then_some(agent);
                 return Ok(None);
             }
             let is_in_place = !is_link && path.parent().is_some_and(|folder| self.is_real(folder));

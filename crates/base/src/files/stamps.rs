@@ -5,11 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 /// Every path that was looked at, as it was then.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Stamp {
     length: u64,
     modified: Option<SystemTime>,
@@ -27,6 +29,10 @@ impl Stamps {
 
     pub fn note(&mut self, path: &Path, data: Option<&Metadata>) {
         self.0.push((path.to_owned(), data.map(Stamp::of)));
+    }
+
+    pub(super) fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
     }
 
     pub fn are_current(&self) -> bool {

@@ -7,6 +7,7 @@ use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
 
+use super::agent_files::AgentFiles;
 use super::project::Project;
 
 /// Pi's name for its folder in a project, unless it was built under another.
@@ -55,6 +56,7 @@ pub struct Workspace {
     pub project_dir: PathBuf,
     /// False under `--no-context-files`.
     pub has_context_files: bool,
+    pub agent_files: AgentFiles,
     trust_by_folder: Arc<TrustByFolder>,
     pub(super) assumes_approval: bool,
 }
@@ -77,6 +79,7 @@ impl Workspace {
             cwd,
             project: Arc::default(),
             has_context_files: true,
+            agent_files: AgentFiles::OF_PI,
             trust_by_folder: Arc::default(),
             assumes_approval: false,
         }
@@ -91,8 +94,13 @@ impl Workspace {
 
     /// With the project around the start folder, all of it trusted.
     pub fn trusting(agent_dir: PathBuf, cwd: PathBuf) -> Self {
+        Self::judged(agent_dir, cwd, |_| Trust::Trusted)
+    }
+
+    /// With the project around the start folder, and one verdict for all of it.
+    pub fn judged(agent_dir: PathBuf, cwd: PathBuf, judge: impl FnOnce(&Project) -> Trust) -> Self {
         let project = Project::find(&cwd);
-        let trust = [(project.root.clone(), Trust::Trusted)].into();
+        let trust = [(project.root.clone(), judge(&project))].into();
         Self::new(agent_dir, cwd, CONFIG_FOLDER).in_project(project, trust)
     }
 
@@ -165,6 +173,16 @@ impl Workspace {
     pub fn state_path(&self, name: &str) -> PathBuf {
         self.agent_dir.join("pi-brief").join(name)
     }
+}
+
+/// The one that the environment names, if it does.
+pub fn agent_dir_of_environment() -> Option<PathBuf> {
+    env::var("PI_CODING_AGENT_DIR").ok().filter(|dir| !dir.is_empty()).map(|dir| expand_home(&dir))
+}
+
+/// The one that Pi would use.
+pub fn agent_dir() -> PathBuf {
+    agent_dir_of_environment().unwrap_or_else(|| expand_home("~/.pi/agent"))
 }
 
 pub fn expand_home(path: &str) -> PathBuf {

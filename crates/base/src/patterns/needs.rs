@@ -1,7 +1,7 @@
 //! The literals that rule a pattern out before it is compiled.
 
 /// What each match of a pattern contains, in lower case: one literal of every group.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Needs(pub Vec<Vec<String>>);
 
 impl Needs {

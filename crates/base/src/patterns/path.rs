@@ -4,25 +4,27 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::{Deserialize, Serialize};
 
 use super::needs::{Needs, lower_case};
 use crate::files::{Project, expand_home};
 use crate::text::expand_braces;
 
 /// Of the patterns that match a file or a folder above it, the last decides.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PathPatterns {
     pub typed: Vec<String>,
     globs: Vec<Glob>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Glob {
     line: String,
     excludes: bool,
     /// It is a whole path, such as `~/notes/**`.
     is_in_home: bool,
     needs: Needs,
+    #[serde(skip)]
     compiled: OnceLock<Gitignore>,
 }
 

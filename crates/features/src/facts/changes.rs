@@ -19,7 +19,6 @@ pub struct Changes {
     pub count: u64,
     doubt: Doubt,
     /// The reason for the scan that is under way.
-    #[serde(skip)]
     examining: Doubt,
     /// The digest of the last scan.
     files: Option<String>,
@@ -41,7 +40,8 @@ impl Changes {
     }
 
     pub fn begin_scan(&mut self) {
-        self.examining = std::mem::take(&mut self.doubt);
+        // An earlier process may have left a scan unfinished.
+        self.examining = self.examining.max(std::mem::take(&mut self.doubt));
     }
 
     /// Without a digest, a call is taken to have changed something, and the user is not.

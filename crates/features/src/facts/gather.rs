@@ -37,7 +37,7 @@ impl Gathering<'_> {
 
         let mut wanted = Vec::new();
         for candidate in candidates(self.items, &contributed, self.defaults) {
-            if let Some(obstacle) = candidate.spec.obstacle(self.context) {
+            if let Some(obstacle) = candidate.spec.obstacle(self.defaults, self.context) {
                 brief.skipped.push(candidate.skipped(&obstacle));
             } else if matches!(need, Need::Request { .. }) || candidate.goes_in_system_prompt() {
                 wanted.push(candidate);

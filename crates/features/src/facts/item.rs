@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use base::Context;
+use base::brief::NOT_SAVABLE;
 use base::patterns::split_commas;
 use base::process::Limits;
 
@@ -64,6 +65,9 @@ pub struct Defaults {
     pub timeout_ms: Option<u32>,
     pub wait_ms: Option<u32>,
     pub max_bytes: Option<u32>,
+    /// A settings file is broken, so these may not be the user's.
+    #[serde(skip)]
+    pub are_in_doubt: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -180,7 +184,10 @@ impl Spec {
     }
 
     /// Why the item does not apply to this request, if it does not.
-    pub fn obstacle(&self, context: &Context) -> Option<String> {
+    pub fn obstacle(&self, defaults: &Defaults, context: &Context) -> Option<String> {
+        if context.agent.stores_all && (defaults.are_in_doubt || !self.policy(defaults).saved) {
+            return Some(NOT_SAVABLE.to_owned());
+        }
         let provider = context.model.as_ref().map(|model| model.provider.as_str());
         if !self.providers.is_empty()
             && !self.providers.iter().any(|listed| Some(listed.as_str()) == provider)

@@ -50,7 +50,6 @@ use writers::Writer;
 pub struct Facts {
     items: Items,
     defaults: Defaults,
-    settings_are_in_doubt: bool,
 }
 
 impl Feature for Facts {
@@ -75,6 +74,7 @@ impl Feature for Facts {
             starter: Some(StarterFile { name: FILE, text: include_str!("starter.jsonc") }),
             survey: |reader, _| drop(Items::load(reader)),
             check: |context| ready(strays::misnamed(&context.workspace, FILE)),
+            works_through_hooks: true,
             ..Declaration::new(NAME)
         }
     }
@@ -85,7 +85,7 @@ impl Feature for Facts {
         if reader.workspace.path(Scope::Global, FILE).symlink_metadata().is_err() {
             items.add_preset();
         }
-        Self { items, defaults: settings.get(NAME), settings_are_in_doubt: settings.is_in_doubt }
+        Self { items, defaults: Defaults { are_in_doubt: settings.is_in_doubt, ..settings.get(NAME) } }
     }
 
     async fn on_event(&self, event: Event<'_>, memory: &Memory<State>, context: &Context) {
@@ -104,6 +104,7 @@ impl Feature for Facts {
                 memory.update(|state| state.open(context.now()));
                 runner.start_due(&self.items, &self.defaults);
             }
+            Event::Restored => runner.resume(&self.items, &self.defaults),
             Event::Typing => runner.start_slow(&self.items, &self.defaults),
             Event::TurnBegins => memory.update(|state| state.begin_prompt(context)),
             Event::NextStep => memory.update(|state| state.begin_step(context.now())),
@@ -136,12 +137,12 @@ impl Feature for Facts {
 
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
         // The system prompt is stored with the session, which the user may have ruled out.
-        if self.settings_are_in_doubt && matches!(need, Need::SystemPrompt) {
+        if self.defaults.are_in_doubt && matches!(need, Need::SystemPrompt) {
             return Some(Brief { expects_texts: true, ..Brief::default() });
         }
         let mut brief =
             Gathering { items: &self.items, defaults: &self.defaults, memory, context }.run(need).await;
-        if self.settings_are_in_doubt {
+        if self.defaults.are_in_doubt {
             // The timings may be stored with the session, and a command line may hold a secret.
             brief.timings.clear();
         }

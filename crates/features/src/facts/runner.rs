@@ -34,6 +34,14 @@ impl Runner<'_> {
         });
     }
 
+    /// Takes up the runs that an earlier process began.
+    pub fn resume(self, items: &Items, defaults: &Defaults) {
+        let mut resumed = HashSet::new();
+        self.start_where(items, defaults, |progress, job, _| {
+            progress.is_running() && resumed.insert(job.clone())
+        });
+    }
+
     /// Runs every command once, whether or not its item applies, and announces no failure.
     pub async fn run_all(self, items: &Items, defaults: &Defaults) {
         for item in &items.items {
@@ -73,7 +81,7 @@ impl Runner<'_> {
     }
 
     async fn await_run(self, job: &Job) {
-        let at_terminal = self.context.dialogs().has_screen();
+        let at_terminal = self.context.dialogs().is_watched();
         let wait =
             self.memory.update(|state| state.runs.entry(job).wait(job.policy, state.round, at_terminal));
         let deadline = match wait {
@@ -94,7 +102,10 @@ impl Runner<'_> {
         self.wait_until(deadline, |state| !state.runs.get(job).is_some_and(Progress::is_running)).await;
     }
 
-    async fn wait_until(self, deadline: Timestamp, condition: impl FnMut(&State) -> bool) {
+    async fn wait_until(self, mut deadline: Timestamp, condition: impl FnMut(&State) -> bool) {
+        if let Some(patience) = self.context.agent.patience {
+            deadline = deadline.min(self.memory.read(|state| state.round.began) + patience);
+        }
         let left = Duration::try_from(deadline.duration_since(self.context.now())).unwrap_or_default();
         let _ = tokio::time::timeout(left, self.memory.wait_until(condition)).await;
     }
@@ -103,9 +114,9 @@ impl Runner<'_> {
         self,
         items: &Items,
         defaults: &Defaults,
-        claim: impl Fn(&mut Progress, &Job, Round) -> bool,
+        mut claim: impl FnMut(&mut Progress, &Job, Round) -> bool,
     ) {
-        for item in items.items.iter().filter(|item| item.spec.obstacle(self.context).is_none()) {
+        for item in items.items.iter().filter(|item| item.spec.obstacle(defaults, self.context).is_none()) {
             for job in item.jobs(defaults) {
                 if self.memory.update(|state| claim(state.runs.entry(&job), &job, state.round)) {
                     self.spawn(item, job, Some(format!("\"{}\" ({})", item.spec.id, item.at)));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use base::process::Failure;
+use base::process::{Failure, Ticket};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -65,11 +65,8 @@ struct Run {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
-    /// Not saved, since a run ends with the process that started it.
-    #[serde(skip)]
     running: Option<Run>,
     /// The prompt for which to run again as soon as this run ends.
-    #[serde(skip)]
     again_for: Option<u64>,
     outcome: Option<Outcome>,
     /// The run that gave `outcome`.
@@ -151,6 +148,11 @@ impl Runs {
 impl Progress {
     pub fn is_running(&self) -> bool {
         self.running.is_some()
+    }
+
+    pub fn ticket(&self, job: &Job) -> Ticket {
+        let run = self.running.map(|run| format!("{} {}", run.began, run.changes));
+        Ticket { job: format!("{job:?}"), run: run.unwrap_or_default() }
     }
 
     pub fn has_value(&self) -> bool {

@@ -1,10 +1,10 @@
 //! One job's work on a background thread: scanning its files, and running its command.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use base::ports::Level;
-use base::process::{self, Failure};
+use base::process::{Failure, Ran, Ticket};
 use base::{Context, Memory};
 
 use super::runs::Job;
@@ -41,6 +41,9 @@ impl Worker {
 
     fn look(&self) -> Finding {
         let Some(watch) = &self.watch else { return Finding::Due(None) };
+        if self.context.processes.has_begun(&self.ticket()) {
+            return Finding::Due(None);
+        }
         self.memory.update(|state| state.runs.entry(&self.job).changes.begin_scan());
         let scan = watch.scan(&self.context.workspace.project);
         if scan.is_none() {
@@ -61,13 +64,11 @@ impl Worker {
     fn run(&self, before: Option<Scan>) -> bool {
         let Self { context, job, .. } = self;
         let cancel = context.background.token();
-        let began = Instant::now();
-        let command = context
-            .shell
-            .command(&job.line, job.folder.as_deref(), &context.workspace)
-            .map_err(Failure::from);
-        let outcome = command.and_then(|command| process::run(command, job.policy.limits, cancel));
-        let took = began.elapsed();
+        let Ran { outcome, took } =
+            match context.shell.command(&job.line, job.folder.as_deref(), &context.workspace) {
+                Ok(command) => context.processes.run(&self.ticket(), command, job.policy.limits, cancel),
+                Err(error) => Ran { outcome: Err(error.into()), took: Duration::ZERO },
+            };
         let failure = outcome.as_ref().err().filter(|_| !cancel.is_cancelled()).cloned();
         if let Some(before) = before.filter(|_| !cancel.is_cancelled()) {
             self.excuse_own_writes(&before);
@@ -81,6 +82,10 @@ impl Worker {
             }
             progress.is_running()
         })
+    }
+
+    fn ticket(&self) -> Ticket {
+        self.memory.update(|state| state.runs.entry(&self.job).ticket(&self.job))
     }
 
     fn excuse_own_writes(&self, before: &Scan) {

@@ -1,9 +1,10 @@
 //! Where each tool keeps its rules, and what their front matter means.
 
-use serde::Serialize;
+use base::files::AgentFiles;
+use serde::{Deserialize, Serialize};
 
 /// When a rule reaches the model.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Activation {
     Always,
@@ -67,11 +68,7 @@ pub static OWN: Format = Format { name: "pi-brief", when_described: OnDemand, ..
 pub const OWN_FOLDER: &str = "rules";
 
 /// Of these a folder has only the first that exists, as in Pi.
-pub static CONTEXT: Format = Format {
-    name: "context",
-    files: &["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"],
-    ..ALWAYS_ON
-};
+pub static CONTEXT: Format = Format { name: "context", files: AgentFiles::PI_CONTEXT_FILES, ..ALWAYS_ON };
 
 pub static CLAUDE: Format = Format {
     name: "claude",
@@ -168,7 +165,26 @@ pub static IMPORTED: &[&Format] = &[
     &Format { name: "trae", folders: &[".trae/rules"], ..ALWAYS_ON },
 ];
 
+/// For serde: a format is stored as its name.
+pub mod by_name {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Format;
+
+    pub fn serialize<S: Serializer>(format: &Format, output: S) -> Result<S::Ok, S::Error> {
+        output.serialize_str(format.name)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<&'static Format, D::Error> {
+        <&str>::deserialize(input).map(Format::named)
+    }
+}
+
 impl Format {
+    pub fn named(name: &str) -> &'static Self {
+        IMPORTED.iter().copied().chain([&CONTEXT]).find(|format| format.name == name).unwrap_or(&OWN)
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         self.name == other.name
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use base::action::Action;
-use base::judgement::{Refusal, Stop, StopKind};
-use base::ports::{BoxFuture, Level};
+use base::judgement::{Confirmation, Refusal, Stop, StopKind};
+use base::ports::Level;
 use base::text::{excerpt, one_line, printable};
 use base::{Context, Memory};
 use tokio::sync::Mutex;
@@ -63,10 +63,11 @@ pub fn refuse(hits: &[Hit], cause: Cause, caller: Caller, state: &mut State, con
         if *refusals == MOST_REFUSALS {
             state.run.is_stopped = true;
             let name = &rule.name;
-            let text = format!(
-                "pi-brief: the run was stopped, because {name} refused {MOST_REFUSALS} calls. /brief rules off {name} \
-                 lifts it for this session"
-            );
+            let mut text =
+                format!("pi-brief: the run was stopped, because {name} refused {MOST_REFUSALS} calls");
+            if context.in_session {
+                text += &format!(". /brief rules off {name} lifts it for this session");
+            }
             context.dialogs().notify(Level::Warning, &text);
         }
     }
@@ -82,12 +83,14 @@ pub fn confirm(
     dialog: Arc<Mutex<()>>,
     memory: &Memory<State>,
     context: &Context,
-) -> BoxFuture<'static, Option<Refusal>> {
+) -> Confirmation {
+    let reasons: Vec<_> =
+        hits.iter().map(|hit| texts::needs_consent(&hit.rule.name, &text_of(&hit.rule))).collect();
     let command_line = action.command_line.clone();
     let caller = Caller::of(action);
     let memory = memory.clone();
     let context = context.clone();
-    Box::pin(async move {
+    let asking = Box::pin(async move {
         if !context.dialogs().are_available() {
             return Some(memory.update(|state| refuse(&hits, Cause::NobodyToAsk, caller, state, &context)));
         }
@@ -112,7 +115,8 @@ pub fn confirm(
             memory.update(|state| state.records.entry(name).or_default().allowed += 1);
         }
         None
-    })
+    });
+    Confirmation { reason: printable(&reasons.join("\n\n")), asking }
 }
 
 fn question(hit: &Hit, command_line: Option<&str>, context: &Context) -> String {

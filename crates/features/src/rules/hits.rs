@@ -64,7 +64,8 @@ impl<'a> Hits<'a> {
             self.of_mention(set, file, !action.is_read_only, &call_of(action, "read"));
         }
         for rule in &set.with_tools {
-            if rule.header.tools.iter().any(|pattern| pattern.matches(&action.tool)) {
+            let mut names = action.also_called.iter().copied().chain([action.tool.as_str()]);
+            if names.any(|name| rule.header.tools.iter().any(|pattern| pattern.matches(name))) {
                 let when_told = if action.is_read_only { Effect::Deliver } else { Effect::Hold };
                 self.add(rule, response(rule, when_told), || format!("{} was called", action.tool));
             }

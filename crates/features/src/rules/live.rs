@@ -63,7 +63,6 @@ impl Live<'_> {
             let notes = plan.planned.iter().filter(|planned| planned.rule.is_note());
             state.held = notes.map(|planned| planned.form.tag(planned.rule, planned.part)).collect();
             state.due.clear();
-            state.run.refusing.clear();
 
             let over = overflow::planned(&plan);
             if !over.is_empty()
@@ -72,7 +71,7 @@ impl Live<'_> {
                 context.notices.once(
                     Level::Warning,
                     "rules budget",
-                    format_args!("{summary}. /brief rules also lists any that follow"),
+                    format_args!("{summary}. {} also lists any that follow", context.command("rules")),
                 );
             }
             let mut texts = markup::all(&plan.planned, &state.records, &context.workspace.project);
@@ -168,7 +167,10 @@ impl Live<'_> {
     fn lacking_notes(&self, hits: &[Hit]) -> Vec<DueNote> {
         let Self { book, memory, context } = *self;
         let mut holding: Vec<_> = hits.iter().filter(|hit| hit.effect == Effect::Hold).collect();
-        memory.read(|state| holding.retain(|hit| !state.model_has(&hit.rule)));
+        // Only the gate knows whether the model has read a note that the conversation holds.
+        memory.read(|state| {
+            holding.retain(|hit| !hit.rule.is_standing() && !state.explained.contains_key(&hit.rule.name))
+        });
         if holding.is_empty() {
             return Vec::new();
         }

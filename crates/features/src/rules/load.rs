@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use base::files::{Reader, Source, read_text};
 use base::text::unix_line_ends;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::formats::Activation;
+use super::formats::{Activation, CONTEXT, Format};
 use super::header::{self, Parsed};
 use super::imports;
 use super::options::Options;
@@ -15,17 +15,22 @@ use super::places::{self, FileKind, RuleFile};
 use super::rule::{Header, Home, Part, Rule, digest};
 use super::texts;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Loaded {
     /// By name.
+    #[serde(skip)]
     rules: BTreeMap<String, Rule>,
     /// The names of the user's rules that a project's takes the place of.
     pub replaced: Vec<String>,
     /// The same for those of a layer above.
     pub replaced_in_project: Vec<String>,
+    #[serde(skip)]
     pub not_read: Vec<NotRead>,
     /// The digests of the texts that the agent sends by itself.
     pub sent_by_agent: HashSet<u64>,
+    /// The rules that it reads by itself.
+    #[serde(skip)]
+    agents_own: Vec<Rule>,
 }
 
 /// An instruction file that is sound, and yet is no rule.
@@ -40,7 +45,8 @@ impl Loaded {
         let workspace = reader.workspace;
         let mut loaded = Self::default();
         loaded.add_all(reader, &Home::User, options.imports_from_home);
-        loaded.add_agents_context(reader, &workspace.agent_dir, &Home::User, options.imports_from_home);
+        let agents_home = workspace.agent_files.home.as_ref().unwrap_or(&workspace.agent_dir);
+        loaded.add_agents_context(reader, agents_home, &Home::User, options.imports_from_home);
         for folder in &workspace.project.layers {
             let home = Home::Layer(folder.clone());
             loaded.add_all(reader, &home, options.import);
@@ -53,7 +59,12 @@ impl Loaded {
         let home = Home::Nested(folder.to_owned());
         let mut loaded = Self::default();
         loaded.add_all(reader, &home, options.import);
-        if let Some(file) = loaded.context_file(reader, folder, &home) {
+        let agent = &reader.workspace.agent_files;
+        if agent.reads_nested
+            && let Some(file) = loaded.context_file(reader, agent.context_files, folder, &home)
+        {
+            loaded.leave_to_agent(reader, &file.path);
+        } else if let Some(file) = loaded.context_file(reader, CONTEXT.files, folder, &home) {
             loaded.add(reader, file);
         }
         loaded
@@ -62,7 +73,7 @@ impl Loaded {
     /// By rank, and then by name.
     pub fn take_rules(&mut self) -> Vec<Rule> {
         let mut rules: Vec<_> = std::mem::take(&mut self.rules).into_values().collect();
-        rules.retain(|rule| !rule.parts.is_empty());
+        rules.retain(|rule| !rule.parts.is_empty() && !self.agents_own.iter().any(|own| is_copy(rule, own)));
         rules.sort_by(Rule::rank);
         rules
     }
@@ -72,8 +83,28 @@ impl Loaded {
         if imports {
             files.extend(places::imported(reader, home));
         }
+        if let Some(format) = reader.workspace.agent_files.rule_format.map(Format::named) {
+            files.retain(|file| !file.format.is(format));
+            self.note_agents_rules(reader, format, home);
+        }
         for file in files {
             self.add(reader, file);
+        }
+    }
+
+    /// They are read only to know their copies by. Their problems are the agent's to report.
+    fn note_agents_rules(&mut self, reader: &mut Reader, format: &'static Format, home: &Home) {
+        let mut quiet = Reader::new(reader.workspace);
+        let mut own = Self::default();
+        for file in places::of_formats(&mut quiet, &[format], home) {
+            own.add(&mut quiet, file);
+        }
+        reader.depends_on(quiet);
+        for rule in own.take_rules() {
+            if rule.is_standing() {
+                self.sent_by_agent.extend(rule.parts.iter().map(|part| part.digest));
+            }
+            self.agents_own.push(rule);
         }
     }
 
@@ -141,13 +172,18 @@ impl Loaded {
         self.rules.insert(rule.name.clone(), rule);
     }
 
-    /// Pi sends this file itself, but not what the file imports.
+    /// The agent sends this file itself, but perhaps not what the file imports.
     fn add_agents_context(&mut self, reader: &mut Reader, folder: &Path, home: &Home, imports: bool) {
-        let Some(file) = self.context_file(reader, folder, home) else { return };
-        self.leave_out(&file.path, "Pi sends it by itself".to_owned());
+        let agent = &reader.workspace.agent_files;
+        let Some(file) = self.context_file(reader, agent.context_files, folder, home) else { return };
+        self.leave_to_agent(reader, &file.path);
         let text = unix_line_ends(&read_text(&file.path).ok().flatten().unwrap_or_default());
         self.sent_by_agent.insert(digest(&text));
-        if imports
+        if agent.follows_imports {
+            let source = Source { scope: home.scope(), path: file.path.clone(), text };
+            let all = parts(&mut Reader::new(reader.workspace), &file, &source, &source.text);
+            self.sent_by_agent.extend(all.iter().map(|part| part.digest));
+        } else if imports
             && text.contains('@')
             && let Some(source) = reader.read(home.scope(), &file.path)
         {
@@ -166,8 +202,14 @@ impl Loaded {
         }
     }
 
-    fn context_file(&mut self, reader: &mut Reader, folder: &Path, home: &Home) -> Option<RuleFile> {
-        let mut files = places::context(reader, folder, home).into_iter();
+    fn context_file(
+        &mut self,
+        reader: &mut Reader,
+        names: &[&str],
+        folder: &Path,
+        home: &Home,
+    ) -> Option<RuleFile> {
+        let mut files = places::context(reader, names, folder, home).into_iter();
         let first = files.next()?;
         for other in files {
             self.leave_out(&other.path, format!("{} takes precedence, as in Pi", first.name));
@@ -179,9 +221,21 @@ impl Loaded {
         Some(first)
     }
 
+    fn leave_to_agent(&mut self, reader: &Reader, path: &Path) {
+        self.leave_out(path, format!("{} sends it by itself", reader.workspace.agent_files.agent));
+    }
+
     fn leave_out(&mut self, path: &Path, reason: String) {
         self.not_read.push(NotRead { path: path.to_owned(), reason });
     }
+}
+
+/// Whether a rule only tells what one of the agent's own does, and for the same files.
+fn is_copy(rule: &Rule, own: &Rule) -> bool {
+    let Header { commands, prompt, tools, .. } = &rule.header;
+    let has_only_paths =
+        commands.is_empty() && prompt.is_empty() && tools.is_empty() && !rule.header.is_check();
+    has_only_paths && rule.digest() == own.digest() && rule.has_same_files(own)
 }
 
 /// No layer takes the place of a check, nor of a project's rule that is about something else.

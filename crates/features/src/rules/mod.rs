@@ -82,6 +82,7 @@ impl Feature for Rules {
             survey: survey_files,
             check: |context| ready(check(context)),
             is_slow_to_load: true,
+            works_through_hooks: true,
             ..Declaration::new(NAME)
         }
     }
@@ -109,8 +110,13 @@ impl Feature for Rules {
                     };
                 });
             }
+            Event::EntriesAdded => memory.update(|state| state.folders.extend(entries::folders(context))),
             Event::Reloading => pinned::review(&self.book.sets(memory, context), memory, context),
-            Event::TurnBegins => self.book.nested.refresh(),
+            Event::TurnBegins => {
+                self.book.nested.refresh();
+                memory.update(|state| state.run.refusing.clear());
+            }
+            Event::NextStep => memory.update(|state| state.run.refusing.clear()),
             Event::RunBegins => live.begin_run(),
             Event::Prompt(prompt) => live.prompt(prompt),
             Event::CallEnded { id, has_succeeded, output } => live.call_ended(id, has_succeeded, output),
@@ -144,6 +150,18 @@ impl Feature for Rules {
         Live { book: &self.book, memory, context }.action(action, &self.dialog)
     }
 
+    fn pack(&self) -> Option<Vec<u8>> {
+        postcard::to_stdvec(&self.book).ok()
+    }
+
+    fn unpack(bytes: &[u8]) -> Option<Self> {
+        Some(Self { book: postcard::from_bytes(bytes).ok()?, dialog: Arc::default() })
+    }
+
+    fn has_read_more(&self) -> bool {
+        self.book.nested.has_grown()
+    }
+
     fn in_use(&self, _: &Memory<State>, _: &Context) -> Option<String> {
         let count = self.book.layers.rules.len();
         (count > 0).then(|| counted(count, "rule"))
@@ -159,7 +177,11 @@ impl Rules {
         let count = self.book.layers.rules.iter().filter(|rule| rule.home != Home::User).count();
         let loaded = (count > 0).then(|| {
             let required = markup::requirements(&self.book.layers);
-            format!("loaded {} of this project; see /brief rules{required}", counted(count, "rule"))
+            format!(
+                "loaded {} of this project; see {}{required}",
+                counted(count, "rule"),
+                context.command("rules")
+            )
         });
         context.notices.condition(Level::Info, "project rules", loaded);
 

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::Context;
 use base::files::tree::Folder;
 use base::files::{Stamps, real_path};
 use base::ports::Level;
 use parking_lot::Mutex;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::formats::{CONTEXT, IMPORTED};
 use super::load::Loaded;
@@ -17,9 +19,25 @@ use super::options::Options;
 use super::set::RuleSet;
 
 /// What was read, like the rest of the feature's files. Which folders a session has entered is in its state.
-#[derive(Default)]
-pub struct Nested(Mutex<HashMap<PathBuf, Option<Read>>>);
+#[derive(Default, Serialize, Deserialize)]
+pub struct Nested {
+    #[serde(serialize_with = "with_rules", deserialize_with = "locked")]
+    known: Mutex<Known>,
+    #[serde(skip)]
+    has_grown: AtomicBool,
+}
 
+type Known = HashMap<PathBuf, Option<Read>>;
+
+fn with_rules<S: Serializer>(known: &Mutex<Known>, output: S) -> Result<S::Ok, S::Error> {
+    known.lock().iter().filter(|(_, read)| read.is_some()).collect::<HashMap<_, _>>().serialize(output)
+}
+
+fn locked<'de, D: Deserializer<'de>>(input: D) -> Result<Mutex<Known>, D::Error> {
+    Known::deserialize(input).map(Mutex::new)
+}
+
+#[derive(Serialize, Deserialize)]
 struct Read {
     set: Arc<RuleSet>,
     stamps: Stamps,
@@ -28,17 +46,23 @@ struct Read {
 impl Nested {
     /// `None` for a folder without rules.
     pub fn get(&self, folder: &Path, options: &Options, context: &Context) -> Option<Arc<RuleSet>> {
-        let mut known = self.0.lock();
+        let mut known = self.known.lock();
         if !known.contains_key(folder) {
-            known.insert(folder.to_owned(), read(folder, options, context));
+            let read = read(folder, options, context);
+            self.has_grown.fetch_or(read.is_some(), Ordering::Relaxed);
+            known.insert(folder.to_owned(), read);
         }
         let read = known.get(folder)?.as_ref()?;
         (!read.set.rules.is_empty()).then(|| Arc::clone(&read.set))
     }
 
+    pub fn has_grown(&self) -> bool {
+        self.has_grown.load(Ordering::Relaxed)
+    }
+
     /// Forgets what may have changed.
     pub fn refresh(&self) {
-        self.0.lock().retain(|_, read| read.as_ref().is_some_and(|read| read.stamps.are_current()));
+        self.known.lock().retain(|_, read| read.as_ref().is_some_and(|read| read.stamps.are_current()));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use base::model::Model;
 use base::settings::Settings;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub const NAME: &str = "rules";
 /// In the system prompt.
@@ -10,7 +10,7 @@ pub const SECTION: &str = "operator_rules";
 pub const LEAST_DEFAULT_BUDGET: usize = 8_000;
 
 /// `rules` in `pi-brief.json`.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "describe", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Options {

@@ -10,7 +10,7 @@ use base::text::{sha256, unix_line_ends};
 use base::{Context, Memory};
 use parking_lot::Mutex;
 
-use super::formats::{IMPORTED, OWN};
+use super::formats::Format;
 use super::load::Loaded;
 use super::options::NAME;
 use super::places::{FileKind, RuleFile};
@@ -48,9 +48,13 @@ pub fn review(sets: &[Arc<RuleSet>], memory: &Memory<State>, context: &Context) 
             digest_on_disk: sha256(now),
         };
         memory.update(|state| state.lasting.pinned.insert(name.clone(), pinned));
+        let cure = if context.in_session {
+            format!("/brief rules on {name} accepts the change")
+        } else {
+            "A new session takes the file as it is".to_owned()
+        };
         let text = format!(
-            "pi-brief: the file of the check {name} changed during the run, and the check stays as it was. \
-             /brief rules on {name} accepts the change"
+            "pi-brief: the file of the check {name} changed during the run, and the check stays as it was. {cure}"
         );
         context.dialogs().notify(Level::Warning, &text);
     }
@@ -70,7 +74,7 @@ impl PinnedRules {
         if *parsed_from != pinned {
             let mut loaded = Loaded::default();
             for (name, Pinned { path, home, format, text, .. }) in pinned.clone() {
-                let format = IMPORTED.iter().copied().find(|it| it.name == format).unwrap_or(&OWN);
+                let format = Format::named(&format);
                 let source = Source { scope: home.scope(), path: path.clone(), text };
                 let file = RuleFile { name, path, format, home, kind: FileKind::WithFrontMatter };
                 loaded.add_source(&mut context.reader(), file, source);

@@ -35,6 +35,10 @@ pub fn own(reader: &mut Reader, home: &Home) -> Vec<RuleFile> {
 
 /// Those that were written for other agents.
 pub fn imported(reader: &mut Reader, home: &Home) -> Vec<RuleFile> {
+    of_formats(reader, IMPORTED, home)
+}
+
+pub fn of_formats(reader: &mut Reader, formats: &[&'static Format], home: &Home) -> Vec<RuleFile> {
     let Some(folder) = home.folder() else {
         let folder = std::env::home_dir().map(|home| home.join(CLAUDE.folders[0]));
         return folder
@@ -42,7 +46,7 @@ pub fn imported(reader: &mut Reader, home: &Home) -> Vec<RuleFile> {
             .unwrap_or_default();
     };
     let mut files = Vec::new();
-    for format in IMPORTED {
+    for format in formats {
         let prefix = format!("{}{}/", folder_prefix(reader, home), format.name);
         for name in format.files {
             files.extend(single(reader, &folder.join(name), format, home));
@@ -62,9 +66,9 @@ pub fn imported(reader: &mut Reader, home: &Home) -> Vec<RuleFile> {
 }
 
 /// The one that counts, and then those that it takes precedence over.
-pub fn context(reader: &mut Reader, folder: &Path, home: &Home) -> Vec<RuleFile> {
+pub fn context(reader: &mut Reader, names: &[&str], folder: &Path, home: &Home) -> Vec<RuleFile> {
     let mut files: Vec<_> =
-        CONTEXT.files.iter().filter_map(|name| single(reader, &folder.join(name), &CONTEXT, home)).collect();
+        names.iter().filter_map(|name| single(reader, &folder.join(name), &CONTEXT, home)).collect();
     // A disk that ignores case shows one file under both spellings.
     files.dedup_by(|a, b| a.name.eq_ignore_ascii_case(&b.name));
     files

@@ -8,6 +8,7 @@ use base::files::{Project, Scope};
 use base::model::Model;
 use base::patterns::PathPatterns;
 use base::text::{estimate_tokens, sha256, tag_name};
+use serde::{Deserialize, Serialize};
 
 use super::formats::{Activation, Format};
 use super::patterns::command::CommandPattern;
@@ -16,10 +17,11 @@ use crate::choosing::model_filter::Pattern;
 
 pub const TAG_PREFIX: &str = "rule-";
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub name: String,
     pub path: PathBuf,
+    #[serde(with = "super::formats::by_name")]
     pub format: &'static Format,
     pub home: Home,
     pub header: Header,
@@ -28,7 +30,7 @@ pub struct Rule {
 }
 
 /// Whose rule it is, and where its patterns count from.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Home {
     User,
     /// The start folder, or one above it.
@@ -38,7 +40,7 @@ pub enum Home {
 }
 
 /// What its front matter says.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Header {
     pub activation: Activation,
     pub description: String,
@@ -50,11 +52,12 @@ pub struct Header {
     pub check: Check,
     /// A filter on all of the above.
     pub models: Vec<Pattern>,
+    #[serde(skip)]
     pub examples: Vec<Example>,
 }
 
 /// What makes a rule look at the model's work every time.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Check {
     pub response: Response,
     pub content: Vec<TextPattern>,
@@ -68,7 +71,7 @@ pub struct Check {
 }
 
 /// `action` in front matter.
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Response {
     #[default]
@@ -86,7 +89,7 @@ pub struct Example {
     pub value: serde_json::Value,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Part {
     pub tag: String,
     pub path: PathBuf,

@@ -8,6 +8,7 @@ use base::action::Action;
 use base::event::Prompt;
 use base::files::Reader;
 use base::{Context, Memory};
+use serde::{Deserialize, Serialize};
 
 use super::budget::Budget;
 use super::entries;
@@ -21,11 +22,13 @@ use super::rule::Rule;
 use super::set::{RuleSet, TextKind};
 use super::state::State;
 
+#[derive(Serialize, Deserialize)]
 pub struct Rulebook {
     pub options: Options,
     pub layers: Arc<RuleSet>,
     pub loaded: Loaded,
     pub nested: Nested,
+    #[serde(skip)]
     pinned: PinnedRules,
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use base::files::Scope;
 use base::patterns::Needs;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::patterns::command::CommandPattern;
 use super::patterns::index::{Index, Texts};
@@ -32,7 +33,8 @@ impl TextKind {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(from = "Vec<Rule>")]
 pub struct RuleSet {
     /// By rank.
     pub rules: Vec<Arc<Rule>>,
@@ -49,6 +51,19 @@ pub struct RuleSet {
     texts: [OnceLock<Index>; 4],
     /// Such as `Dockerfile`: nothing but a pattern tells that this word is a file.
     bare_names: HashSet<String>,
+}
+
+/// Only the rules are stored.
+impl Serialize for RuleSet {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        self.rules.serialize(output)
+    }
+}
+
+impl From<Vec<Rule>> for RuleSet {
+    fn from(rules: Vec<Rule>) -> Self {
+        Self::new(rules)
+    }
 }
 
 impl RuleSet {

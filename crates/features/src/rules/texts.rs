@@ -62,6 +62,11 @@ pub fn refused(cause: Cause, rule: &str) -> String {
     }
 }
 
+/// In another agent's own dialog. Where it has none, this is the call's result.
+pub fn needs_consent(rule: &str, text: &str) -> String {
+    format!("The rule {rule} lets this call run only with the user's consent. It says:\n{text}")
+}
+
 /// With the first refusal only.
 pub fn rule_in_refusal(text: &str) -> String {
     format!(
@@ -130,6 +135,7 @@ mod tests {
             &refused(Cause::Blocked, "no-any"),
             &refused(Cause::UserRefused, "push"),
             &refused(Cause::NobodyToAsk, "push"),
+            &needs_consent("push", "Ask first."),
             MATCHING_LINES,
             &rule_in_refusal("Use unknown."),
             RUN_STOPPED,

@@ -8,12 +8,12 @@ use base::files::{Version, Workspace};
 use base::notices::{Notices, STORAGE_TOPIC};
 use base::ports::{Conversation, Entry, Level};
 use base::text::random_hex;
-use engine::block;
+use engine::{block, mark};
 use serde::de::DeserializeOwned;
 
 use super::head::{self, Head};
 use super::ledger::{self, Ledger, Pointer, Record};
-use super::mark;
+
 use super::news::Announcer;
 use super::outline::Anchor;
 use super::record_store::{RecordStore, Storage};
@@ -76,7 +76,9 @@ impl Archive {
 
     /// Fixes our prompt sections for the rest of the conversation.
     pub fn freeze(&self, brief: &Brief) -> Head {
-        let mark = mark::of_installation(&self.workspace, self.storage).unwrap_or_else(|problem| {
+        let find_mark =
+            if self.storage == Storage::Nowhere { mark::for_dry_run } else { mark::of_installation };
+        let mark = find_mark(&self.workspace).unwrap_or_else(|problem| {
             self.cannot_store(&problem);
             mark::random()
         });

@@ -8,7 +8,7 @@ mod archive;
 mod branch;
 mod head;
 mod ledger;
-mod mark;
+
 mod news;
 pub mod options;
 mod outline;

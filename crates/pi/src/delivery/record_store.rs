@@ -1,19 +1,17 @@
 //! The ledger's texts, kept apart from Pi's session so that no export or share holds them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
+
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 
 use super::ledger::Record;
 use base::error::{Location, Problem};
-use base::files::{Workspace, append_line, read_lines};
+use base::files::{self, Workspace, append_line, read_lines};
 
 const FOLDER: &str = "ledger";
-const KEPT_UNUSED: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// The records that must not touch the disk. A static, because `/reload` discards everything else.
 static IN_MEMORY: Mutex<BTreeMap<String, Vec<Arc<Record>>>> = Mutex::new(BTreeMap::new());
@@ -40,13 +38,7 @@ impl RecordStore {
 
     /// By id. A record that cannot be read is merely lost: its current value is sent again.
     pub fn load(&self) -> HashMap<String, Arc<Record>> {
-        if self.path.is_file() {
-            // Reading counts as use. On a read-only disk nothing is pruned either.
-            let _ = File::options()
-                .append(true)
-                .open(&self.path)
-                .and_then(|file| file.set_modified(SystemTime::now()));
-        }
+        files::touch(&self.path);
         let mut records: Vec<Arc<Record>> = read_lines(&self.path);
         records.extend(IN_MEMORY.lock().get(&self.id).into_iter().flatten().cloned());
         records.into_iter().map(|record| (record.id.clone(), record)).collect()
@@ -73,12 +65,5 @@ impl RecordStore {
 
 /// Removes the stores that no session has opened or added to for 30 days.
 pub fn prune(workspace: &Workspace) {
-    for file in fs::read_dir(workspace.state_path(FOLDER)).into_iter().flatten().flatten() {
-        let unused_for =
-            file.metadata().and_then(|data| data.modified()).ok().and_then(|at| at.elapsed().ok());
-        if unused_for.is_some_and(|unused_for| unused_for > KEPT_UNUSED) {
-            // Another Pi may be pruning too.
-            let _ = fs::remove_file(file.path());
-        }
-    }
+    files::prune(&workspace.state_path(FOLDER));
 }

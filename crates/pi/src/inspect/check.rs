@@ -32,6 +32,8 @@ pub struct CheckReport {
     problems: Vec<Problem>,
     /// The packages that pi-brief replaces, and that are installed too.
     originals: Vec<&'static str>,
+    /// Of the other agents that have them.
+    hooks: Vec<hooks::Status>,
     cli: PathBuf,
     /// In a shell the user has found the program already.
     #[serde(skip)]
@@ -55,9 +57,11 @@ impl CheckReport {
         };
         let originals = installed_originals(engine, &context.workspace);
         let errors = problems.iter().filter(|problem| !problem.is_warning).count();
-        let warnings = problems.len() - errors + originals.len();
+        let hooks = hooks::statuses(&context.workspace.agent_dir, &cli);
+        let of_hooks: usize = hooks.iter().map(|status| status.warnings.len()).sum();
+        let warnings = problems.len() - errors + originals.len() + of_hooks;
         let passed = errors == 0 && (warnings == 0 || strictness == Strictness::Lenient);
-        Self { errors, warnings, passed, problems, originals, cli, shows_cli: context.in_session }
+        Self { errors, warnings, passed, problems, originals, hooks, cli, shows_cli: context.in_session }
     }
 
     pub fn level(&self) -> Level {
@@ -103,6 +107,9 @@ impl fmt::Display for CheckReport {
         }
         for original in &self.originals {
             writeln!(f, "warning: {original} is installed too, and keeps its job until you remove it")?;
+        }
+        for status in &self.hooks {
+            write!(f, "{status}")?;
         }
         if !self.passed && self.errors == 0 {
             writeln!(f, "The check failed, because --strict counts warnings.")?;

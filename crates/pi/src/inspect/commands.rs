@@ -38,6 +38,9 @@ struct Show {
     model: Option<Model>,
     #[arg(long, value_name = "TEXT")]
     prompt: Option<String>,
+    /// For Claude Code or Codex instead of Pi
+    #[arg(long)]
+    agent: Option<hooks::Agent>,
 }
 
 /// Chart this session's use of the cache, and explain each miss
@@ -119,6 +122,12 @@ impl Run<Arc<Inspector>> for Brief {
 
 impl Run<Arc<Inspector>> for Show {
     async fn run(self, inspector: &Arc<Inspector>, context: &Context) -> Outcome {
+        if let Some(agent) = self.agent {
+            let trace =
+                hooks::dry_run(agent, self.model.map(|model| model.id), self.prompt.as_deref(), context)
+                    .await;
+            return Ok(Some(Report::of(&Overview::of_dry_run(&trace))));
+        }
         let context = Context { model: self.model.or(context.model.clone()), ..context.clone() };
         let overview = Overview::of_new_request(inspector, self.prompt.as_deref(), &context).await;
         Ok(Some(Report::of(&overview)))

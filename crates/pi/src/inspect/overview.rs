@@ -143,7 +143,11 @@ impl Overview {
 
     pub async fn of_new_request(inspector: &Inspector, prompt: Option<&str>, context: &Context) -> Self {
         let trace = dry_run(&inspector.driver, &inspector.link, prompt, context).await;
-        Self { prints_texts: true, ..Self::of_trace(&trace, &[]) }
+        Self::of_dry_run(&trace)
+    }
+
+    pub fn of_dry_run(trace: &Trace) -> Self {
+        Self { prints_texts: true, ..Self::of_trace(trace, &[]) }
     }
 
     fn of_trace(trace: &Trace, presences: &[Presence]) -> Self {

@@ -1,4 +1,5 @@
-//! Plays Pi's session files as neutral steps, in the order in which they were written.
+//! Plays Pi's session files as neutral steps, in the order in which they were written. Other agents'
+//! logs are handed on.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -81,24 +82,47 @@ impl Recordings for SessionFiles {
     ) -> Result<()> {
         let play_file = |file: &Stretch, progress: &_| {
             let mut playback: Option<Playback> = None;
+            let mut of_other_agent: Option<hooks::Playback> = None;
             // What could be read of a damaged file still counts.
             let _ = read_lines(file, progress, |raw| {
                 let mut long_line = Vec::new();
-                let line: Line = serde_json::from_slice(match raw {
+                let bytes = match raw {
                     RawLine::Whole(bytes) => bytes,
-                    RawLine::Stream(stream) => stream.read_to_end(&mut long_line).map_or(&[], |_| &long_line),
-                })?;
+                    RawLine::Stream(stream) => {
+                        stream.read_to_end(&mut long_line).map_or(&[][..], |_| &long_line)
+                    }
+                };
+                if let Some(other) = &mut of_other_agent {
+                    return Ok(other.line(bytes));
+                }
+                let line: Line = serde_json::from_slice(bytes)?;
                 match &mut playback {
                     Some(playback) => playback.line(line),
-                    None => playback = Playback::begin(&file.path, line, audience, workspace),
+                    None if line.kind == "session" => {
+                        playback = Playback::begin(&file.path, line, audience, workspace)
+                    }
+                    None => {
+                        return Ok(of_other_agent
+                            .insert(hooks::Playback::new(&file.path, audience, workspace))
+                            .line(bytes));
+                    }
                 }
                 Ok(if playback.is_some() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
             });
             if let Some(playback) = playback {
                 playback.listener.finish();
             }
+            if let Some(other) = of_other_agent {
+                other.finish();
+            }
         };
-        let files: Vec<_> = find(paths, workspace)?.into_iter().map(Stretch::whole).collect();
+        let mut files = find(paths, workspace)?;
+        let other_folders: Vec<_> =
+            hooks::log_folders().into_iter().filter(|folder| folder.is_dir()).collect();
+        if paths.is_empty() && !other_folders.is_empty() {
+            files.extend(find(&other_folders, workspace)?);
+        }
+        let files: Vec<_> = files.into_iter().map(Stretch::whole).collect();
         read_all(&files, ui, play_file, |_, ()| {});
         Ok(())
     }
@@ -107,9 +131,7 @@ impl Recordings for SessionFiles {
 impl<'a> Playback<'a> {
     fn begin(file: &Path, header: Line, audience: &'a dyn Audience, workspace: &Workspace) -> Option<Self> {
         let mut workspace = workspace.clone();
-        if header.kind != "session" {
-            return None;
-        }
+
         workspace.cwd = header.cwd.unwrap_or(workspace.cwd);
         Some(Self { listener: audience.listener(file, &workspace.cwd)?, workspace })
     }

@@ -1,10 +1,11 @@
 //! A command by its program and arguments, or by a regular expression.
 
 use base::action::Invocation;
+use base::patterns::Needs;
+use serde::{Deserialize, Serialize};
 
 use super::text::{Case, TextPattern, is_expression};
 use crate::choosing::model_filter::Pattern;
-use base::patterns::Needs;
 
 /// Their one-dash options are words, not several letters.
 const ONE_DASH_WORDS: [&str; 12] = [
@@ -44,14 +45,14 @@ const SYNONYMS: [(&str, &[&str]); 9] = [
     ("npm", &["-g", "--global"]),
 ];
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum CommandPattern {
     Words(Words),
     /// It sees the whole line, and each command of it.
     Expression(TextPattern),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Words {
     typed: String,
     needs: Needs,

@@ -6,22 +6,24 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use base::patterns::{Needs, lower_case};
+use serde::{Deserialize, Serialize};
 
 /// Characters and ranges, with repetitions written out. This keeps a compiled pattern to some megabytes.
 const MOST_WEIGHT: usize = 50_000;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Case {
     Matters,
     Ignored,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct TextPattern {
     pub typed: String,
     pub needs: Needs,
     expression: String,
     case: Case,
+    #[serde(skip)]
     compiled: OnceLock<Option<Regex>>,
 }
 

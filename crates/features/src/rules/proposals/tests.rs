@@ -36,7 +36,7 @@ async fn refuses_line(rules: &mut Harness<Rules>, line: &str) -> bool {
     let mut action = Action::new("bash");
     action.is_read_only = action.runs(line, &rules.context.workspace);
     let judgement = rules.act(&action).await;
-    match judgement.confirmation {
+    match judgement.confirmation.map(|confirmation| confirmation.asking) {
         Some(answer) => answer.await.is_some(),
         None => judgement.refusal.is_some(),
     }
