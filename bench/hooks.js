@@ -5,6 +5,8 @@ import { exe, nativeDir } from "../bin/native.js";
 import { Sandbox } from "../tests/kit/sandbox.js";
 import { interleave, mapValues, median, ms, show, target, times } from "./harness.js";
 
+/** In a shell, as the agents start a hook. Starting a program from Node would add a millisecond of Node's own. */
+const STOPWATCH = 'began=$EPOCHREALTIME; "$@"; echo "$began $EPOCHREALTIME" >&2';
 const PROSE = "Keep each change small, and say in the commit why it was made rather than what it does. ";
 const SOURCE =
   "export function total(rows: Row[]): number {\n  return rows.reduce((sum, row) => sum + row.cost, 0);\n}\n";
@@ -36,6 +38,7 @@ class Conversation {
 
   constructor(box, agent) {
     Object.assign(this, { box, agent, log: box.path(`${agent}.jsonl`) });
+    this.env = { ...box.env, TZ: undefined };
     this.append({ type: "session_meta", payload: {} }, { type: "user", message: { content: "go" } });
   }
 
@@ -69,9 +72,10 @@ class Conversation {
   hook(hook_event_name, fields, command = [`${nativeDir}pi-brief${exe}`, "hook", this.agent]) {
     const common = { session_id: "s", prompt_id: "p", transcript_path: this.log, cwd: this.box.path("work") };
     const input = JSON.stringify({ hook_event_name, ...common, ...fields });
-    const began = performance.now();
-    const { stdout } = spawnSync(command[0], command.slice(1), { input, env: this.box.env, encoding: "utf8" });
-    const took = performance.now() - began;
+    const options = { input, env: this.env, encoding: "utf8" };
+    const { stdout, stderr } = spawnSync("bash", ["-c", STOPWATCH, "bash", ...command], options);
+    const [began, ended] = stderr.split(" ").map(Number);
+    const took = (ended - began) * 1000;
     this.answer = stdout ? JSON.parse(stdout) : {};
     const text = this.answer.hookSpecificOutput?.additionalContext;
     if (/no rule was applied/.test(stdout)) throw new Error(stdout);

@@ -1,7 +1,18 @@
 // `install`, and the hook as a program. What needs Claude Code or Codex themselves is in agents/.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { chmodSync, cpSync, globSync, lstatSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  globSync,
+  lstatSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { exe, nativeDir } from "../bin/native.js";
@@ -171,8 +182,8 @@ test("facts outlast a slip in their file, and an unsaved one is named to the use
 
 test("hooks that run side by side send a rule once", async (t) => {
   const box = await sandbox(t, { files: FILES });
-  const patch = (at) => ({ tool_name: "Bash", tool_input: { command: `cat db/${at}.sql` }, tool_use_id: `c${at}` });
-  const calls = Array.from({ length: 12 }, (_, at) => hook(box, event(box, "PreToolUse", patch(at)), "codex"));
+  const shell = (at) => ({ tool_name: "Bash", tool_input: { command: `touch db/${at}.sql` }, tool_use_id: `c${at}` });
+  const calls = Array.from({ length: 12 }, (_, at) => hook(box, event(box, "PreToolUse", shell(at)), "codex"));
   assert.equal(count(JSON.stringify(await Promise.all(calls)), "Name each column."), 1);
 });
 
@@ -194,6 +205,17 @@ test("state is private, rebuilt if it is damaged, and pruned after a month", asy
   for (const file of files) utimesSync(file, 0, 0);
   await hook(box, event(box, "SessionStart", { session_id: "next" }));
   assert.deepEqual(stored(box, "s.*"), []);
+});
+
+test("a panic blocks nothing and is told, and a damaged copy of the rules is made again", async (t) => {
+  const box = await sandbox(t, { files: FILES });
+  await hook(box, event(box, "SessionStart"));
+  const [pack] = stored(box, "*.pack");
+  writeFileSync(pack, readFileSync(pack).fill(255, 0, 40));
+  const answer = await hook(box, write(box, "a.lock"));
+  assert.deepEqual(Object.keys(answer), ["systemMessage"]);
+  assert.match(answer.systemMessage, /no rule was applied to this step: internal error/);
+  assert.equal((await hook(box, write(box, "a.lock"))).permissionDecision, "deny");
 });
 
 test("where nothing can be stored, checks apply and no call is held for ever", async (t) => {

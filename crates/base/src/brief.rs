@@ -249,7 +249,10 @@ pub struct Skipped {
 
 impl Value {
     pub fn new(markup: String) -> Self {
-        let fingerprint = fingerprint(&markup);
+        Self::with_fingerprint(fingerprint(&markup), markup)
+    }
+
+    fn with_fingerprint(fingerprint: String, markup: String) -> Self {
         Self {
             markup,
             fingerprint,
@@ -262,12 +265,12 @@ impl Value {
 
     /// A value that is sent again only when `change_key` changes.
     pub fn with_change_key(markup: String, change_key: &str) -> Self {
-        Self { fingerprint: fingerprint(change_key), ..Self::new(markup) }
+        Self::with_fingerprint(fingerprint(change_key), markup)
     }
 
     /// A value that is news again in each turn. Without an id, a copy from any turn will do.
     pub fn for_turn(markup: String, turn_id: Option<&str>) -> Self {
-        Self { fingerprint: fingerprint(&markup) + turn_id.unwrap_or(""), ..Self::new(markup) }
+        Self::with_fingerprint(fingerprint(&markup) + turn_id.unwrap_or(""), markup)
     }
 
     /// Whether a copy with this fingerprint says the same.

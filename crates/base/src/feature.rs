@@ -12,6 +12,7 @@ use crate::event::Event;
 use crate::files::Reader;
 use crate::judgement::Judgement;
 use crate::memory::Memory;
+use crate::pack::{Pack, Packer, Spot};
 use crate::ports::{BoxFuture, ready};
 use crate::settings::{NoSettings, Settings, SettingsKey};
 use crate::setup::{Inventory, Proposal};
@@ -63,13 +64,13 @@ pub trait Feature: Sized + Send + Sync + 'static {
         Judgement::default()
     }
 
-    /// What it has read, for [`Self::unpack`] in another process of the same program. Without this, that
+    /// Stores what it has read, for [`Self::unpack`] in another process of the same program. Without this, that
     /// process reads the files again.
-    fn pack(&self) -> Option<Vec<u8>> {
+    fn pack(&self, _packer: &mut Packer) -> Option<Spot> {
         None
     }
 
-    fn unpack(_bytes: &[u8]) -> Option<Self> {
+    fn unpack(_pack: &Pack, _spot: Spot) -> Option<Self> {
         None
     }
 

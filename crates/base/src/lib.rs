@@ -15,6 +15,7 @@ pub mod judgement;
 pub mod layout;
 pub mod model;
 pub mod notices;
+pub mod pack;
 pub mod patterns;
 pub mod placeholder;
 pub mod ports;
@@ -32,9 +33,11 @@ pub mod wording;
 
 mod background;
 mod context;
+mod local_time;
 mod memory;
 mod usage;
 
 pub use background::Background;
 pub use context::{Agent, Context, Flags, Machine, Skill};
+pub use local_time::time_zone;
 pub use memory::Memory;

@@ -1,6 +1,6 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::watch;
 
 /// Holds a feature's state. Its hooks, its commands and its background work share one by cloning it.
@@ -33,12 +33,12 @@ impl<State> Memory<State> {
 }
 
 impl<State: Serialize + DeserializeOwned> Memory<State> {
-    pub fn save(&self) -> serde_json::Result<Value> {
-        self.read(|state| serde_json::to_value(state))
+    pub fn save(&self) -> serde_json::Result<Box<RawValue>> {
+        self.read(|state| to_raw_value(state))
     }
 
-    pub fn restore(&self, saved: &Value) -> serde_json::Result<()> {
-        self.0.send_replace(State::deserialize(saved)?);
+    pub fn restore(&self, saved: &RawValue) -> serde_json::Result<()> {
+        self.0.send_replace(serde_json::from_str(saved.get())?);
         Ok(())
     }
 }

@@ -52,7 +52,7 @@ fn main() -> ExitCode {
 
 /// It always succeeds, since an agent takes a failure for a refusal.
 fn answer_hook(words: &[String]) -> ExitCode {
-    let answer = hooks::respond(words, std::io::stdin().lock(), Program::default().settings_keys());
+    let answer = hooks::respond(words, std::io::stdin().lock(), || Program::default().settings_keys());
     if !answer.is_empty() {
         print(&answer);
     }

@@ -6,9 +6,10 @@ use base::Context;
 use base::event::Event;
 use base::files::{Source, last_good};
 use base::notices::Told;
+use base::pack::{Pack, Packer};
 use base::settings::Settings;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::engine::Engine;
 use crate::gate::Gate;
@@ -17,7 +18,7 @@ use crate::gate::Gate;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Saved {
     /// Of the features that are on, by name.
-    states: BTreeMap<String, Value>,
+    states: BTreeMap<String, Box<RawValue>>,
     /// As of the last prompt.
     settings: Settings,
     last_good: Vec<Source>,
@@ -49,18 +50,25 @@ impl Engine {
         if !self.slots.iter().any(|slot| slot.needs_packing()) {
             return None;
         }
-        postcard::to_stdvec(&self.slots.iter().map(|slot| slot.pack()).collect::<Vec<_>>()).ok()
+        let mut packer = Packer::default();
+        let slots: Vec<_> = self.slots.iter().map(|slot| slot.pack(&mut packer)).collect();
+        packer.finish(&slots)
     }
 
-    /// Takes the place of [`Self::open`]. A feature that is not in `packed` reads its files again, in silence.
-    pub async fn restore(&self, saved: Saved, packed: &[u8], context: &Context) -> serde_json::Result<()> {
+    /// Takes the place of [`Self::open`]. A feature that is not in `pack` reads its files again, in silence.
+    pub async fn restore(
+        &self,
+        saved: Saved,
+        pack: Option<Pack>,
+        context: &Context,
+    ) -> serde_json::Result<()> {
         last_good::restore(saved.last_good);
-        let mut packs = postcard::from_bytes::<Vec<_>>(packed).unwrap_or_default().into_iter();
+        let mut packed_slots = pack.as_ref().and_then(Pack::root::<Vec<_>>).unwrap_or_default().into_iter();
         for slot in &self.slots {
-            let state = saved.states.get(slot.name());
-            let pack = packs.next().flatten();
+            let state = saved.states.get(slot.name()).map(Box::as_ref);
+            let packed = pack.as_ref().zip(packed_slots.next().flatten());
             slot.restore(state)?;
-            if state.is_some() && !pack.is_some_and(|pack| slot.unpack(pack)) {
+            if state.is_some() && !packed.is_some_and(|(pack, packed)| slot.unpack(pack, packed)) {
                 slot.load(&mut context.reader(), &saved.settings);
             }
         }

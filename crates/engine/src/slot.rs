@@ -1,6 +1,5 @@
 //! One feature as the engine holds it, without its type.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use base::action::Action;
@@ -9,13 +8,14 @@ use base::event::Event;
 use base::feature::{Declaration, Feature};
 use base::files::{Findings, Reader, Stamps, Workspace};
 use base::judgement::Judgement;
+use base::pack::{Lazy, Pack, Packer, Spot};
 use base::ports::BoxFuture;
 use base::settings::Settings;
 use base::text::sha256;
 use base::{Context, Memory};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub struct Slot {
     pub(crate) declaration: Declaration,
@@ -29,7 +29,7 @@ struct Status {
     /// `None` while it is off, or still loading for the first time.
     loaded: Option<Arc<dyn Loaded>>,
     /// Of a feature that is slow to load.
-    loaded_from: Option<Arc<Inputs>>,
+    loaded_from: Arc<Lazy<Option<Inputs>>>,
     is_unpacked: bool,
 }
 
@@ -43,10 +43,9 @@ struct Inputs {
 
 /// What one feature has read.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Pack<'a> {
-    inputs: Option<Arc<Inputs>>,
-    #[serde(borrow)]
-    feature: Cow<'a, [u8]>,
+pub(crate) struct Packed {
+    inputs: Spot,
+    feature: Spot,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -61,10 +60,10 @@ enum Switch {
 /// The part of [`Feature`] that needs no files.
 trait AnyFeature: Send + Sync {
     fn load(&self, reader: &mut Reader, settings: &Settings) -> Arc<dyn Loaded>;
-    fn unpack(&self, bytes: &[u8]) -> Option<Arc<dyn Loaded>>;
+    fn unpack(&self, pack: &Pack, spot: Spot) -> Option<Arc<dyn Loaded>>;
     fn forget(&self);
-    fn save(&self) -> serde_json::Result<Value>;
-    fn restore(&self, saved: &Value) -> serde_json::Result<()>;
+    fn save(&self) -> serde_json::Result<Box<RawValue>>;
+    fn restore(&self, saved: &RawValue) -> serde_json::Result<()>;
 }
 
 /// The rest of it.
@@ -76,7 +75,7 @@ pub(crate) trait Loaded: Send + Sync {
     fn on_action(&self, action: &Action, context: &Context) -> Judgement;
     fn in_use(&self, context: &Context) -> Option<String>;
     fn before_end(&self, context: &Context) -> Option<String>;
-    fn pack(&self) -> Option<Vec<u8>>;
+    fn pack(&self, packer: &mut Packer) -> Option<Spot>;
     fn has_read_more(&self) -> bool;
 }
 
@@ -111,16 +110,16 @@ impl Slot {
 
     /// Gives what reading turned up, if anything had to be read.
     pub(crate) fn load_if_changed(&self, workspace: &Workspace, settings: &Settings) -> Option<Findings> {
-        let last = self.status.lock().loaded_from.clone();
+        let last = Arc::clone(&self.status.lock().loaded_from);
         let digest = sha256(format!("{workspace:?}{settings:?}"));
-        if last.is_some_and(|last| last.digest == digest && last.stamps.are_current()) {
+        if Option::as_ref(&last).is_some_and(|last| last.digest == digest && last.stamps.are_current()) {
             return None;
         }
         let mut reader = Reader::new(workspace);
         self.load(&mut reader, settings);
         let mut findings = reader.finish();
         let stamps = std::mem::take(&mut findings.stamps);
-        self.status.lock().loaded_from = Some(Arc::new(Inputs { digest, stamps }));
+        self.status.lock().loaded_from = Arc::new(Some(Inputs { digest, stamps }).into());
         Some(findings)
     }
 
@@ -150,7 +149,7 @@ impl Slot {
     }
 
     /// `None` while it is off.
-    pub(crate) fn save(&self) -> serde_json::Result<Option<Value>> {
+    pub(crate) fn save(&self) -> serde_json::Result<Option<Box<RawValue>>> {
         let is_on = self.status.lock().switch == Switch::On;
         is_on.then(|| self.feature.save()).transpose()
     }
@@ -161,21 +160,22 @@ impl Slot {
             && status.loaded.as_ref().is_some_and(|loaded| !status.is_unpacked || loaded.has_read_more())
     }
 
-    pub(crate) fn pack(&self) -> Option<Pack<'static>> {
-        let feature = self.loaded()?.pack()?.into();
-        Some(Pack { inputs: self.status.lock().loaded_from.clone(), feature })
+    pub(crate) fn pack(&self, packer: &mut Packer) -> Option<Packed> {
+        let feature = self.loaded()?.pack(packer)?;
+        Some(Packed { inputs: packer.put(&**self.status.lock().loaded_from)?, feature })
     }
 
     /// Returns whether that worked.
-    pub(crate) fn unpack(&self, pack: Pack) -> bool {
+    pub(crate) fn unpack(&self, pack: &Pack, packed: Packed) -> bool {
+        let Some(loaded) = self.feature.unpack(pack, packed.feature) else { return false };
         let mut status = self.status.lock();
-        status.loaded = self.feature.unpack(&pack.feature);
-        status.is_unpacked = status.loaded.is_some();
-        status.loaded_from = pack.inputs.filter(|_| status.is_unpacked);
-        status.is_unpacked
+        status.loaded = Some(loaded);
+        status.loaded_from = Arc::new(pack.lazy(packed.inputs));
+        status.is_unpacked = true;
+        true
     }
 
-    pub(crate) fn restore(&self, saved: Option<&Value>) -> serde_json::Result<()> {
+    pub(crate) fn restore(&self, saved: Option<&RawValue>) -> serde_json::Result<()> {
         self.status.lock().switch = if saved.is_some() { Switch::On } else { Switch::Off };
         saved.map_or(Ok(()), |saved| self.feature.restore(saved))
     }
@@ -193,19 +193,19 @@ impl<F: Feature> AnyFeature for WithoutFiles<F> {
         Arc::new(WithFiles { feature: F::load(reader, settings), memory: self.0.clone() })
     }
 
-    fn unpack(&self, bytes: &[u8]) -> Option<Arc<dyn Loaded>> {
-        Some(Arc::new(WithFiles { feature: F::unpack(bytes)?, memory: self.0.clone() }))
+    fn unpack(&self, pack: &Pack, spot: Spot) -> Option<Arc<dyn Loaded>> {
+        Some(Arc::new(WithFiles { feature: F::unpack(pack, spot)?, memory: self.0.clone() }))
     }
 
     fn forget(&self) {
         self.0.update(std::mem::take);
     }
 
-    fn save(&self) -> serde_json::Result<Value> {
+    fn save(&self) -> serde_json::Result<Box<RawValue>> {
         self.0.save()
     }
 
-    fn restore(&self, saved: &Value) -> serde_json::Result<()> {
+    fn restore(&self, saved: &RawValue) -> serde_json::Result<()> {
         self.0.restore(saved)
     }
 }
@@ -239,8 +239,8 @@ impl<F: Feature> Loaded for WithFiles<F> {
         self.feature.before_end(&self.memory, context)
     }
 
-    fn pack(&self) -> Option<Vec<u8>> {
-        self.feature.pack()
+    fn pack(&self, packer: &mut Packer) -> Option<Spot> {
+        self.feature.pack(packer)
     }
 
     fn has_read_more(&self) -> bool {

@@ -4,6 +4,7 @@
 use base::action::{Action, Content};
 use base::brief::{Key, Lifetime, Need};
 use base::event::{Event, Prompt};
+use base::pack::Pack;
 use base::testing::{Scratch, seeded};
 use base::{Context, Skill};
 use pi_brief_engine::commands::Commands;
@@ -76,7 +77,6 @@ struct Session {
     context: Context,
     /// Those that the conversation holds.
     notes: Vec<Key>,
-    packed: Vec<u8>,
 }
 
 fn context(scratch: &Scratch, engine: &Engine) -> Context {
@@ -96,18 +96,19 @@ impl Session {
         engine.open(Opening { is_startup: true, may_ask: false }, &context).await;
         engine.finish_opening(&context).await;
         context.background.idle().await;
-        Self { scratch, engine, context, notes: Vec::new(), packed: Vec::new() }
+        Self { scratch, engine, context, notes: Vec::new() }
     }
 
     async fn restart(&mut self) {
         let saved = serde_json::to_string(&self.engine.save(&self.context).unwrap()).unwrap();
+        let path = self.scratch.root.path().join("pack");
         if let Some(packed) = self.engine.pack() {
-            self.packed = packed;
+            std::fs::write(&path, packed).unwrap();
         }
         self.engine = Engine::new(features(), Vec::new());
         self.context = context(&self.scratch, &self.engine);
         self.engine
-            .restore(serde_json::from_str(&saved).unwrap(), &self.packed, &self.context)
+            .restore(serde_json::from_str(&saved).unwrap(), Pack::open(&path), &self.context)
             .await
             .unwrap();
     }

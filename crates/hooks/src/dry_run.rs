@@ -19,7 +19,8 @@ pub async fn dry_run(agent: Agent, model: Option<String>, prompt: Option<&str>, 
     input.model = model;
     prompt.unwrap_or("").clone_into(&mut input.prompt);
     let agent_dir = real.workspace.agent_dir.clone();
-    let setting = Setting { agent, agent_dir, settings_keys: Arc::clone(&real.settings_keys) };
+    let keys = Arc::clone(&real.settings_keys);
+    let setting = Setting { agent, agent_dir, settings_keys: Box::new(move || Arc::clone(&keys)) };
     let mut session = Session::new(&setting, &input, State::default(), None);
     session.context.is_dry_run = true;
     // With nobody watching, it waits for each command's value.

@@ -20,6 +20,8 @@ use crate::session::{Session, Setting};
 use crate::state::State;
 use crate::store::{self, Store};
 
+const USUAL_INPUT_BYTES: usize = 64 << 10;
+
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 struct Request<'a> {
@@ -33,21 +35,26 @@ struct Request<'a> {
 }
 
 /// Gives what to print. `words` are the agent's name, and perhaps the handler's number.
-pub fn respond(words: &[String], input: impl io::Read, settings_keys: Arc<[SettingsKey]>) -> String {
+pub fn respond(words: &[String], input: impl io::Read, settings_keys: fn() -> Arc<[SettingsKey]>) -> String {
     let Some(agent) = words.first().and_then(|word| Agent::from_str(word, true).ok()) else {
         let notices = vec!["pi-brief: this hook names no agent; `pi-brief install` mends it".to_owned()];
         return Answer { notices, ..Answer::default() }.to_json(Agent::Claude, Hook::Other);
     };
     let handler = words.get(1).and_then(|word| word.parse().ok()).unwrap_or(1);
-    let setting = Setting { agent, agent_dir: find_agent_dir(), settings_keys };
+    let setting = Setting { agent, agent_dir: find_agent_dir(), settings_keys: Box::new(settings_keys) };
     panic::set_hook(Box::new(|info| *LAST_PANIC.lock() = info.to_string()));
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| try_to_respond(&setting, handler, input)));
+    let folder = store::folder_of(agent, &setting.agent_dir);
     let cause = match outcome {
         Ok(Ok(output)) => return output,
         Ok(Err(cause)) => cause,
-        Err(_) => format!("internal error: {}", LAST_PANIC.lock()),
+        Err(_) => {
+            // A damaged one would fail every hook in the same way.
+            store::discard_packs(&folder);
+            format!("internal error: {}", LAST_PANIC.lock())
+        }
     };
-    Fault::record(&store::folder_of(agent, &setting.agent_dir), &cause);
+    Fault::record(&folder, &cause);
     // One notice is enough for an event.
     let notice =
         (handler == 1).then(|| printable(&format!("pi-brief: no rule was applied to this step: {cause}")));
@@ -63,7 +70,7 @@ fn find_agent_dir() -> PathBuf {
 fn try_to_respond(setting: &Setting, handler: usize, mut source: impl io::Read) -> Result<String, String> {
     let agent = setting.agent;
     let unreadable = |cause: String| format!("the input from {} cannot be read: {cause}", agent.title());
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(USUAL_INPUT_BYTES);
     source.read_to_end(&mut bytes).map_err(|error| unreadable(error.to_string()))?;
     let input =
         Input::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| unreadable(plain_cause(error)))?;
@@ -139,6 +146,8 @@ impl Request<'_> {
         session.save().await?;
         file.write(&session.state)?;
         notices.extend(session.take_notices());
+        // The process is about to end, and freeing it first would take a tenth of its time.
+        std::mem::forget(session);
         Ok(Answer { notices, ..answers.own })
     }
 

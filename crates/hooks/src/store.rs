@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use base::files::{append_line, private_file, prune, read_lines, touch};
+use base::pack::Pack;
 use base::text::{sha256, tag_name};
 use jiff::{SignedDuration, Timestamp};
 
@@ -16,6 +17,7 @@ use crate::ledger::Record;
 use crate::state::State;
 
 const STATE: &str = ".state.json";
+const PACK: &str = ".pack";
 const JOURNAL: &str = ".records.jsonl";
 /// Claude Code gives the time of the parent's last reply in whole seconds.
 const FORK_TOLERANCE: SignedDuration = SignedDuration::from_millis(1_100);
@@ -31,6 +33,13 @@ pub struct StateFile(File);
 
 pub fn folder_of(agent: Agent, agent_dir: &Path) -> PathBuf {
     agent_dir.join("pi-brief/hooks").join(agent.to_string())
+}
+
+/// They are made again from the rules' files.
+pub fn discard_packs(folder: &Path) {
+    for file in files_newest_first(folder, PACK) {
+        let _ = fs::remove_file(file.path);
+    }
 }
 
 /// When any hook last saved a state.
@@ -97,7 +106,7 @@ impl Store {
 
     /// Gives its name. Conversations with the same rules share one.
     pub fn add_pack(&self, bytes: &[u8]) -> io::Result<String> {
-        let name = format!("{}-{}.pack", build_id(), &sha256(bytes)[..16]);
+        let name = format!("{}-{}{PACK}", build_id(), &sha256(bytes)[..16]);
         let path = self.folder.join(&name);
         if path.exists() {
             touch(&path);
@@ -107,13 +116,9 @@ impl Store {
         Ok(name)
     }
 
-    /// Empty if it is gone, or from another build.
-    pub fn pack(&self, name: &str) -> Vec<u8> {
-        if name.starts_with(&build_id()) {
-            fs::read(self.folder.join(name)).unwrap_or_default()
-        } else {
-            Vec::new()
-        }
+    /// `None` if it is gone, or from another build.
+    pub fn pack(&self, name: &str) -> Option<Pack> {
+        name.starts_with(&build_id()).then(|| Pack::open(&self.folder.join(name)))?
     }
 
     pub fn prune(&self) {

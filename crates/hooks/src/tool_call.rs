@@ -112,9 +112,11 @@ fn edit(fields: &Value) -> Edit {
 /// What a script of Codex's names. One that makes a single call is judged by that call alone.
 pub fn of_script(id: &str, code: &str, workspace: &Workspace) -> Action {
     let mut action = Action { id: id.to_owned(), mentions: Some(Box::default()), ..Action::new("exec") };
-    let may_loop =
-        ["for (", "for(", "for await", "while", "=>", "function"].iter().any(|sign| code.contains(sign));
-    if may_loop || code.matches("tools").count() > 1 {
+    let before_call = code.split("tools.").next().unwrap_or(code);
+    let may_loop = ["for (", "for(", "for await", "while", "=>", "function"]
+        .iter()
+        .any(|sign| before_call.contains(sign));
+    if may_loop || code.matches("tools.").count() != 1 {
         action.scripts(code, workspace);
     }
     action

@@ -1,7 +1,5 @@
 //! Fills a template with the time and its commands' latest output.
 
-use jiff::tz::TimeZone;
-
 use super::item::Policy;
 use super::library::Item;
 use super::state::State;
@@ -38,7 +36,7 @@ pub fn expand(item: &Item, policy: Policy, state: &State) -> Expansion {
             Piece::Text(literal) => Part::Own(literal.clone()),
             Piece::Clock(form) => {
                 expansion.has_clock = true;
-                let zone = TimeZone::try_system().unwrap_or(TimeZone::UTC);
+                let zone = base::time_zone();
                 expansion.shown.push(Part::Own(form.format(state.clock.shown(policy.refresh), &zone)));
                 expansion.at_minute.push(Part::Own(form.format(state.clock.minute(policy.refresh), &zone)));
                 continue;

@@ -67,7 +67,7 @@ impl<'a> Budget<'a> {
             standing: 0,
         };
         let mut used = 0;
-        for rule in set.standing.iter().filter(|rule| is_in_force(rule)) {
+        for rule in set.standing().filter(|rule| is_in_force(rule)) {
             if budget.offer(rule) {
                 continue;
             }

@@ -63,7 +63,7 @@ impl<'a> Hits<'a> {
         for file in &action.files_read {
             self.of_mention(set, file, !action.is_read_only, &call_of(action, "read"));
         }
-        for rule in &set.with_tools {
+        for rule in set.with_tools() {
             let mut names = action.also_called.iter().copied().chain([action.tool.as_str()]);
             if names.any(|name| rule.header.tools.iter().any(|pattern| pattern.matches(name))) {
                 let when_told = if action.is_read_only { Effect::Deliver } else { Effect::Hold };

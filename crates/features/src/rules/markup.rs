@@ -105,8 +105,7 @@ pub fn required_commands(rule: &Rule) -> String {
 
 /// For the user: a line for each command that a project's rule will ask the model to run.
 pub fn requirements(set: &RuleSet) -> String {
-    let rules =
-        set.rules.iter().filter(|rule| rule.home != Home::User && !rule.header.check.require.is_empty());
+    let rules = set.checks().filter(|rule| rule.home != Home::User && !rule.header.check.require.is_empty());
     rules.map(|rule| format!("\n  {} has the model run {}", rule.name, required_commands(rule))).collect()
 }
 

@@ -51,6 +51,7 @@ use base::wording::counted;
 use base::{Context, Memory};
 
 use base::judgement::Judgement;
+use base::pack::{Pack, Packer, Spot};
 use live::Live;
 use options::{NAME, Options, SECTION};
 use rule::Home;
@@ -143,19 +144,19 @@ impl Feature for Rules {
                 )
             }),
         };
-        Some(Brief { texts, expects_texts: !self.book.layers.rules.is_empty(), ..Brief::default() })
+        Some(Brief { texts, expects_texts: !self.book.layers.is_empty(), ..Brief::default() })
     }
 
     fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {
         Live { book: &self.book, memory, context }.action(action, &self.dialog)
     }
 
-    fn pack(&self) -> Option<Vec<u8>> {
-        postcard::to_stdvec(&self.book).ok()
+    fn pack(&self, packer: &mut Packer) -> Option<Spot> {
+        self.book.pack(packer)
     }
 
-    fn unpack(bytes: &[u8]) -> Option<Self> {
-        Some(Self { book: postcard::from_bytes(bytes).ok()?, dialog: Arc::default() })
+    fn unpack(pack: &Pack, spot: Spot) -> Option<Self> {
+        Some(Self { book: Rulebook::unpack(pack, spot)?, dialog: Arc::default() })
     }
 
     fn has_read_more(&self) -> bool {
@@ -163,7 +164,7 @@ impl Feature for Rules {
     }
 
     fn in_use(&self, _: &Memory<State>, _: &Context) -> Option<String> {
-        let count = self.book.layers.rules.len();
+        let count = self.book.layers.rules().len();
         (count > 0).then(|| counted(count, "rule"))
     }
 
@@ -174,7 +175,7 @@ impl Feature for Rules {
 
 impl Rules {
     fn announce_project_rules(&self, context: &Context) {
-        let count = self.book.layers.rules.iter().filter(|rule| rule.home != Home::User).count();
+        let count = self.book.layers.rules().filter(|rule| rule.home != Home::User).count();
         let loaded = (count > 0).then(|| {
             let required = markup::requirements(&self.book.layers);
             format!(
@@ -215,7 +216,7 @@ fn survey_files(reader: &mut Reader, settings: &Settings) {
             survey.importable_warnings().for_each(|warning| reader.report(warning));
         }
         for set in &survey.sets {
-            let failures = set.rules.iter().flat_map(|rule| examples::failures(rule, set, reader.workspace));
+            let failures = set.rules().flat_map(|rule| examples::failures(rule, set, reader.workspace));
             failures.collect::<Vec<_>>().into_iter().for_each(|failure| reader.report(failure));
         }
     }

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use base::Context;
 use base::files::tree::Folder;
 use base::files::{Stamps, real_path};
+use base::pack::{Lazy, Pack, Packer, Spot};
 use base::ports::Level;
 use parking_lot::Mutex;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::formats::{CONTEXT, IMPORTED};
 use super::load::Loaded;
@@ -19,28 +20,22 @@ use super::options::Options;
 use super::set::RuleSet;
 
 /// What was read, like the rest of the feature's files. Which folders a session has entered is in its state.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Nested {
-    #[serde(serialize_with = "with_rules", deserialize_with = "locked")]
-    known: Mutex<Known>,
-    #[serde(skip)]
+    known: Mutex<HashMap<PathBuf, Option<Read>>>,
     has_grown: AtomicBool,
 }
 
-type Known = HashMap<PathBuf, Option<Read>>;
-
-fn with_rules<S: Serializer>(known: &Mutex<Known>, output: S) -> Result<S::Ok, S::Error> {
-    known.lock().iter().filter(|(_, read)| read.is_some()).collect::<HashMap<_, _>>().serialize(output)
-}
-
-fn locked<'de, D: Deserializer<'de>>(input: D) -> Result<Mutex<Known>, D::Error> {
-    Known::deserialize(input).map(Mutex::new)
+struct Read {
+    set: Arc<RuleSet>,
+    stamps: Lazy<Stamps>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Read {
-    set: Arc<RuleSet>,
-    stamps: Stamps,
+struct Packed {
+    folder: PathBuf,
+    set: Spot,
+    stamps: Spot,
 }
 
 impl Nested {
@@ -53,7 +48,31 @@ impl Nested {
             known.insert(folder.to_owned(), read);
         }
         let read = known.get(folder)?.as_ref()?;
-        (!read.set.rules.is_empty()).then(|| Arc::clone(&read.set))
+        (!read.set.is_empty()).then(|| Arc::clone(&read.set))
+    }
+
+    pub fn pack(&self, packer: &mut Packer) -> Option<Spot> {
+        let mut all = Vec::new();
+        for (folder, read) in self.known.lock().iter() {
+            let Some(Read { set, stamps }) = read else { continue };
+            all.push(Packed {
+                folder: folder.clone(),
+                set: set.pack(packer)?,
+                stamps: packer.put(&**stamps)?,
+            });
+        }
+        packer.put(&all)
+    }
+
+    pub fn unpack(pack: &Pack, spot: Spot) -> Option<Self> {
+        let mut known = HashMap::new();
+        for Packed { folder, set, stamps } in pack.get::<Vec<_>>(spot)? {
+            known.insert(
+                folder,
+                Some(Read { set: Arc::new(RuleSet::unpack(pack, set)?), stamps: pack.lazy(stamps) }),
+            );
+        }
+        Some(Self { known: Mutex::new(known), ..Self::default() })
     }
 
     pub fn has_grown(&self) -> bool {
@@ -88,5 +107,5 @@ fn read(folder: &Path, options: &Options, context: &Context) -> Option<Read> {
     let required = markup::requirements(&set);
     let text = (!required.is_empty()).then(|| format!("{} has checks.{required}", folder.display()));
     context.notices.condition(Level::Info, &format!("required in {}", folder.display()), text);
-    Some(Read { set: Arc::new(set), stamps: findings.stamps })
+    Some(Read { set: Arc::new(set), stamps: findings.stamps.into() })
 }

@@ -206,6 +206,5 @@ impl Session<'_> {
 
 /// A nested folder's rules apply only where a file below it is touched.
 fn concerns(set: &RuleSet, action: &Action) -> bool {
-    let nested = set.rules.first().filter(|rule| rule.is_nested()).and_then(|rule| rule.home.folder());
-    nested.is_none_or(|folder| action.files().any(|file| file.starts_with(folder)))
+    set.nested_folder().is_none_or(|folder| action.files().any(|file| file.starts_with(folder)))
 }

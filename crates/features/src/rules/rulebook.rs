@@ -7,6 +7,7 @@ use std::sync::Arc;
 use base::action::Action;
 use base::event::Prompt;
 use base::files::Reader;
+use base::pack::{Pack, Packer, Spot};
 use base::{Context, Memory};
 use serde::{Deserialize, Serialize};
 
@@ -22,14 +23,21 @@ use super::rule::Rule;
 use super::set::{RuleSet, TextKind};
 use super::state::State;
 
-#[derive(Serialize, Deserialize)]
 pub struct Rulebook {
     pub options: Options,
     pub layers: Arc<RuleSet>,
     pub loaded: Loaded,
     pub nested: Nested,
-    #[serde(skip)]
+
     pinned: PinnedRules,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Packed {
+    options: Options,
+    layers: Spot,
+    loaded: Spot,
+    nested: Spot,
 }
 
 impl Rulebook {
@@ -37,6 +45,27 @@ impl Rulebook {
         let mut loaded = Loaded::layers(reader, &options);
         let layers = Arc::new(RuleSet::new(loaded.take_rules()));
         Self { layers, loaded, options, nested: Nested::default(), pinned: PinnedRules::default() }
+    }
+
+    pub fn pack(&self, packer: &mut Packer) -> Option<Spot> {
+        let packed = Packed {
+            options: self.options.clone(),
+            layers: self.layers.pack(packer)?,
+            loaded: packer.put(&self.loaded)?,
+            nested: self.nested.pack(packer)?,
+        };
+        packer.put(&packed)
+    }
+
+    pub fn unpack(pack: &Pack, spot: Spot) -> Option<Self> {
+        let Packed { options, layers, loaded, nested } = pack.get(spot)?;
+        Some(Self {
+            options,
+            layers: Arc::new(RuleSet::unpack(pack, layers)?),
+            loaded: pack.get(loaded)?,
+            nested: Nested::unpack(pack, nested)?,
+            pinned: PinnedRules::default(),
+        })
     }
 
     pub fn pinned(&self, memory: &Memory<State>, context: &Context) -> Option<Arc<RuleSet>> {

@@ -1,15 +1,17 @@
 //! Rules with their triggers indexed, so that matching does not slow down with their number.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use base::files::Scope;
+use base::pack::{Lazy, Pack, Packer, Spot};
 use base::patterns::Needs;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::patterns::command::CommandPattern;
 use super::patterns::index::{Index, Texts};
+use super::patterns::strings::Names;
 use super::patterns::text::TextPattern;
 use super::rule::{Header, Home, Rule};
 
@@ -23,6 +25,16 @@ pub enum TextKind {
 }
 
 impl TextKind {
+    const ALL: [Self; 4] = [Self::Prompt, Self::Content, Self::Output, Self::Reply];
+
+    fn index(self, rules: &[Rule]) -> Index {
+        let mut patterns = Vec::new();
+        for (number, rule) in rules.iter().enumerate() {
+            patterns.extend(self.patterns(&rule.header).iter().map(|pattern| (number, &pattern.needs)));
+        }
+        Index::new(patterns.into_iter(), if self == Self::Prompt { Texts::Short } else { Texts::Long })
+    }
+
     pub fn patterns(self, header: &Header) -> &[TextPattern] {
         match self {
             Self::Prompt => &header.prompt,
@@ -33,61 +45,71 @@ impl TextKind {
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(from = "Vec<Rule>")]
+#[derive(Default)]
 pub struct RuleSet {
-    /// By rank.
-    pub rules: Vec<Arc<Rule>>,
-    pub standing: Vec<Arc<Rule>>,
-    pub with_tools: Vec<Arc<Rule>>,
+    /// By rank. The rest knows a rule by its place here.
+    rules: Vec<Lazy<Arc<Rule>>>,
+    summary: Summary,
+    by_name: Lazy<Names>,
+    by_tag: Lazy<Names>,
+    paths: Lazy<Index>,
+    commands: Lazy<Index>,
+    /// By [`TextKind`].
+    texts: [Lazy<Index>; 4],
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Summary {
+    standing: Vec<usize>,
+    with_tools: Vec<usize>,
+    checks: Vec<usize>,
     /// Of the triggered rules that count against the budget: the user's own, and all.
     users_tokens: usize,
     all_tokens: usize,
-    by_name: HashMap<String, usize>,
-    by_tag: HashMap<String, usize>,
-    paths: Index,
-    commands: Index,
-    /// By [`TextKind`]. Each is built when it is first needed.
-    texts: [OnceLock<Index>; 4],
     /// Such as `Dockerfile`: nothing but a pattern tells that this word is a file.
-    bare_names: HashSet<String>,
+    bare_names: BTreeSet<String>,
 }
 
-/// Only the rules are stored.
-impl Serialize for RuleSet {
-    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        self.rules.serialize(output)
-    }
+#[derive(Serialize, Deserialize)]
+struct Packed {
+    rules: Vec<Spot>,
+    summary: Summary,
+    by_name: Spot,
+    by_tag: Spot,
+    paths: Spot,
+    commands: Spot,
+    texts: [Spot; 4],
 }
 
-impl From<Vec<Rule>> for RuleSet {
-    fn from(rules: Vec<Rule>) -> Self {
-        Self::new(rules)
+impl Summary {
+    fn add(&mut self, number: usize, rule: &Rule) {
+        self.bare_names.extend(rule.header.paths.typed.iter().filter_map(|pattern| bare_name(pattern)));
+        if !rule.header.tools.is_empty() {
+            self.with_tools.push(number);
+        }
+        if rule.header.is_check() {
+            self.checks.push(number);
+        }
+        if rule.is_standing() {
+            self.standing.push(number);
+        } else if rule.is_note() && !rule.header.is_check() {
+            self.all_tokens += rule.tokens();
+            self.users_tokens += if rule.home == Home::User { rule.tokens() } else { 0 };
+        }
     }
 }
 
 impl RuleSet {
     pub fn new(rules: Vec<Rule>) -> Self {
-        let mut set = Self::default();
-        for (number, rule) in rules.into_iter().map(Arc::new).enumerate() {
-            set.by_name.insert(rule.name.clone(), number);
-            set.by_tag.extend(rule.parts.iter().map(|part| (part.tag.clone(), number)));
-            set.bare_names.extend(rule.header.paths.typed.iter().filter_map(|pattern| bare_name(pattern)));
-            if !rule.header.tools.is_empty() {
-                set.with_tools.push(Arc::clone(&rule));
-            }
-            if rule.is_standing() {
-                set.standing.push(Arc::clone(&rule));
-            } else if rule.is_note() && !rule.header.is_check() {
-                set.all_tokens += rule.tokens();
-                set.users_tokens += if rule.home == Home::User { rule.tokens() } else { 0 };
-            }
-            set.rules.push(rule);
-        }
+        let mut summary = Summary::default();
+        let mut tags = Vec::new();
         let any_path = Needs::default();
         let mut paths = Vec::new();
         let mut commands = Vec::new();
-        for (number, rule) in set.rules.iter().enumerate() {
+        for (number, rule) in rules.iter().enumerate() {
+            summary.add(number, rule);
+
+            tags.extend(rule.parts.iter().map(|part| (part.tag.as_str(), number)));
             let Header { check, .. } = &rule.header;
             paths.extend(rule.header.paths.needs().map(|needs| (number, needs)));
             if rule.covers_its_folder() || (rule.header.paths.is_empty() && !check.require.is_empty()) {
@@ -96,32 +118,85 @@ impl RuleSet {
             let patterns = rule.header.commands.iter().chain(&check.require);
             commands.extend(patterns.map(CommandPattern::needs).map(|needs| (number, needs)));
         }
-        set.paths = Index::new(paths.into_iter(), Texts::Short);
-        set.commands = Index::new(commands.into_iter(), Texts::Short);
-        // Enter should not wait for it.
-        set.index(TextKind::Prompt);
-        set
+        Self {
+            summary,
+            by_name: Names::new(rules.iter().map(|rule| rule.name.as_str()).zip(0..)).into(),
+            by_tag: Names::new(tags.into_iter()).into(),
+            paths: Index::new(paths.into_iter(), Texts::Short).into(),
+            commands: Index::new(commands.into_iter(), Texts::Short).into(),
+            texts: TextKind::ALL.map(|kind| kind.index(&rules).into()),
+            rules: rules.into_iter().map(|rule| Arc::new(rule).into()).collect(),
+        }
+    }
+
+    pub fn pack(&self, packer: &mut Packer) -> Option<Spot> {
+        let texts: Option<Vec<_>> = self.texts.iter().map(|index| packer.put(&**index)).collect();
+        let packed = Packed {
+            rules: self.rules().map(|rule| packer.put(rule)).collect::<Option<_>>()?,
+            summary: self.summary.clone(),
+            by_name: packer.put(&*self.by_name)?,
+            by_tag: packer.put(&*self.by_tag)?,
+            paths: packer.put(&*self.paths)?,
+            commands: packer.put(&*self.commands)?,
+            texts: texts?.try_into().ok()?,
+        };
+        packer.put(&packed)
+    }
+
+    pub fn unpack(pack: &Pack, spot: Spot) -> Option<Self> {
+        let packed: Packed = pack.get(spot)?;
+        Some(Self {
+            rules: packed.rules.into_iter().map(|spot| pack.lazy(spot)).collect(),
+            summary: packed.summary,
+            by_name: pack.lazy(packed.by_name),
+            by_tag: pack.lazy(packed.by_tag),
+            paths: pack.lazy(packed.paths),
+            commands: pack.lazy(packed.commands),
+            texts: packed.texts.map(|spot| pack.lazy(spot)),
+        })
+    }
+
+    /// By rank, as are all lists of rules here.
+    pub fn rules(&self) -> impl ExactSizeIterator<Item = &Arc<Rule>> {
+        self.rules.iter().map(|rule| &**rule)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// The folder of a nested set.
+    pub fn nested_folder(&self) -> Option<&Path> {
+        self.rules().next().filter(|rule| rule.is_nested())?.home.folder()
     }
 
     pub fn named(&self, name: &str) -> Option<&Arc<Rule>> {
-        self.rules.get(*self.by_name.get(name)?)
+        Some(&self.rules[self.by_name.get(name)?])
     }
 
     pub fn with_tag(&self, tag: &str) -> Option<&Arc<Rule>> {
-        self.rules.get(*self.by_tag.get(tag)?)
+        Some(&self.rules[self.by_tag.get(tag)?])
+    }
+
+    pub fn standing(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.numbered(self.summary.standing.clone())
+    }
+
+    pub fn with_tools(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.numbered(self.summary.with_tools.clone())
     }
 
     pub fn checks(&self) -> impl Iterator<Item = &Arc<Rule>> {
-        self.rules.iter().filter(|rule| rule.header.is_check())
+        self.numbered(self.summary.checks.clone())
     }
 
     /// Of the triggered rules that a rule of this scope has to leave room for.
     pub fn triggered_tokens(&self, scope: Scope) -> usize {
-        if scope == Scope::Global { self.users_tokens } else { self.all_tokens }
+        if scope == Scope::Global { self.summary.users_tokens } else { self.summary.all_tokens }
     }
 
     pub fn names_file(&self, word: &str) -> bool {
-        self.bare_names.contains(word)
+        self.summary.bare_names.contains(word)
     }
 
     /// These three give the rules that might match, by rank.
@@ -142,20 +217,11 @@ impl RuleSet {
     }
 
     fn index(&self, kind: TextKind) -> &Index {
-        self.texts[kind as usize].get_or_init(|| {
-            let mut patterns = Vec::new();
-            for (number, rule) in self.rules.iter().enumerate() {
-                patterns.extend(kind.patterns(&rule.header).iter().map(|pattern| (number, &pattern.needs)));
-            }
-            Index::new(
-                patterns.into_iter(),
-                if kind == TextKind::Prompt { Texts::Short } else { Texts::Long },
-            )
-        })
+        &self.texts[kind as usize]
     }
 
     fn numbered(&self, numbers: Vec<usize>) -> impl Iterator<Item = &Arc<Rule>> + use<'_> {
-        numbers.into_iter().map(|number| &self.rules[number])
+        numbers.into_iter().map(|number| &*self.rules[number])
     }
 }
 

@@ -72,7 +72,7 @@ impl Survey {
             }
         }
         ui.set_progress(done, done);
-        survey.sets[1..].sort_by(|a, b| a.rules[0].home.folder().cmp(&b.rules[0].home.folder()));
+        survey.sets[1..].sort_by(|a, b| a.nested_folder().cmp(&b.nested_folder()));
         survey.importable.sort();
         survey
     }
@@ -80,7 +80,7 @@ impl Survey {
     /// `.claude/CLAUDE.md` is also the `CLAUDE.md` of a nested folder, and is given once.
     pub fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         let mut paths = HashSet::new();
-        self.sets.iter().flat_map(|set| &set.rules).filter(move |rule| paths.insert(&rule.path))
+        self.sets.iter().flat_map(|set| set.rules()).filter(move |rule| paths.insert(&rule.path))
     }
 
     pub fn importable_warnings(&self) -> impl Iterator<Item = Problem> {
@@ -111,8 +111,8 @@ impl Survey {
                 self.add_importable(reader, &Home::Nested(folder.to_owned()));
             }
         }
-        for (number, set) in self.sets.iter().enumerate() {
-            if number > 0 && !set.rules[0].home.folder().is_some_and(|home| folder.starts_with(home)) {
+        for set in &self.sets {
+            if set.nested_folder().is_some_and(|home| !folder.starts_with(home)) {
                 continue;
             }
             for file in &listing.files {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use base::files::{Version, json};
 use base::text::serde_name;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -135,7 +134,7 @@ fn are_reviewed(settings: &Value) -> bool {
 }
 
 fn local(at: Timestamp) -> String {
-    TimeZone::system().to_datetime(at).strftime("%Y-%m-%d at %H:%M").to_string()
+    base::time_zone().to_datetime(at).strftime("%Y-%m-%d at %H:%M").to_string()
 }
 
 impl fmt::Display for Status {

@@ -41,10 +41,12 @@ impl Session<'_> {
                     texts::refused_in_script(&tool_call::in_words(&action, &self.context.workspace), reason);
             }
         }
-        // Codex has no hook at the end of a round, and none after a call that is refused or still running.
+        // Codex has no hook at the end of a round, and none after a call that is refused.
         let mut context = None;
         if self.agent == Agent::Codex {
-            self.plan(Occasion::ToolResults).await;
+            if decision.is_some() {
+                self.plan(Occasion::ToolResults).await;
+            }
             context = self.send_beside(&lead);
         }
         Answer { context, decision, ..Answer::default() }

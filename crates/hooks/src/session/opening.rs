@@ -29,10 +29,11 @@ pub struct Setting {
     pub agent: Agent,
     pub agent_dir: PathBuf,
     /// Those of Pi's own features too, since all share one file.
-    pub settings_keys: Arc<[SettingsKey]>,
+    pub settings_keys: Box<dyn Fn() -> Arc<[SettingsKey]> + Send + Sync>,
 }
 
 pub struct Session<'a> {
+    setting: &'a Setting,
     pub agent: Agent,
     pub input: &'a Input,
     pub state: State,
@@ -61,7 +62,7 @@ impl Ui for User {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(setting: &Setting, input: &'a Input, mut state: State, store: Option<&'a Store>) -> Self {
+    pub fn new(setting: &'a Setting, input: &'a Input, mut state: State, store: Option<&'a Store>) -> Self {
         let agent = setting.agent;
         if state.engine.is_none() {
             state.start_folder.clone_from(&input.cwd);
@@ -81,7 +82,7 @@ impl<'a> Session<'a> {
         let user = Arc::new(User::default());
         let mut context = Context::new(workspace, Shell::discover(None, None), user.clone());
         context.model = Some(agent.model(state.model.as_deref()));
-        context.settings_keys = Arc::clone(&setting.settings_keys);
+
         context.agent.tools = agent.tools();
         context.agent.is_subagent = input.agent_id.is_some();
         context.agent.stores_all = true;
@@ -92,14 +93,25 @@ impl<'a> Session<'a> {
             context.processes = detached.clone();
         }
         let engine = Engine::new(engine::features_for_hooks(), Vec::new());
-        Self { agent, input, state, engine, context, store, is_plan_outdated: is_other_model, detached, user }
+        Self {
+            setting,
+            agent,
+            input,
+            state,
+            engine,
+            context,
+            store,
+            is_plan_outdated: is_other_model,
+            detached,
+            user,
+        }
     }
 
     /// Restores the engine, or opens it if there is nothing to restore.
     pub async fn resume(&mut self) {
         if let Some(saved) = self.state.engine.take() {
-            let pack = self.store.zip(self.state.pack.as_ref()).map(|(store, name)| store.pack(name));
-            if self.engine.restore(saved, &pack.unwrap_or_default(), &self.context).await.is_ok() {
+            let pack = self.store.zip(self.state.pack.as_ref()).and_then(|(store, name)| store.pack(name));
+            if self.engine.restore(saved, pack, &self.context).await.is_ok() {
                 return self.settle().await;
             }
             // Another release saved it. What the model has is known from the ledger all the same.
@@ -108,7 +120,13 @@ impl<'a> Session<'a> {
         self.open().await;
     }
 
+    /// Only for the hooks that read the settings, since collecting the keys takes a while.
+    pub fn prepare_settings(&mut self) {
+        self.context.settings_keys = (self.setting.settings_keys)();
+    }
+
     async fn open(&mut self) {
+        self.prepare_settings();
         let context = &self.context;
         self.engine.open(Opening { is_startup: true, may_ask: false }, context).await;
         self.engine.finish_opening(context).await;

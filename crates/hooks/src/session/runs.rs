@@ -78,6 +78,7 @@ impl Session<'_> {
 
     pub async fn prompt(&mut self) -> Plan {
         let steers = self.steers();
+        self.prepare_settings();
         self.catch_up().await;
         let Self { engine, context, input, .. } = &*self;
         if !steers {
@@ -124,6 +125,7 @@ impl Session<'_> {
     }
 
     async fn end_run(&mut self) {
+        self.prepare_settings();
         if self.is_plan_outdated {
             self.plan(Occasion::ToolResults).await;
         }

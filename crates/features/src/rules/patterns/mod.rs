@@ -2,4 +2,5 @@
 
 pub mod command;
 pub mod index;
+pub mod strings;
 pub mod text;

@@ -7,7 +7,6 @@ use base::report::Table;
 use base::text::excerpt;
 use base::wording::counted;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::bill::{Advice, Loss, Miss, Split};
@@ -70,7 +69,7 @@ fn share(part: f64, largest: f64) -> String {
 }
 
 fn local(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+    base::time_zone().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// Pi names a file by its time and its session's id.

@@ -4,7 +4,6 @@ use std::str::FromStr;
 
 use base::error::{Error, Result};
 use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 
 const FORMS: &str =
@@ -31,8 +30,8 @@ impl Since {
     pub fn time(self, now: Timestamp) -> Result<Timestamp> {
         let zoned = match self {
             Self::Time(time) => return Ok(time),
-            Self::Local(time) => time.to_zoned_datetime(TimeZone::system()),
-            Self::Age(age) => now.to_zoned_datetime(TimeZone::system()).checked_sub(age.abs()),
+            Self::Local(time) => time.to_zoned_datetime(base::time_zone()),
+            Self::Age(age) => now.to_zoned_datetime(base::time_zone()).checked_sub(age.abs()),
         };
         zoned
             .map(|zoned| zoned.timestamp())
