@@ -18,7 +18,8 @@ impl Session {
     async fn holds(&self, line: &str) -> bool {
         let mut action = Action::new("bash");
         action.is_read_only = action.runs(line, &self.rules.context.workspace);
-        !self.rules.act(&action).await.notes.is_empty()
+        // As the gate does.
+        self.rules.act(&action).await.notes.iter().any(|note| !self.notes.contains(&note.text.key))
     }
 
     /// Gives all that the next request holds.
