@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "./kit/index.js";
 import { followPage } from "./kit/manual.js";
+import { isOnScreen, isShown } from "./kit/manual-page.js";
 
 const docs = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
 const PAGES = ["README.md", ...docs.map((name) => `docs/${name}`)];
@@ -18,4 +19,14 @@ test("the manual's examples", async (t) => {
     });
   }
   assert.ok(examples > 0, "no page ran its examples to the end");
+});
+
+test("an output must be the one that the page shows", () => {
+  assert.ok(isShown("a\n…\nd (…)", "a\nb\nc\nd (1)\n"));
+  assert.ok(isShown("a\n…", "a\n"));
+  assert.ok(!isShown("", "error\n"));
+  assert.ok(!isShown("a", "a\nb\n"));
+  assert.ok(!isShown("a.c", "abc\n"));
+  assert.ok(isOnScreen("held by sql\nsql ~34", "top\n held by sql\n\n sql    ~35\nbottom"));
+  assert.ok(!isOnScreen("held by sql\nrules: sql", " rules: sql\n held by sql"));
 });

@@ -1,12 +1,12 @@
 // Reads the examples out of a page of the manual, and compares what they show with what was printed.
 import assert from "node:assert/strict";
 
-const FENCED = /^( *)(`{3,})(.*)\n([^]*?)^\1\2$/gm;
+const BLOCK = /^(?<indent> *)(?:(?<fence>`{3,})(?<info>.*)\n(?<body>[\s\S]*?)^\1\2|<!-- pi\n(?<steps>[\s\S]*?)^-->)$/gm;
 
-/** The page's fenced blocks, each with the words of its info string and the line on which it begins. */
+/** The page's fenced blocks, each with the words of its info string. A `<!-- pi` comment is a block of the kind `pi`. */
 export function blocksOf(markdown) {
-  return [...markdown.matchAll(FENCED)].map((match) => {
-    const [, indent, , info, body] = match;
+  return [...markdown.matchAll(BLOCK)].map((match) => {
+    const { indent, steps, info = "pi", body = steps } = match.groups;
     const words = info.trim().split(/\s+/);
     return {
       words,
@@ -40,3 +40,16 @@ export function isShown(shown, printed) {
   );
   return new RegExp(`^${patterns.join("")}$`).test(`${unpadded(tidy(printed))}\n`);
 }
+
+/** Counts of tokens depend on the paths in Pi's prompt, and so do the bar and the costs that follow from them. */
+const withoutCounts = (text) => text.replace(/~[\d.]+k?|[\d.]+k? tokens|\$\d[\d.]*|\d+%|[█▆░▓▒]{2,}/g, "N");
+
+const linesOn = (screen) =>
+  withoutCounts(screen)
+    .split("\n")
+    .map((line) => line.trim().replace(/ +/g, " "))
+    .filter(Boolean)
+    .join("\n");
+
+/** Whether `shown` is a part of Pi's screen, apart from spacing and empty lines. */
+export const isOnScreen = (shown, screen) => isShown(`…\n${linesOn(shown)}\n…`, linesOn(screen));

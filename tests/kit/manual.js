@@ -5,6 +5,7 @@
 // | `… broken`     | Such a file, after which the check need not pass                                          |
 // | `console`      | `$ command` lines, each followed by its output. `cd`, `export` and `$?` carry over        |
 // | `console skip` | Not run                                                                                   |
+// | `text screen`  | A part of the screen of the Pi that the page has started; see manual-pi.js                |
 //
 // In an output, `…` stands for any text, the project reads as /work/app, and the home as ~.
 import assert from "node:assert/strict";
@@ -13,6 +14,7 @@ import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, sandbox } from "./index.js";
 import { blocksOf, commandsOf, isShown } from "./manual-page.js";
+import { ReadersPi } from "./manual-pi.js";
 
 const GIT_CONFIG = "[user]\nname = Reader\nemail = reader@example.com\n[init]\ndefaultBranch = main\n";
 
@@ -33,12 +35,13 @@ async function readersMachine(t) {
   return box;
 }
 
+const withPlainPaths = (box, text) => text.replaceAll(box.path("work"), "/work/app").replaceAll(box.path("home"), "~");
+
 function shell(box, command) {
   const env = { ...box.env, LANG: "C.UTF-8", SHELL_STATE: box.path("shell-state") };
   const options = { cwd: box.path("work"), env, timeout: 120_000 };
   return new Promise((resolve) => {
-    const done = (_, printed) =>
-      resolve(printed.replaceAll(box.path("work"), "/work/app").replaceAll(box.path("home"), "~"));
+    const done = (_, printed) => resolve(withPlainPaths(box, printed));
     execFile("bash", ["--norc", "-c", SHELL, "bash", command], options, done).stdin.end();
   });
 }
@@ -60,17 +63,25 @@ async function runCommands(box, { text }, place) {
   return differences;
 }
 
+function isExample({ file, words }) {
+  if (words.includes("skip")) return false;
+  return Boolean(file) || words[0] === "console" || words[0] === "pi" || words.includes("screen");
+}
+
 /** Runs the page's examples, and gives their number. */
 export async function followPage(t, name, markdown) {
-  const isExample = ({ file, words }) => (file || words[0] === "console") && !words.includes("skip");
   const examples = blocksOf(markdown).filter(isExample);
   if (examples.length === 0) return 0;
 
   const box = await readersMachine(t);
+  const pi = new ReadersPi(box, (screen) => withPlainPaths(box, screen));
   const differences = [];
   for (const block of examples) {
     const place = `${name}:${block.line}`;
     if (block.file) await writeFile(box, block, place);
+    else if (block.words[0] === "pi") await pi.follow(block.text);
+    else if (block.words.includes("screen"))
+      await pi.see(block.text).catch((error) => differences.push(`${place}: ${error.message}`));
     else differences.push(...(await runCommands(box, block, place)));
   }
   if (differences.length > 0) assert.fail(differences.join("\n\n"));
