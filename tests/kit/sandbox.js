@@ -9,8 +9,16 @@ import { Pi } from "./rpc.js";
 import { modelOf, modelsFile } from "./targets.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
-const QUIET_SETTINGS = { cacheWarming: "off", retry: { enabled: false }, compaction: { enabled: false } };
+/** `TEST_PI` names the folder of another Pi's package. */
+export const PI_PACKAGE = process.env.TEST_PI || join(ROOT, "node_modules/@earendil-works/pi-coding-agent");
+const PI = join(PI_PACKAGE, "dist/bundle/cli.js");
+const QUIET_SETTINGS = {
+  cacheWarming: "off",
+  retry: { enabled: false },
+  compaction: { enabled: false },
+  // Pi 1.9 otherwise opens with a splash screen.
+  ...(process.env.TEST_PI && { radiusIntroShown: true }),
+};
 
 export class Sandbox {
   root = realpathSync(mkdtempSync(join(tmpdir(), "pi-brief-")));
