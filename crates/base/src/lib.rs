@@ -25,6 +25,7 @@ pub mod report;
 pub mod settings;
 pub mod setup;
 pub mod shell;
+mod shell_search;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;

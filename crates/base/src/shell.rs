@@ -10,6 +10,7 @@ use std::process::{Command, Stdio};
 use serde::Deserialize;
 
 use crate::files::Workspace;
+use crate::shell_search::{COMMAND_VARIABLE, Transport, find_shell};
 
 /// Pi's `ShellConfig`, and the environment to run it in.
 #[derive(Debug, Clone, Deserialize)]
@@ -28,34 +29,28 @@ pub struct Shell {
     prefix: Option<String>,
 }
 
-/// How the command reaches the shell. Pi uses the last two on Windows.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[cfg_attr(feature = "describe", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-enum Transport {
-    Argv,
-    Stdin,
-    Env,
-}
-
 impl Shell {
     /// For the CLI, which cannot ask Pi: the same candidates in the same order.
     pub fn discover(configured: Option<PathBuf>, prefix: Option<String>) -> Self {
-        let git_bash = |root| Some(Path::new(&env::var_os(root)?).join(r"Git\bin\bash.exe"));
-        let usual = ["ProgramFiles", "ProgramFiles(x86)"]
-            .into_iter()
-            .filter_map(git_bash)
-            .chain(["/bin/bash".into()]);
-        let found = || usual.into_iter().find(|path| path.exists()).or_else(|| which::which("bash").ok());
-        let shell = configured.or_else(found).unwrap_or_else(|| "sh".into());
+        let shell = configured.unwrap_or_else(find_shell);
+        let transport = Transport::of(&shell);
         Self {
             shell,
-            args: vec!["-c".into()],
-            command_transport: None,
+            args: transport.bash_arguments(),
+            command_transport: Some(transport),
             env: None,
             session_env: BTreeMap::new(),
             prefix,
         }
+    }
+
+    /// For a command that another process starts, which passes on arguments and variables but no input.
+    pub fn without_stdin(mut self) -> Self {
+        if self.command_transport == Some(Transport::Stdin) {
+            self.args = Transport::Argv.bash_arguments();
+            self.command_transport = Some(Transport::Argv);
+        }
+        self
     }
 
     /// A variable of the environment that Pi and its commands run in.
@@ -94,7 +89,7 @@ impl Shell {
         };
         match self.command_transport.unwrap_or(Transport::Argv) {
             Transport::Argv => command.arg(line),
-            Transport::Env => command.env("PI_BASH_COMMAND", line),
+            Transport::Env => command.env(COMMAND_VARIABLE, line),
             Transport::Stdin => {
                 let (script, mut writer) = io::pipe()?;
 

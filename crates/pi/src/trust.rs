@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use base::error::Problem;
-use base::files::{Project, Scope, Trust, TrustByFolder, Workspace, json, real_path};
+use base::files::{Project, Scope, Trust, TrustByFolder, Workspace, json, real_path, windows};
 
 /// What Pi loads from a `.pi` only once the folder is trusted.
 const RESOURCES: [&str; 8] = [
@@ -18,6 +18,9 @@ const RESOURCES: [&str; 8] = [
     "APPEND_SYSTEM.md",
 ];
 
+/// Pi's `trust.json`.
+type Decisions = HashMap<PathBuf, Option<bool>>;
+
 #[derive(Default)]
 pub struct TrustPolicy {
     /// Pi's `defaultProjectTrust`.
@@ -30,8 +33,11 @@ impl TrustPolicy {
     /// Finds the project, and judges each of its layers. `at_start` is Pi's own verdict, if Pi is running.
     pub fn locate(&self, workspace: Workspace, at_start: Option<bool>) -> Result<Workspace, Problem> {
         let project = Project::find(&workspace.cwd);
-        let decisions: HashMap<PathBuf, Option<bool>> =
+        let mut decisions: Decisions =
             json::load(&workspace.path(Scope::Global, "trust.json"))?.unwrap_or_default();
+        if cfg!(windows) {
+            decisions = respelled(decisions, &[&workspace.cwd, &project.root], real_path);
+        }
         let mut trust = TrustByFolder::new();
         for (folder, decision) in &decisions {
             if folder.starts_with(&project.root) && self.by_flag.or(*decision) == Some(false) {
@@ -62,6 +68,24 @@ impl TrustPolicy {
     }
 }
 
+/// On Windows Pi saves a folder as it was typed: in any letter case, by a short name or on a mapped drive.
+/// Only volumes that are in use are asked for the real spelling, since another may be an absent server.
+fn respelled(saved: Decisions, in_use: &[&Path], real: impl Fn(&Path) -> PathBuf) -> Decisions {
+    let volume = |path: &Path| windows::volume(&path.to_string_lossy());
+    let mut decisions = Decisions::new();
+    for (folder, decision) in saved {
+        if !in_use.iter().any(|path| volume(path) == volume(&folder)) {
+            continue;
+        }
+        let kept = decisions.entry(real(&folder)).or_default();
+        // Where two spellings disagree, the refusal counts.
+        if *kept != Some(false) {
+            *kept = decision.or(*kept);
+        }
+    }
+    decisions
+}
+
 fn needs_decision(workspace: &Workspace, folder: &Path) -> bool {
     let config_dir = workspace.config_dir(folder);
     if config_dir.exists() && RESOURCES.iter().any(|name| config_dir.join(name).exists()) {
@@ -69,4 +93,28 @@ fn needs_decision(workspace: &Workspace, folder: &Path) -> bool {
     }
     let is_home = |above: &Path| std::env::home_dir().is_some_and(|home| real_path(&home) == above);
     folder.ancestors().any(|above| above.join(".agents/skills").exists() && !is_home(above))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_found_under_any_windows_spelling() {
+        let saved = [
+            (r"c:\WORK\repo", Some(false)),
+            ("C:/work/Repo/", Some(true)),
+            (r"C:\Work\Repo", None),
+            (r"Z:\app", Some(false)),
+            (r"\\absent\share\a", Some(true)),
+        ];
+        let disk = |path: &Path| match windows::comparable(&path.to_string_lossy()).as_str() {
+            r"c:\work\repo" => windows::plain(r"\\?\C:\Work\Repo").into(),
+            r"z:\app" => windows::plain(r"\\?\UNC\host\s\app").into(),
+            other => panic!("{other} is on a volume that is not in use"),
+        };
+        let saved = saved.map(|(folder, decision)| (folder.into(), decision)).into();
+        let expected = [r"C:\Work\Repo", r"\\host\s\app"].map(|folder| (folder.into(), Some(false)));
+        assert_eq!(respelled(saved, &[Path::new(r"z:\app"), Path::new(r"C:\Work")], disk), expected.into());
+    }
 }

@@ -8,6 +8,7 @@ pub mod lenient;
 pub mod strays;
 pub mod strict;
 pub mod tree;
+pub mod windows;
 
 mod agent_files;
 mod approval;
@@ -38,7 +39,7 @@ pub use findings::{AllowWith, Findings, REFUSED};
 pub use git::is_root as is_repository;
 pub use lines::{append_line, private_file, read_lines};
 pub use links::may_be_secret;
-pub use paths::resolve;
+pub use paths::{is_on_other_share, resolve, slashed};
 pub use project::Project;
 pub use pruning::{prune, touch};
 pub use read::{decode, read_bytes, read_text, real_path, refuse_special};

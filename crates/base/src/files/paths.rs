@@ -1,23 +1,20 @@
 //! From a path as a model or a user wrote it to the file that Pi would open.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
+use super::windows;
 use super::workspace::expand_home;
 
 /// Makes a path absolute without asking the disk.
 pub fn resolve(folder: &Path, typed: &str) -> PathBuf {
-    let mut plain = typed.to_owned();
-    if let Some(rest) = typed.strip_prefix("file://") {
-        let path = rest.strip_prefix("localhost").unwrap_or(rest);
-        plain = percent_decode_str(path.split(['?', '#']).next().unwrap_or(path)).decode_utf8_lossy().into();
-    }
+    let mut whole = folder.join(expand_home(&as_path(typed)));
     if cfg!(windows) {
-        plain = with_drive(&plain).unwrap_or(plain);
+        whole = windows::plain(&whole.to_string_lossy()).into();
     }
     let mut path = PathBuf::new();
-    for step in folder.join(expand_home(&plain)).components() {
+    for step in whole.components() {
         if step == Component::ParentDir {
             path.pop();
         } else {
@@ -27,13 +24,24 @@ pub fn resolve(folder: &Path, typed: &str) -> PathBuf {
     path
 }
 
-/// A drive as Git Bash, Cygwin, WSL or a `file:` URL writes it.
-fn with_drive(path: &str) -> Option<String> {
-    let rest = ["/mnt/", "/cygdrive/", "/"].iter().find_map(|start| path.strip_prefix(start))?;
-    let (drive, below) = rest.split_once('/').unwrap_or((rest, ""));
-    let letter = drive.trim_end_matches(':');
-    let is_drive = letter.len() == 1 && letter.chars().all(|c| c.is_ascii_alphabetic());
-    is_drive.then(|| format!("{}:/{below}", letter.to_uppercase()))
+fn as_path(typed: &str) -> String {
+    let Some(url) = typed.strip_prefix("file://") else {
+        return if cfg!(windows) { windows::from_typed(typed) } else { typed.to_owned() };
+    };
+    let url = url.strip_prefix("localhost").filter(|rest| rest.starts_with('/')).unwrap_or(url);
+    let path = percent_decode_str(url.split(['?', '#']).next().unwrap_or(url)).decode_utf8_lossy();
+    if cfg!(windows) { windows::from_url(&path) } else { path.into() }
+}
+
+/// With `/` on every system, as names, tags and patterns have it.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// Windows takes `//a.b/c` for a server's folder, and merely looking for it waits for the network.
+pub fn is_on_other_share(path: &Path, folder: &Path) -> bool {
+    let volume = |path: &Path| windows::volume(&path.to_string_lossy());
+    cfg!(windows) && volume(path).is_some_and(|it| it.starts_with('\\')) && volume(path) != volume(folder)
 }
 
 #[cfg(test)]
@@ -47,13 +55,5 @@ mod tests {
         {
             assert_eq!(resolve(Path::new("/w"), typed), Path::new("/w/a b/c"), "{typed}");
         }
-    }
-
-    #[test]
-    fn every_spelling_of_a_windows_drive_is_known() {
-        for typed in ["/c/w/a", "/mnt/c/w/a", "/cygdrive/c/w/a", "/C:/w/a"] {
-            assert_eq!(with_drive(typed).as_deref(), Some("C:/w/a"), "{typed}");
-        }
-        assert_eq!(with_drive("/cc/w"), None);
     }
 }

@@ -4,6 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use super::windows;
 use crate::error::{Location, Problem};
 
 pub const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -69,6 +70,7 @@ fn read_bounded(path: &Path, data: &Metadata) -> io::Result<Vec<u8>> {
 /// Where a read or write of `path` really lands, whether or not the file exists yet.
 pub fn real_path(path: &Path) -> PathBuf {
     match (fs::canonicalize(path), path.parent(), path.file_name()) {
+        (Ok(real), ..) if cfg!(windows) => real.to_str().map(|it| windows::plain(it).into()).unwrap_or(real),
         (Ok(real), ..) => real,
         // A cycle of links is a different error, so this ends.
         (Err(error), Some(parent), Some(name)) if error.kind() == ErrorKind::NotFound => {

@@ -13,6 +13,7 @@ use super::approval::{APPROVALS_FILE, ApprovalRequest, Approvals, Permit};
 use super::findings::Findings;
 use super::json::{self, Node};
 use super::links::{escape, unshared};
+use super::paths::slashed;
 use super::read::{decode, read_described, real_path};
 use super::workspace::{Scope, Trust, Workspace};
 use crate::error::{Location, Problem};
@@ -146,7 +147,7 @@ impl<'a> Reader<'a> {
             act = match unshared(&self.workspace.project.root, real_path(path)) {
                 Some(escape) => Some(format!("imports: {escape}")),
                 None if self.workspace.trust_at(&from.path) == Trust::Trusted => None,
-                None => Some(format!("imports: {}", self.workspace.project.shorten(path).display())),
+                None => Some(format!("imports: {}", slashed(self.workspace.project.shorten(path)))),
             };
         }
         let found = Found { scope: from.scope, path, data: path.metadata() };
@@ -206,7 +207,7 @@ impl<'a> Reader<'a> {
                 Ok(entry) if entry.file_type().is_dir() => drop(self.findings.stamps.take(entry.path())),
                 Ok(entry) => {
                     let inside = entry.path().strip_prefix(root).unwrap_or(entry.path());
-                    names.push(inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+                    names.push(slashed(inside));
                 }
                 Err(error) => self.report(Location::file(error.path().unwrap_or(root)).problem(&error)),
             }
@@ -280,7 +281,7 @@ impl<'a> Reader<'a> {
         }
         let config_dir = self.workspace.config_dir(&self.workspace.project.root);
         self.findings.approvals.push(ApprovalRequest {
-            name: file.strip_prefix(config_dir).unwrap_or(file).to_string_lossy().into_owned(),
+            name: slashed(file.strip_prefix(config_dir).unwrap_or(file)),
             path: file.to_owned(),
             approved: permit.is_given,
             permits: vec![permit],

@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::needs::{Needs, lower_case};
-use crate::files::{Project, expand_home};
+use crate::files::{Project, expand_home, slashed, windows};
 use crate::text::expand_braces;
 
 /// Of the patterns that match a file or a folder above it, the last decides.
@@ -39,11 +39,13 @@ impl PathPatterns {
         let excludes = typed.starts_with('!');
         let mut pattern = typed.trim_start_matches('!').to_owned();
         let mut is_in_home = false;
-        if pattern.starts_with(['~', '/']) {
-            let expanded = expand_home(&pattern);
-            is_in_home = std::env::home_dir()
-                .is_some_and(|home| home.parent().is_some() && expanded.starts_with(home));
-            pattern = expanded.to_string_lossy().into_owned();
+        let expanded = if pattern.starts_with('~') { expand_home(&pattern) } else { PathBuf::from(&pattern) };
+        if let Some(whole) = from_root(&expanded) {
+            let home = std::env::home_dir().filter(|home| home.parent().is_some());
+            let home = home.and_then(|home| from_root(&home));
+            is_in_home =
+                home.is_some_and(|home| Path::new(&lower_case(&whole)).starts_with(lower_case(&home)));
+            pattern = whole;
         }
         pattern = lower_case(&pattern);
         if !pattern.contains('/') && pattern.contains("\\*") || pattern.contains("\\**") {
@@ -114,11 +116,13 @@ impl PathPatterns {
     fn matches_whole(&self, file: &Path, project_root: &Path) -> bool {
         let is_outside = !file.starts_with(project_root);
         let counts = |glob: &Glob| glob.is_in_home || (is_outside && glob.line.starts_with('/'));
-        self.globs.iter().any(counts) && file.strip_prefix("/").is_ok_and(|path| self.decide(path, counts))
+        self.globs.iter().any(counts)
+            && from_root(file)
+                .is_some_and(|path| self.decide(Path::new(path.trim_start_matches('/')), counts))
     }
 
     fn decide(&self, inside: &Path, counts: impl Fn(&Glob) -> bool) -> bool {
-        let path = lower_case(&inside.to_string_lossy());
+        let path = lower_case(&slashed(inside));
         let last = self.globs.iter().rfind(|glob| counts(glob) && glob.matches(&path));
         last.is_some_and(|glob| !glob.excludes)
     }
@@ -146,6 +150,17 @@ impl Glob {
             || builder(&self.line).ok().and_then(|it| it.build().ok()).unwrap_or_else(Gitignore::empty);
         self.compiled.get_or_init(compile).matched_path_or_any_parents(path, false).is_ignore()
     }
+}
+
+/// A whole path or pattern, beginning with `/` on every system.
+fn from_root(path: &Path) -> Option<String> {
+    let text = path.to_string_lossy();
+    if cfg!(windows)
+        && let Some(whole) = windows::from_one_root(&text)
+    {
+        return Some(whole);
+    }
+    text.starts_with('/').then(|| text.into_owned())
 }
 
 /// Splits a list of patterns, but not at the commas inside brackets, as in `*.{ts,tsx}`.

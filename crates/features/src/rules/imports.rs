@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use base::files::{Reader, Source, front_matter, real_path, resolve};
+use base::files::{Reader, Source, front_matter, is_on_other_share, real_path, resolve};
 use base::text::unix_line_ends;
 
 /// As in Claude Code.
@@ -57,7 +57,8 @@ impl Expansion<'_, '_> {
     fn import(&mut self, from: &Path, typed: &str, is_alone: bool, depth: usize) -> bool {
         let real = real_path(from);
         let folders = [from.parent(), real.parent(), self.folder].into_iter().flatten();
-        let mut paths = folders.map(|folder| resolve(folder, typed));
+        let mut paths =
+            folders.map(|folder| resolve(folder, typed)).filter(|path| !is_on_other_share(path, &real));
         let Some(path) = paths.find(|path| self.reader.is_file(path)) else {
             if is_alone && (typed.ends_with(".md") || typed.ends_with(".mdc")) {
                 let problem =

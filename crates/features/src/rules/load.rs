@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use base::files::{Reader, Source, read_text};
+use base::files::{Reader, Source, read_text, slashed};
 use base::text::unix_line_ends;
 use serde::{Deserialize, Serialize};
 
@@ -130,7 +130,7 @@ impl Loaded {
         match parsed {
             Ok(Parsed { mut header, body }) => {
                 if self.rules.get(&file.name).is_some_and(|earlier| !may_replace(earlier, &header)) {
-                    file.name = reader.workspace.project.shorten(&file.path).to_string_lossy().into_owned();
+                    file.name = slashed(reader.workspace.project.shorten(&file.path));
                 }
                 let mut parts = parts(reader, &file, &source, body);
                 if header.is_check() {
@@ -253,7 +253,7 @@ fn parts(reader: &mut Reader, file: &RuleFile, source: &Source, body: &str) -> V
         }
         let mut name = file.name.clone();
         if imported.path != file.path {
-            name += &format!("@{}", reader.workspace.project.shorten(&imported.path).display());
+            name += &format!("@{}", slashed(reader.workspace.project.shorten(&imported.path)));
         }
         parts.push(Part::new(&name, &imported.path, &imported.text));
     }

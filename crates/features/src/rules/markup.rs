@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use base::brief::{Key, Lifetime, Origin, Text, Value};
-use base::files::Project;
+use base::files::{Project, slashed};
 use base::text::{defuse, excerpt, plain_line};
 
 use super::budget::{Form, Planned};
@@ -64,7 +64,7 @@ pub fn all(planned: &[Planned], records: &BTreeMap<String, Record>, project: &Pr
 }
 
 pub fn trigger(record: &Record, project: &Project) -> Option<String> {
-    Some(project.shorten(record.last_file.as_ref()?).display().to_string())
+    Some(slashed(project.shorten(record.last_file.as_ref()?)))
 }
 
 pub fn one(planned: &Planned, reason: &str, project: &Project) -> Text {
@@ -137,7 +137,7 @@ impl Scope {
             |folder: &&Path| *folder != project.start() && (rule.is_nested() || !patterns.is_empty());
         let folder = rule.home.folder().filter(is_worth_naming);
         let folder = folder.map(|folder| folder.strip_prefix(project.start()).unwrap_or(folder));
-        Self { patterns, folder: folder.map(|folder| plain_line(&folder.to_string_lossy())) }
+        Self { patterns, folder: folder.map(|folder| plain_line(&slashed(folder))) }
     }
 
     fn introduce(&self, tag: &str) -> String {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use base::files::Reader;
+use base::files::{Reader, slashed};
 
 use super::formats::{CLAUDE, CONTEXT, Format, IMPORTED, OWN, OWN_FOLDER};
 use super::rule::Home;
@@ -59,7 +59,7 @@ pub fn of_formats(reader: &mut Reader, formats: &[&'static Format], home: &Home)
     for file in &mut files {
         // Such as `a.md` beside `a.mdc`.
         if !names.insert(file.name.clone()) {
-            file.name = reader.workspace.project.shorten(&file.path).to_string_lossy().into_owned();
+            file.name = slashed(reader.workspace.project.shorten(&file.path));
         }
     }
     files
@@ -76,7 +76,7 @@ pub fn context(reader: &mut Reader, names: &[&str], folder: &Path, home: &Home) 
 
 fn single(reader: &mut Reader, path: &Path, format: &'static Format, home: &Home) -> Option<RuleFile> {
     reader.is_file(path).then(|| RuleFile {
-        name: reader.workspace.project.shorten(path).to_string_lossy().into_owned(),
+        name: slashed(reader.workspace.project.shorten(path)),
         path: path.to_owned(),
         format,
         home: home.clone(),
@@ -103,6 +103,6 @@ fn in_folder(
 
 /// Empty in the project's root.
 fn folder_prefix(reader: &Reader, home: &Home) -> String {
-    let inside = reader.workspace.project.shorten(home.folder().unwrap_or(Path::new(""))).to_string_lossy();
+    let inside = slashed(reader.workspace.project.shorten(home.folder().unwrap_or(Path::new(""))));
     if inside.is_empty() { String::new() } else { format!("{inside}:") }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use base::files::{Project, real_path, resolve};
+use base::files::{Project, is_on_other_share, real_path, resolve};
 
 const LONGEST: usize = 300;
 const QUOTES: [(char, char); 6] =
@@ -25,6 +25,9 @@ pub fn named_files(
         }
         let typed = typed.replace("%20", " ").replace('\\', "/");
         let mut path = resolve(project.start(), &typed);
+        if is_on_other_share(&path, project.start()) {
+            continue;
+        }
         if project.start() != project.root && !path.exists() && resolve(&project.root, &typed).exists() {
             path = resolve(&project.root, &typed);
         }

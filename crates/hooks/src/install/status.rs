@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use base::files::{Version, json};
+use base::files::{Version, json, windows};
 use base::text::serde_name;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -126,9 +126,9 @@ fn are_reviewed(settings: &Value) -> bool {
         };
         // Its keys spell the event as `pre_tool_use`.
         let ending = format!("hooks.json:{}:{place}:0", serde_name(hook).to_lowercase());
-        let home = agent.home();
-        let is_ours =
-            |key: &str| key.replace('_', "").ends_with(&ending) && key.starts_with(&*home.to_string_lossy());
+        let spelled = |path: &str| if cfg!(windows) { windows::comparable(path) } else { path.to_owned() };
+        let home = spelled(&agent.home().to_string_lossy());
+        let is_ours = |key: &str| key.replace('_', "").ends_with(&ending) && spelled(key).starts_with(&home);
         reviews.iter().any(|(key, it)| is_ours(key) && it.trusted_hash.is_some() && it.enabled != Some(false))
     })
 }

@@ -72,7 +72,7 @@ impl Run<()> for Install {
         if is_new_program {
             program::copy(&source, agent_dir).map_err(io_problem(&copy))?;
         }
-        if source != base::files::real_path(&copy) {
+        if base::files::real_path(&source) != base::files::real_path(&copy) {
             installation.source = source;
         }
 

@@ -80,7 +80,7 @@ impl<'a> Session<'a> {
         }
 
         let user = Arc::new(User::default());
-        let mut context = Context::new(workspace, Shell::discover(None, None), user.clone());
+        let mut context = Context::new(workspace, Shell::discover(None, None).without_stdin(), user.clone());
         context.model = Some(agent.model(state.model.as_deref()));
 
         context.agent.tools = agent.tools();
