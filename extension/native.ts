@@ -51,10 +51,12 @@ export interface Host {
 
 export const packageDir = fileURLToPath(new URL("..", import.meta.url));
 
+const load = createRequire(import.meta.url);
+
+export const adviceOnLoading = (cause: string): string => load(`${packageDir}bin/advice.cjs`).advice(cause);
+
 export class Native {
-  readonly addon: Addon = createRequire(import.meta.url)(
-    `${packageDir}native/${process.platform}-${process.arch}/pi-brief.node`,
-  );
+  readonly addon: Addon = load(`${packageDir}native/${load(`${packageDir}bin/platform.cjs`).platform}/pi-brief.node`);
   readonly manifest: Manifest = JSON.parse(this.addon.manifest());
 }
 

@@ -13,7 +13,7 @@ import { watchAncestry } from "./ancestry.ts";
 import { registerFlags } from "./flags.ts";
 import { notify, ownEntries, PiHost, sessionEnv } from "./host.ts";
 import { drawLines } from "./lines.ts";
-import { Native, packageDir } from "./native.ts";
+import { adviceOnLoading, Native, packageDir } from "./native.ts";
 import type { Ancestry, Reason, SessionInfo, Shell } from "./protocol.js";
 
 export default function piBrief(pi: ExtensionAPI): void {
@@ -27,7 +27,7 @@ export default function piBrief(pi: ExtensionAPI): void {
     wire(pi, new Native());
   } catch (error) {
     const cause = String(error).split("\n")[0];
-    disable(`its addon did not load. Run \`npm run build\` in ${packageDir} and restart Pi. (${cause})`);
+    disable(`its addon did not load. ${adviceOnLoading(String(error))} Then restart Pi. (${cause})`);
   }
 }
 

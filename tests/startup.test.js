@@ -1,20 +1,23 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
+import { platform } from "../bin/platform.cjs";
 import { count, globalItems, ROOT, sandbox, trailing } from "./kit/index.js";
+import { PI_PACKAGE } from "./kit/sandbox.js";
 
 const FILES = globalItems(trailing("note", "{{exec:echo hello}}"));
 
 function copyOfPackage(box, ...parts) {
-  for (const part of ["package.json", "api", "extension", ...parts])
+  for (const part of ["package.json", "api", "bin", "extension", ...parts])
     cpSync(join(ROOT, part), box.path(`copy/${part}`), { recursive: true });
   return box.path("copy");
 }
 
 test("without the addon Pi works, and one notice names the build command", async (t) => {
   const box = await sandbox(t);
-  const pi = await box.pi({ self: [copyOfPackage(box)] });
+  const pi = await box.pi({ self: [copyOfPackage(box, "Cargo.toml")] });
   assert.doesNotMatch((await pi.prompt("hello")).text, /pi_context/);
   assert.deepEqual(
     pi.notices.map((notice) => /npm run build/.test(notice)),
@@ -22,10 +25,37 @@ test("without the addon Pi works, and one notice names the build command", async
   );
 });
 
+test("a tarball that does not load gives advice that needs no sources, in Pi and in the shell", async (t) => {
+  const box = await sandbox(t);
+  const copy = copyOfPackage(box);
+  const notices = async () => {
+    const pi = await box.pi({ self: [copy] });
+    await pi.prompt("hello");
+    return pi.notices.join("\n");
+  };
+  const printed = async () => (await box.node([join(copy, "bin/pi-brief.js"), "--version"])).stderr;
+
+  box.write({ "copy/native/aix-ppc64/pi-brief.node": "" });
+  for (const text of [await notices(), await printed()])
+    assert.match(text, new RegExp(`no build for ${platform}, only for aix-ppc64\\. .*pi install git:`));
+
+  box.write({ [`copy/native/${platform}/pi-brief.node`]: "cut short" });
+  for (const text of [await notices(), await printed()])
+    assert.match(text, /is damaged\. Remove it and install it again/);
+});
+
+test("too old a glibc is named, with the remedy that the install allows", async (t) => {
+  const box = await sandbox(t);
+  const { advice } = createRequire(import.meta.url)(join(copyOfPackage(box), "bin/advice.cjs"));
+  const cause = "Error: /lib64/libc.so.6: version `GLIBC_2.34' not found (required by /x/pi-brief.node)";
+  assert.match(advice(cause), /needs glibc 2\.34 or later.*pi install git:/);
+  box.write({ "copy/Cargo.toml": "" });
+  assert.match(advice(cause), /needs glibc 2\.34 or later.*npm run build/);
+});
+
 test("on a Pi that reports a version before 1.9, one notice says to update", async (t) => {
   const box = await sandbox(t);
-  const installed = join(ROOT, "node_modules/@earendil-works/pi-coding-agent");
-  cpSync(join(installed, "dist/modes/interactive/theme"), box.path("old/dist/modes/interactive/theme"), {
+  cpSync(join(PI_PACKAGE, "dist/modes/interactive/theme"), box.path("old/dist/modes/interactive/theme"), {
     recursive: true,
   });
   box.write({ "old/package.json": { name: "pi", version: "1.8.10" } });
