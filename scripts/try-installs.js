@@ -1,14 +1,21 @@
-// `npm run test:install [NAME…]`: installs the package outside the checkout in each supported way, and
+// `npm run test:install -- [OPTION…] [NAME…]`: installs the package outside the checkout in each supported way, and
 // runs a prompt with every feature. It needs the npm registry, and takes some minutes to compile.
+//   --offline  Never starts Pi without `--offline`. `pi install` rejects that flag, so its steps are done here.
+//   --debug    Compiles without optimising.
 import assert from "node:assert/strict";
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { parseArgs, promisify } from "node:util";
 import { count, example, globalItems, profiles, ROOT, Tui, trailing, WORKFLOW } from "../tests/kit/index.js";
 import { Sandbox } from "../tests/kit/sandbox.js";
+
+const { values: options, positionals: chosen } = parseArgs({
+  options: { offline: { type: "boolean" }, debug: { type: "boolean" } },
+  allowPositionals: true,
+});
 
 const PI = "@earendil-works/pi-coding-agent";
 const FILES = {
@@ -35,22 +42,47 @@ const npmInstall = (box, ...packages) =>
 const tarball = (box) =>
   box.path(`home/${run(box, ["npm", "pack", "--silent", "--ignore-scripts", ROOT]).split("\n").at(-1)}`);
 
-/** Pi's own commands, with the registry and toolchain settings of whoever runs this. */
-async function piInstall(box, source, env) {
+/** Runs a step of an install, with the registry and toolchain settings of whoever runs this. */
+function installer(box, extraEnv) {
   const home = process.env.HOME;
-  const tools = {
+  const env = {
     CARGO_HOME: `${home}/.cargo`,
     RUSTUP_HOME: `${home}/.rustup`,
     npm_config_userconfig: `${home}/.npmrc`,
+    ...process.env,
+    HOME: box.env.HOME,
+    PI_CODING_AGENT_DIR: box.env.PI_CODING_AGENT_DIR,
+    PI_OFFLINE: "1",
+    ...(options.debug && { PI_BRIEF_DEBUG_BUILD: "1" }),
+    ...extraEnv,
   };
-  const { HOME, PI_CODING_AGENT_DIR } = box.env;
-  const [program, ...args] = [...box.piCommand, "install", source];
-  const options = {
-    cwd: HOME,
-    env: { ...tools, ...process.env, HOME, PI_CODING_AGENT_DIR, PI_OFFLINE: "1", ...env },
-    maxBuffer: 1 << 26,
-  };
-  await promisify(execFile)(program, args, options);
+  return ([program, ...args], cwd = env.HOME) => promisify(execFile)(program, args, { cwd, env, maxBuffer: 1 << 26 });
+}
+
+/** The commands, folders and settings entry of `core/package-manager.js` in Pi 1.12. */
+async function installAsPiDoes(box, source, step) {
+  const npmFlags = ["--legacy-peer-deps", "--no-audit", "--no-fund"];
+  const address = source.replace(/^(npm|git):/, "");
+  if (source.startsWith("npm:")) {
+    box.write({
+      "agent/npm/.gitignore": "*\n!.gitignore\n",
+      "agent/npm/package.json": { name: "pi-extensions", private: true },
+    });
+    await step(["npm", "install", address, "--prefix", box.path("agent/npm"), ...npmFlags]);
+  } else if (source.startsWith("git:")) {
+    const { hostname, pathname } = new URL(address);
+    const clone = box.path(`agent/git/${hostname}${pathname}`);
+    box.write({ "agent/git/.gitignore": "*\n!.gitignore\n" });
+    await step(["git", "clone", address, clone]);
+    await step(["npm", "install", "--omit=dev", ...npmFlags], clone);
+  }
+  const entry = isAbsolute(source) ? relative(box.path("agent"), source) : source;
+  box.write({ "agent/settings.json": { ...JSON.parse(box.read("agent/settings.json")), packages: [entry] } });
+}
+
+function piInstall(box, source, env) {
+  const step = installer(box, env);
+  return options.offline ? installAsPiDoes(box, source, step) : step([...box.piCommand, "install", source]);
 }
 
 function installTarball(box) {
@@ -77,8 +109,24 @@ async function prompt(box) {
   );
 }
 
+/** For an install of the programs alone. */
+function assertShows(box) {
+  const shown = run(box, [box.path("home/bin/pi-brief"), "show", "--model", "chat/m", "--prompt", PROMPT], box.env);
+  assert.deepEqual(
+    TEXTS.filter((text) => !shown.includes(text)),
+    [],
+  );
+}
+
 const WAYS = {
+  checkout: (box) => piInstall(box, ROOT).then(() => prompt(box)),
+
   tarball: (box) => installTarball(box).then(() => prompt(box)),
+
+  "npm-global"(box) {
+    npmInstall(box, "--global", "--ignore-scripts", tarball(box));
+    assertShows(box);
+  },
 
   async git(box) {
     run(box, ["git", "clone", "--quiet", "--bare", ROOT, box.path("served/owner/pi-brief")]);
@@ -98,16 +146,13 @@ const WAYS = {
       "install",
       "--quiet",
       "--locked",
+      ...(options.debug ? ["--debug"] : []),
       "--path",
       join(ROOT, "crates/cli"),
       "--root",
       box.path("home"),
     ]);
-    const shown = run(box, [box.path("home/bin/pi-brief"), "show", "--model", "chat/m", "--prompt", PROMPT], box.env);
-    assert.deepEqual(
-      TEXTS.filter((text) => !shown.includes(text)),
-      [],
-    );
+    assertShows(box);
   },
 
   async bun(box) {
@@ -133,7 +178,7 @@ const WAYS = {
 };
 
 for (const [name, way] of Object.entries(WAYS)) {
-  if (process.argv.length > 2 && !process.argv.includes(name)) continue;
+  if (chosen.length > 0 && !chosen.includes(name)) continue;
   // Pi 1.9 otherwise opens with a splash screen.
   const box = await Sandbox.create({ files: FILES, settings: { radiusIntroShown: true } });
   try {
