@@ -10,10 +10,10 @@ const FROM_GIT = "Install it from its repository with `pi install git:URL`, whic
 exports.advice = (cause) => {
   // A checkout and an install from git have the sources, and a tarball does not.
   const canBuild = existsSync(join(packageDir, "Cargo.toml"));
-  const glibc = /GLIBC_([\d.]+)' not found/.exec(cause)?.[1];
-  if (glibc) {
+  // The loader names the first version that it lacks, which may not be the highest.
+  if (/GLIBC_[\d.]+' not found/.test(cause)) {
     const remedy = canBuild ? `Run \`cargo clean\` and \`npm run build\` in ${packageDir}.` : FROM_GIT;
-    return `This build needs glibc ${glibc} or later, and this system's is older. ${remedy}`;
+    return `This build needs a newer glibc than this system has. ${remedy}`;
   }
   if (/failed to map segment|EACCES/.test(cause)) {
     return `The files in ${join(packageDir, "native")} may not be run. Check their modes, and that the disk is not mounted with \`noexec\`.`;

@@ -48,9 +48,9 @@ test("too old a glibc is named, with the remedy that the install allows", async 
   const box = await sandbox(t);
   const { advice } = createRequire(import.meta.url)(join(copyOfPackage(box), "bin/advice.cjs"));
   const cause = "Error: /lib64/libc.so.6: version `GLIBC_2.34' not found (required by /x/pi-brief.node)";
-  assert.match(advice(cause), /needs glibc 2\.34 or later.*pi install git:/);
+  assert.match(advice(cause), /needs a newer glibc.*pi install git:/);
   box.write({ "copy/Cargo.toml": "" });
-  assert.match(advice(cause), /needs glibc 2\.34 or later.*npm run build/);
+  assert.match(advice(cause), /needs a newer glibc.*npm run build/);
 });
 
 test("on a Pi that reports a version before 1.9, one notice says to update", async (t) => {
