@@ -62,7 +62,7 @@ impl Live<'_> {
                 rulebook::wanted(&sets, state, context).iter().map(|rule| rule.name.clone()).collect();
             let notes = plan.planned.iter().filter(|planned| planned.rule.is_note());
             state.held = notes.map(|planned| planned.form.tag(planned.rule, planned.part)).collect();
-            state.due.clear();
+            state.run.unanswered.append(&mut state.due);
 
             let over = overflow::planned(&plan);
             if !over.is_empty()
@@ -80,8 +80,20 @@ impl Live<'_> {
         })
     }
 
+    pub fn answered(&self) {
+        self.memory.update(|state| state.run.unanswered.clear());
+    }
+
+    pub fn compacted(&self) {
+        self.memory.update(|state| {
+            state.explained.clear();
+            state.due.append(&mut state.run.unanswered);
+        });
+    }
+
     pub fn action(&self, action: &Action, dialog: &Arc<tokio::sync::Mutex<()>>) -> Judgement {
         let Self { book, memory, context } = *self;
+        self.answered();
         let refusing = |refusal| Judgement { refusal: Some(refusal), ..Judgement::default() };
         if memory.read(|state| state.run.is_stopped) {
             return refusing(Refusal { reason: texts::RUN_STOPPED.to_owned(), ends_run: true, stop: None });

@@ -122,9 +122,10 @@ impl Feature for Rules {
             Event::Prompt(prompt) => live.prompt(prompt),
             Event::CallEnded { id, has_succeeded, output } => live.call_ended(id, has_succeeded, output),
             Event::Replied(text) => live.text(TextKind::Reply, text),
-            Event::Compacted => memory.update(|state| state.explained.clear()),
+            Event::Compacted => live.compacted(),
             Event::RunEnded { is_complete } => {
                 if is_complete {
+                    live.answered();
                     live.warn_of_unmet();
                 }
                 pinned::review(&self.book.sets(memory, context), memory, context);

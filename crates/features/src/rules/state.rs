@@ -36,6 +36,9 @@ pub struct State {
 pub struct Run {
     /// What its prompts fired. These stay due, since no later step can fire them again.
     pub prompted: BTreeSet<String>,
+    /// What was due for a request that the model has yet to answer. A compaction before its retry may remove these.
+    #[serde(default)]
+    pub unanswered: BTreeSet<String>,
     /// In how many replies each rule has refused a call.
     pub refusals: BTreeMap<String, u32>,
     /// The rules that have in the latest reply.

@@ -1,5 +1,6 @@
 use base::action::{Action, Content};
 use base::brief::{Brief, Key, Lifetime};
+use base::event::Event;
 use base::testing::Harness;
 
 use super::Rules;
@@ -66,6 +67,7 @@ async fn commands_match_by_program_and_arguments() {
             &["cd a && git -c a=b push"],
             &["git stash push", "git --no-pager stash push", "echo git push"],
         ),
+        ("git\u{a0}push", &["git push"], &["git pull"]),
         ("git add .", &["git add -v ./", "git add a ."], &["git add .gitignore"]),
         (
             "rm -rf",
@@ -201,4 +203,18 @@ async fn the_budget_goes_by_rank_and_names_the_file_of_the_rest() {
         "{sent}"
     );
     assert_eq!(session.rules.notices().join("").matches("rules.budget").count(), 1);
+}
+
+#[tokio::test]
+async fn a_compaction_before_the_reply_leaves_a_rule_due() {
+    let sql = rule("paths: '*.sql'", "SQL");
+    for (end, expected) in
+        [(Event::RunEnded { is_complete: false }, "SQL"), (Event::RunEnded { is_complete: true }, "")]
+    {
+        let mut session = Session::open(&[("agent/rules/sql.md", &sql)]).await;
+        session.write("a.sql").await;
+        session.rules.send(end).await;
+        session.rules.send(Event::Compacted).await;
+        assert_eq!(marks(&markup(&session.rules.brief(&[]).await)), expected);
+    }
 }

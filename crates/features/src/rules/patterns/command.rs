@@ -126,8 +126,10 @@ impl CommandPattern {
 
 impl Words {
     fn new(typed: &str) -> Self {
+        // A text that was copied from a web page may have no-break spaces.
+        let spaced = typed.replace(char::is_whitespace, " ");
         let words =
-            shlex::split(typed).unwrap_or_else(|| typed.split_whitespace().map(str::to_owned).collect());
+            shlex::split(&spaced).unwrap_or_else(|| typed.split_whitespace().map(str::to_owned).collect());
         let mut words = words.into_iter().peekable();
         let program = Invocation::name_of(&words.next().unwrap_or_default()).to_owned();
         let mut subcommands = Vec::new();
