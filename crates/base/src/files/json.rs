@@ -68,9 +68,14 @@ pub fn parse(path: &Path, text: &str) -> Result<Node, Problem> {
         Ok(None) => Ok(Node { line: 1, shape: Shape::Object(Vec::new()) }),
         Err(error) => {
             let offset = error.range().start;
-            let is_curly = text.get(offset..).is_some_and(|rest| rest.starts_with(['“', '”', '„', '‘', '’']));
-            let cause =
-                if is_curly { "quotes must be straight".to_owned() } else { error.kind().to_string() };
+            let rest = text.get(offset..).unwrap_or("");
+            let cause = if rest.starts_with(['“', '”', '„', '‘', '’']) {
+                "quotes must be straight".to_owned()
+            } else if rest.starts_with("```") {
+                "remove the ``` lines around it".to_owned()
+            } else {
+                error.kind().to_string()
+            };
             Err(at(offset).problem(format_args!("invalid JSON: {cause}")).coded("invalid-json"))
         }
     }
@@ -81,6 +86,15 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Problem> {
     let Some(text) = read_text(path)? else { return Ok(None) };
     serde_json::from_value(parse(path, &text)?.to_value())
         .map_err(|error| Location::file(path).problem(plain_cause(error)))
+}
+
+/// In JSON, `4000.0` and `4e3` are the whole number 4000.
+fn without_idle_point(value: Value) -> Value {
+    const LARGEST_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+    match value.as_f64() {
+        Some(number) if number.fract() == 0.0 && number.abs() < LARGEST_EXACT => (number as i64).into(),
+        _ => value,
+    }
 }
 
 impl Node {
@@ -95,7 +109,7 @@ impl Node {
                     .map(|property| (property.name.into_string(), Self::from_ast(property.value, line_of)))
                     .collect(),
             ),
-            leaf => Shape::Leaf(leaf.into()),
+            leaf => Shape::Leaf(without_idle_point(leaf.into())),
         };
         Self { line, shape }
     }
@@ -182,6 +196,17 @@ mod tests {
 
     fn read(text: &str) -> Result<Node, String> {
         parse(Path::new("f"), text).map_err(|problem| problem.to_string())
+    }
+
+    #[test]
+    fn a_whole_number_may_have_a_point_or_an_exponent() {
+        let value = read(r#"{"a": [4000.0, 4e3, -1.0, 1.5, 9007199254740993]}"#).unwrap().to_value();
+        assert_eq!(value["a"].to_string(), "[4000,4000,-1,1.5,9007199254740993]");
+    }
+
+    #[test]
+    fn a_fence_that_was_copied_along_is_named() {
+        assert!(read("```json\n{}\n```").unwrap_err().ends_with("remove the ``` lines around it"));
     }
 
     #[test]

@@ -44,7 +44,7 @@ pub fn parse<T: DeserializeOwned>(
     };
     if !version.to_value().as_u64().is_some_and(|version| versions.contains(&version)) {
         let versions: Vec<_> = versions.iter().map(u64::to_string).collect();
-        let message = format!("\"{VERSION}\" must be {}", versions.join(" or "));
+        let message = format!("\"{VERSION}\" must be {}, not {}", versions.join(" or "), version.to_value());
         return refuse(version.line, "unsupported-schema-version", message);
     }
 

@@ -78,7 +78,7 @@ pub fn check_version(root: &Node, path: &Path) -> Result<(), Problem> {
         && version.to_value().as_f64() != Some(1.0)
     {
         return Err(Location::line(path, version.line)
-            .problem("\"version\" must be 1")
+            .problem(format_args!("\"version\" must be 1, not {}", version.to_value()))
             .coded("config-version"));
     }
     Ok(())

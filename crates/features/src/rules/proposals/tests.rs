@@ -157,6 +157,7 @@ async fn the_test_command_is_the_projects_own() {
         ),
         (&[("package.json", placeholder), ("a.js", "")], ""),
         (&[("package.json", watcher), ("a.js", "")], ""),
+        (&[("package.json", "// Bun\n{\"scripts\":{\"test\":\"t\",}}"), ("a.js", "")], "*.js: npm test"),
         (&[("package.json", "[1"), ("a.js", "")], ""),
         (
             &[("go.mod", ""), ("a.go", ""), ("Cargo.toml", ""), ("a.rs", "")],

@@ -111,7 +111,10 @@ impl<'a> Package<'a> {
     }
 
     fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.text(name)).unwrap_or_default()
+        // Bun and Deno allow comments and trailing commas.
+        base::files::json::parse(name.as_ref(), &self.text(name))
+            .map(|root| root.to_value())
+            .unwrap_or_default()
     }
 }
 
