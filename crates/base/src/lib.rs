@@ -11,6 +11,8 @@ pub mod error;
 pub mod event;
 pub mod feature;
 pub mod files;
+#[cfg(any(test, feature = "testing"))]
+pub mod fuzz;
 pub mod judgement;
 pub mod layout;
 pub mod model;

@@ -13,6 +13,9 @@ pub use profiles::Profiles;
 pub use routing::Routing;
 pub use rules::Rules;
 
+#[cfg(fuzzing)]
+pub const FUZZ_TARGETS: [&[base::fuzz::Target]; 2] = [facts::fuzz::TARGETS, rules::fuzz::TARGETS];
+
 /// The schema of each file that a feature has besides `pi-brief.json`, by the schema's name.
 #[cfg(feature = "describe")]
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {

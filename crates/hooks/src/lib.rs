@@ -6,6 +6,8 @@ mod answer;
 mod detached;
 mod dry_run;
 mod entry;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod input;
 mod install;
 mod ledger;

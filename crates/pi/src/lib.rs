@@ -6,6 +6,8 @@ mod delivery;
 mod drawing;
 mod driver;
 mod dry_run;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 #[cfg(test)]
 mod generated;
 mod inspect;

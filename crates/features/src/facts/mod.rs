@@ -6,6 +6,8 @@ mod clock;
 mod contributions;
 mod environment;
 mod expand;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gather;
 mod item;
 mod library;

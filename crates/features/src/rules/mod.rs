@@ -7,6 +7,8 @@ mod entries;
 mod examples;
 mod fields;
 mod formats;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod guard;
 mod header;
 mod hits;
