@@ -2,10 +2,17 @@
 import assert from "node:assert/strict";
 import { sharedPrefix } from "../kit/cache.js";
 import { count } from "../kit/index.js";
+import { valuesIn } from "../kit/reading.js";
 import { RULE_NAMES } from "./project.js";
 
 const summaryOf = (request) => request.conversation.match(/summary-\d+/g)?.join();
 const headOf = (request) => request.head.replace(/You are powered by .*/, "");
+
+/** Reads from a fact's last tag on, since a compaction may keep changes to a copy that it removes. */
+function believed({ text }, name) {
+  const start = Math.max(0, text.lastIndexOf(`<${name}>`), text.lastIndexOf(`<${name} from=`));
+  return valuesIn(text.slice(start), name).at(-1) ?? null;
+}
 
 export class Judge {
   /** The last request to each model on this branch. */
@@ -75,7 +82,7 @@ export class Judge {
 
   #assertFactsAreCurrent(request) {
     for (const [name, value] of Object.entries(this.project.facts()))
-      assert.equal(request.latest(name) ?? null, value, `the fact ${name} is not current`);
+      assert.equal(believed(request, name), value, `the fact ${name} is not current`);
   }
 
   #assertRulesAreThereOnce(request) {
