@@ -35,6 +35,7 @@ fn files_are_those_that_a_command_reads_or_writes() {
     let scratch = Scratch::new(FILES);
     for (line, files) in [
         ("echo db/a.sql; ls db/a.sql; git commit -m 'cat db/a.sql' # > c", ""),
+        ("ls\n\\rm x.txt\n\n\\touch 'a\n\\b'", "x.txt a\n\\b"),
         ("echo x >db/n.sql 2>&1 2>/dev/null", "db/n.sql"),
         ("cd db && cat <<'EOF' > n.sql && rm a.sql\n> not.sql\nEOF", "db/n.sql db/a.sql"),
         ("cat <<EOF | sudo tee -a db/a.sql\nx\nEOF", "db/a.sql"),

@@ -6,6 +6,7 @@ use super::target::{Target, recorded_action, workspace};
 use crate::action::{Action, Content};
 
 const LINES: &[&str] = &[
+    "\\rm a > b\n\\cp c d",
     "cd db && cat <<'EOF' > n.sql && rm a.sql\n> not.sql\nEOF",
     "for f in a b{1,2}.c; do sed -i -e 's/a/b/g' \"$f\" 2>&1 | tee -a ${f}.log; done",
     "G=git; sudo -u me env A=1 timeout 5 $G -C .. push -f || (pushd x; mv -t y z; popd) &",

@@ -18,10 +18,25 @@ thread_local! {
     });
 }
 
+/// The grammar takes a line that begins with an escape, as `\rm` does, for more words of the line above. So it is
+/// shown plain characters there. The words are still read from the text as typed, at the same offsets.
+fn without_leading_escapes(text: &str) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    for (line_break, _) in text.match_indices("\n\\") {
+        let escaped = line_break + 2;
+        // A quote may end a string here, in which a backslash escapes nothing.
+        if bytes.get(escaped).is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'\'') {
+            bytes[line_break + 1..=escaped].fill(b'_');
+        }
+    }
+    bytes
+}
+
 impl Walker<'_> {
     pub(super) fn line(&mut self, typed: &str, state: &mut ShellState) -> Stream {
         let mut source = typed.to_owned();
-        let parse = |text: &str| PARSER.with_borrow_mut(|parser| parser.parse(text, None));
+        let parse =
+            |text: &str| PARSER.with_borrow_mut(|parser| parser.parse(without_leading_escapes(text), None));
         let tree = heredoc::extract(&mut source, &mut self.heredocs, parse);
         self.may_change_something |= tree.as_ref().is_none_or(|tree| tree.root_node().has_error());
         self.statement(Syntax { node: tree?.root_node(), source: &source }, &[], None, state)
