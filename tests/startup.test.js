@@ -66,8 +66,9 @@ test("on a Pi that reports a version before 1.9, one notice says to update", asy
 
 test("an installed package works in print mode, and leaves nothing in the project", async (t) => {
   const box = await sandbox(t, { files: FILES });
-  const [pi] = box.piArgs();
-  assert.equal((await box.node([pi, "install", ROOT], { env: { PI_OFFLINE: "1" } })).code, 0);
+  // As `pi install` records it. That command cannot be run with --offline.
+  const settings = box.has("agent/settings.json") ? JSON.parse(box.read("agent/settings.json")) : {};
+  box.write({ "agent/settings.json": { ...settings, packages: [ROOT] } });
   const printed = await box.node(box.piArgs({ self: [], discover: true, args: ["-p", "hi"] }));
   assert.deepEqual(printed, { code: 0, stdout: "Done.\n", stderr: "" });
   assert.deepEqual([box.provider.requests[0].values("note"), readdirSync(box.path("work"))], [["hello"], []]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { assertExtends, count } from "../kit/index.js";
-import { AGENTS, Claude, rules, start } from "./kit.js";
+import { AGENTS, Claude, Codex, rules, ScriptedCodex, start } from "./kit.js";
 
 const LOCK = rules({ lock: ["paths: '*.lock'\naction: block", "Use the package manager."] });
 const TESTS = rules({ tests: ["paths: src/**\nrequire: sh check.sh", "Run the <checks> & mend them."] });
@@ -79,6 +79,13 @@ for (const Kind of AGENTS) {
       assert.match(agent.last.text, /Show that it does\./);
     });
 
+    test("a reply that ends a run brings its rule after a resume", async (t) => {
+      const agent = await start(t, Kind, { files: rules({ sure: ["reply: should work", "Show that it does."] }) });
+      await agent.prompt("one", [{ text: "That should work." }]);
+      await agent.prompt("two", [], { how: "resume" });
+      assert.equal(count(agent.last.text, "Show that it does."), 1);
+    });
+
     test("require keeps the run going once, and a failure does not count", async (t) => {
       const agent = await start(t, Kind, { files: { ...TESTS, "work/check.sh": "exit 1" } });
       const script = [
@@ -126,3 +133,75 @@ test("Claude Code: the fifth refusal ends the run", async (t) => {
   agent.provider.fallback = () => agent.write("a.lock");
   assert.equal((await agent.prompt("go")).length, 5);
 });
+
+test("Codex: after the fifth refusal, every call is refused", async (t) => {
+  const agent = await start(t, Codex, { files: LOCK });
+  const refused = (times) => Array.from({ length: times }, () => agent.write("a.lock"));
+  await agent.prompt("go", [...refused(4), agent.write("b.txt"), ...refused(1), agent.write("c.txt")]);
+  assert.ok(agent.box.has("work/b.txt") && !agent.box.has("work/c.txt"));
+});
+
+for (const code of [0, 1]) {
+  test(`Claude Code: a required command in the background counts by its exit code, here ${code}`, async (t) => {
+    const release = rules({ release: ["prompt: release", "TEXT-release"] });
+    const agent = await start(t, Claude, { files: { ...TESTS, ...release, "work/check.sh": `exit ${code}` } });
+    const args = { command: "sh check.sh", description: "release check", run_in_background: true };
+    const inBackground = { calls: [{ name: "Bash", args }] };
+    const untilTold = (request) =>
+      request.conversation.includes("<task-notification>") ? { text: "Finished." } : agent.shell("sleep 0.2");
+    agent.provider.fallback = untilTold;
+    await agent.prompt("go", [agent.write("src/a.ts"), inBackground]);
+    assert.equal(count(agent.last.text, REMINDER), code);
+    assert.doesNotMatch(agent.last.text, /TEXT-release/);
+  });
+}
+
+test("Claude Code: a subagent has the project's checks, wherever its parent's shell is", async (t) => {
+  const agent = await start(t, Claude, { files: LOCK });
+  agent.box.write({ "work/vendor/lib/x": "x" });
+  agent.box.commit("work/vendor/lib");
+  const ofChild = await agent.withSubagent([agent.shell("cd vendor/lib")], [agent.write("a.lock")]);
+  assert.match(ofChild.at(-1).conversation, /Blocked by the rule lock/);
+});
+
+test("Claude Code: a required command stays due through a visit to a worktree", async (t) => {
+  const agent = await start(t, Claude, { files: TESTS });
+  const visit = [agent.shell("git worktree add .wt/x && cd .wt/x"), agent.shell("cd ../..")];
+  await agent.prompt("go", [agent.write("src/a.ts"), ...visit]);
+  assert.equal(count(agent.last.text, REMINDER), 1);
+});
+
+test("Claude Code: the user is told of a check that a worktree lacks", async (t) => {
+  const agent = await start(t, Claude, { files: TESTS });
+  agent.box.write(LOCK);
+  await agent.prompt("go", [{ calls: [{ name: "EnterWorktree", args: { name: "side" } }] }, agent.shell("true")]);
+  assert.match(agent.logged(), /the worktree \S+side lacks \.pi\/rules\/lock\.md\. What is not committed/);
+});
+
+test("Codex: require holds in each task of a subagent", async (t) => {
+  const agent = await start(t, ScriptedCodex, { files: TESTS });
+  const [spawn, wait] = agent.delegation("none");
+  const args = { target: "part", message: "Do more." };
+  agent.delegation = () => [
+    spawn,
+    wait,
+    { calls: [{ name: "followup_task", namespace: "collaboration", args }] },
+    wait,
+  ];
+  const task = (file) => [agent.write(file), { text: "Finished." }, { text: "I cannot." }];
+  const ofChild = await agent.withSubagent([], [...task("src/a.ts"), ...task("src/b.ts")]);
+  assert.equal(count(ofChild.at(-1).text, REMINDER), 2);
+});
+
+for (const [Kind, file] of [
+  [Claude, "home/.claude/settings.json"],
+  [Codex, "home/.codex/hooks.json"],
+]) {
+  test(`${Kind.name}: a comment in its settings stops the hooks, and check says so`, async (t) => {
+    const agent = await start(t, Kind, { files: LOCK });
+    agent.box.write({ [file]: agent.box.read(file).replace("{", "{\n// mine") });
+    await agent.prompt("go", [agent.write("a.lock")]);
+    assert.ok(agent.box.has("work/a.lock"));
+    assert.match((await agent.brief("check")).stdout, /ignores \S+, because line 2 is not strict JSON/);
+  });
+}

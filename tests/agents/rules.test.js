@@ -255,6 +255,30 @@ test("Codex: a script is held before its first change, so that a retry repeats n
   assert.ok(agent.box.has("work/db/a.sql"));
 });
 
+const LATE_WRITES = {
+  "a second script": (agent) => ({
+    calls: [...agent.shell("echo ran >> log").calls, ...agent.write("db/a.sql").calls],
+  }),
+  "a patch joined from lines": (agent) =>
+    afterChange(
+      agent,
+      "tools.apply_patch(['*** Begin Patch', '*** Add File: db/a.sql', '+x', '*** End Patch'].join('\\n'))",
+    ),
+  "a command with a workdir": (agent) =>
+    afterChange(agent, `tools.exec_command({ cmd: 'echo 1 > a.sql', workdir: '${agent.box.path("work/db")}' })`),
+};
+const afterChange = (agent, call) => agent.script(`${agent.shell("echo ran >> log").code}\ntext(await ${call});`);
+
+for (const [form, reply] of Object.entries(LATE_WRITES)) {
+  test(`Codex: a write in ${form} is held, with the change before it`, async (t) => {
+    const agent = await start(t, ScriptedCodex, { files: { ...SQL, "work/db/.keep": "" } });
+    await agent.prompt("one", [reply(agent)]);
+    assert.ok(!agent.box.has("work/db/a.sql") && !agent.box.has("work/log"));
+    await agent.prompt("two", [reply(agent)], { how: "resume" });
+    assert.ok(agent.box.has("work/db/a.sql"));
+  });
+}
+
 test("Codex: a subagent that inherits the conversation is not told again", async (t) => {
   const agent = await start(t, ScriptedCodex, { files: { ...SQL, ...rules({ style: ["priority: 1", "Be brief."] }) } });
   const ofParent = [agent.write("db/a.sql"), agent.write("db/a.sql")];

@@ -133,6 +133,8 @@ impl Request<'_> {
         }
         if input.hook == Hook::SessionStart && !input.is_compaction() {
             state.engine = None;
+            state.start_folder.clone_from(&input.cwd);
+            state.worktree_folder = None;
             store.prune();
             notices.extend(install::upgrade_notice(setting.agent, &setting.agent_dir));
         }
@@ -151,11 +153,17 @@ impl Request<'_> {
         Ok(Answer { notices, ..answers.own })
     }
 
-    /// Claude Code names no parent, and writes a fork's log only after its first prompt.
     fn new_state(&self) -> State {
-        if self.input.source.as_deref() != Some("fork") {
-            return State::default();
+        if self.input.source.as_deref() == Some("fork") {
+            return self.state_of_fork();
         }
+        // A subagent's own folder is wherever its parent's shell last was.
+        let start_folder = self.store.parents_state().map(|parent| parent.start_folder).unwrap_or_default();
+        State { start_folder, ..State::default() }
+    }
+
+    /// Claude Code names no parent, and writes a fork's log only after its first prompt.
+    fn state_of_fork(&self) -> State {
         let age = self
             .input
             .seconds_since_last_response

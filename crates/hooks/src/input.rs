@@ -11,6 +11,7 @@ use crate::agent::Agent;
 /// Claude Code cuts each handler's text, so an event that may carry much has this many. Together they hold
 /// the rules' default budget.
 const CLAUDE_HANDLERS: usize = 4;
+const TASK_NOTIFICATION: &str = "<task-notification>";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Hook {
@@ -78,6 +79,7 @@ pub struct Input {
     prompt_id: Option<String>,
     turn_id: Option<String>,
     pub prompt: String,
+    pub last_assistant_message: Option<String>,
     pub tool_name: String,
     pub tool_input: Value,
     tool_use_id: String,
@@ -91,6 +93,11 @@ pub struct Input {
 pub struct EndedCall {
     pub tool_use_id: String,
     pub tool_response: Value,
+}
+
+pub struct TaskEnd<'a> {
+    pub call_id: &'a str,
+    pub has_succeeded: bool,
 }
 
 impl Input {
@@ -107,6 +114,21 @@ impl Input {
         self.parent_tool_use_id.as_deref().unwrap_or(&self.tool_use_id)
     }
 
+    /// The call has only started a command, whose end comes as a [`TaskEnd`].
+    pub fn is_in_background(&self) -> bool {
+        self.tool_response.get("backgroundTaskId").is_some_and(|id| !id.is_null())
+    }
+
+    /// Claude Code tells of these in a prompt that the user did not write. `None` for one that they did.
+    pub fn ended_tasks(&self) -> Option<Vec<TaskEnd<'_>>> {
+        let notifications = self.prompt.trim_start().strip_prefix(TASK_NOTIFICATION)?;
+        let ends = notifications.split(TASK_NOTIFICATION).filter_map(|text| {
+            let has_succeeded = element(text, "status")? == "completed";
+            Some(TaskEnd { call_id: element(text, "tool-use-id")?, has_succeeded })
+        });
+        Some(ends.collect())
+    }
+
     pub fn is_compaction(&self) -> bool {
         self.hook == Hook::SessionStart && self.source.as_deref() == Some("compact")
     }
@@ -121,6 +143,10 @@ impl Input {
             _ => Some(path),
         }
     }
+}
+
+fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    text.split_once(&format!("<{name}>"))?.1.split('<').next()
 }
 
 /// The words of a result, which is a string or a list of blocks.

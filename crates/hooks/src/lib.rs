@@ -19,6 +19,7 @@ mod store;
 mod texts;
 mod tool_call;
 mod workspace;
+mod worktree;
 
 pub use agent::Agent;
 pub use detached::{HELPER, run_helper};

@@ -1,7 +1,7 @@
 //! All that one conversation's hooks remember from one process to the next.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use base::files::Version;
 use base::ports::Entry;
@@ -21,11 +21,15 @@ const MOST_SHARED_EVENTS: usize = 3;
 pub struct State {
     pub version: Version<1>,
     pub start_folder: PathBuf,
+    /// Takes the place of the start folder while the conversation is in another worktree.
+    pub worktree_folder: Option<PathBuf>,
     pub mark: String,
     pub model: Option<String>,
     /// The agent's id for the latest prompt.
     pub turn: Option<String>,
     pub answered_at: Option<Timestamp>,
+    /// The reply that ended the last run, until the next prompt. A resume opens the engine anew, and tells it again.
+    pub final_answer: Option<String>,
     /// `None` until the engine has been opened.
     pub engine: Option<Saved>,
     /// The name of the file with the rules as they were at the latest prompt.
@@ -43,6 +47,13 @@ pub struct State {
     /// The calls of this reply that were refused.
     pub refused: Vec<String>,
     pub shared_events: SharedEvents,
+}
+
+impl State {
+    /// Where the project's files are read from.
+    pub fn folder(&self) -> &Path {
+        self.worktree_folder.as_ref().unwrap_or(&self.start_folder)
+    }
 }
 
 /// Several handlers get the same event at once. The first does the work, and leaves the others a page each.

@@ -61,6 +61,14 @@ impl Store {
         self.path(STATE).exists()
     }
 
+    /// Of the session that a subagent belongs to.
+    pub fn parents_state(&self) -> Option<State> {
+        let (parent, _) = self.name.split_once('+')?;
+        let file = File::open(self.folder.join(format!("{parent}{STATE}"))).ok()?;
+        file.lock_shared().ok()?;
+        StateFile(file).read().ok()?
+    }
+
     pub fn lock(&self) -> io::Result<StateFile> {
         let file = private_file(&self.path(STATE), File::options().write(true))?;
         file.lock()?;
@@ -100,7 +108,7 @@ impl Store {
             recent.filter_map(|file| serde_json::from_slice::<State>(&fs::read(file.path).ok()?).ok());
         let is_near = |at: Timestamp| at.duration_since(answered_at).abs() <= FORK_TOLERANCE;
         states
-            .filter(|state| state.start_folder == start_folder && state.answered_at.is_some_and(is_near))
+            .filter(|state| state.folder() == start_folder && state.answered_at.is_some_and(is_near))
             .collect()
     }
 

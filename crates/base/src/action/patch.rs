@@ -26,7 +26,15 @@ impl Action {
     /// Returns whether the text holds a patch. Its paths count from `folder`.
     pub fn patches(&mut self, folder: &Path, text: &str, workspace: &Workspace) -> bool {
         let Some((_, patch)) = text.split_once("*** Begin Patch") else { return false };
-        for change in file_changes(patch) {
+        self.patches_in_part(folder, patch, workspace);
+        true
+    }
+
+    /// The same for some lines of a patch. Returns whether they name a file.
+    pub(super) fn patches_in_part(&mut self, folder: &Path, lines: &str, workspace: &Workspace) -> bool {
+        let mut changes = file_changes(lines);
+        changes.retain(|change| !change.path.is_empty());
+        for change in &changes {
             let moved_to = change.moved_to.map(|path| resolve(folder, path));
             self.patches_file(
                 &resolve(folder, change.path),
@@ -35,7 +43,7 @@ impl Action {
                 workspace,
             );
         }
-        true
+        !changes.is_empty()
     }
 
     pub fn patches_file(

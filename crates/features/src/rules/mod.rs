@@ -123,7 +123,10 @@ impl Feature for Rules {
             Event::RunBegins => live.begin_run(),
             Event::Prompt(prompt) => live.prompt(prompt),
             Event::CallEnded { id, has_succeeded, output } => live.call_ended(id, has_succeeded, output),
-            Event::Replied(text) => live.text(TextKind::Reply, text),
+            Event::Replied(text) => {
+                live.answered();
+                live.text(TextKind::Reply, text);
+            }
             Event::Compacted => live.compacted(),
             Event::RunEnded { is_complete } => {
                 if is_complete {

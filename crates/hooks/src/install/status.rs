@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use base::files::{Version, json, windows};
+use base::files::{Version, json, read_text, windows};
 use base::text::serde_name;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -90,7 +90,7 @@ impl Status {
             warnings.push(format!("they run another build of pi-brief; {cure}"));
         }
         let is_current = warnings.is_empty();
-        warnings.extend(what_is_left(agent, settings).map(str::to_owned));
+        warnings.extend(what_is_left(agent, settings));
         if let Ok(Some(Fault { at, cause, .. })) = json::load(&folder.join(FAULT_FILE)) {
             warnings.push(format!("one failed on {}: {cause}", local(at)));
         }
@@ -103,16 +103,25 @@ fn groups(settings: &Value, hook: Hook) -> &[Value] {
 }
 
 /// What keeps installed hooks from running, and only the user may change.
-pub fn what_is_left(agent: Agent, settings: &Value) -> Option<&'static str> {
-    match agent {
-        Agent::Claude if settings["disableAllHooks"] == true => {
-            Some("\"disableAllHooks\" is set, so none runs")
-        }
-        Agent::Codex if !are_reviewed(settings) => Some(
-            "Codex skips a hook until you have reviewed it: start Codex, type /hooks, and trust those of pi-brief",
-        ),
-        Agent::Claude | Agent::Codex => None,
+pub fn what_is_left(agent: Agent, settings: &Value) -> Option<String> {
+    let file = agent.hooks_file();
+    let text = read_text(&file).ok().flatten().filter(|text| !text.trim().is_empty());
+    if let Some(Err(error)) = text.map(|text| serde_json::from_str::<Value>(&text)) {
+        return Some(format!(
+            "{} ignores {}, because line {} is not strict JSON: take out comments and trailing commas",
+            agent.title(),
+            file.display(),
+            error.line()
+        ));
     }
+    let step = match agent {
+        Agent::Claude if settings["disableAllHooks"] == true => "\"disableAllHooks\" is set, so none runs",
+        Agent::Codex if !are_reviewed(settings) => {
+            "Codex skips a hook until you have reviewed it: start Codex, type /hooks, and trust those of pi-brief"
+        }
+        Agent::Claude | Agent::Codex => return None,
+    };
+    Some(step.to_owned())
 }
 
 /// Whether Codex has a review for each. Only Codex can tell whether that is of the hook as it is now.

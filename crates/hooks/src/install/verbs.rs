@@ -35,7 +35,7 @@ struct Installed {
     file: PathBuf,
     program: PathBuf,
     changed: bool,
-    left_to_do: Vec<&'static str>,
+    left_to_do: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -88,9 +88,11 @@ impl Run<()> for Install {
         let mut left_to_do = Vec::from_iter(status::what_is_left(agent, &settings));
         if settings != before {
             if agent == Agent::Codex && left_to_do.is_empty() {
-                left_to_do.push("the hooks have changed, so review them again: start Codex, and type /hooks");
+                left_to_do.push(
+                    "the hooks have changed, so review them again: start Codex, and type /hooks".into(),
+                );
             }
-            left_to_do.push("a session that is open now may need a restart");
+            left_to_do.push("a session that is open now may need a restart".into());
         }
         let changed = is_new_program || settings != before;
         Ok(Some(Report::of(&Installed { agent, file, program: copy, changed, left_to_do })))

@@ -96,7 +96,7 @@ pub struct Place {
     pub shows_replies: bool,
     /// The model has not written anything since it was last given something.
     awaits_reply: bool,
-    /// The newest script of the latest reply.
+    /// Of the latest reply.
     pub script: Option<Script>,
     /// The ids of the latest calls that failed.
     pub failures: Vec<String>,
@@ -151,7 +151,12 @@ impl Place {
         if payload.role == Some("assistant") {
             reading.replies.push(text_of(&value(payload.content)));
         } else if let (Some("exec"), Some(id)) = (payload.name, payload.call_id) {
-            self.script = Some(Script { id: id.to_owned(), code: Some(text_of(&value(payload.input))) });
+            let code = text_of(&value(payload.input));
+            // A hook does not say which script its call is from, so those of one reply are judged as one.
+            match self.script.as_mut().and_then(|script| script.code.as_mut()) {
+                Some(earlier) => earlier.extend(["\n", &code]),
+                None => self.script = Some(Script { id: id.to_owned(), code: Some(code) }),
+            }
         }
     }
 }

@@ -17,10 +17,15 @@ use crate::tool_call::{self, ToolCall};
 
 impl Session<'_> {
     pub async fn before_call(&mut self) -> Answer {
+        let follows_refusal = !self.state.refused.is_empty();
         self.catch_up_fully().await;
         if self.agent == Agent::Codex && !self.state.log.codex.shows_replies {
             // Without a log nothing tells one reply from the next, and a held call has to run in the end.
             self.request_leaves();
+        }
+        if self.agent == Agent::Codex && follows_refusal && self.state.is_new_reply {
+            // No hook has told of the end of that step.
+            self.engine.send(Event::NextStep, &self.context).await;
         }
         if self.is_plan_outdated {
             self.plan(Occasion::ToolResults).await;
@@ -113,8 +118,10 @@ impl Session<'_> {
     pub async fn after_call(&mut self) -> Answer {
         let id = self.input.call_id();
         if self.agent == Agent::Claude {
-            let has_succeeded = self.input.hook == Hook::PostToolUse;
-            self.engine.send(Event::CallEnded { id, has_succeeded, output: "" }, &self.context).await;
+            if !self.input.is_in_background() {
+                let has_succeeded = self.input.hook == Hook::PostToolUse;
+                self.engine.send(Event::CallEnded { id, has_succeeded, output: "" }, &self.context).await;
+            }
             return Answer::default();
         }
         self.catch_up().await;

@@ -49,6 +49,10 @@ impl Session<'_> {
     /// Whatever the log shows by now, and also without one.
     pub async fn hear_of_compaction(&mut self) {
         let was_legible = self.state.ledger.trusts_log;
+        if self.agent == Agent::Claude {
+            // Its newest round may survive, so that round's rules wait for the log, as if they had been answered.
+            self.engine.send(Event::Replied(""), &self.context).await;
+        }
         self.catch_up().await;
         self.state.ledger.clear();
         self.note_loss().await;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base::Context;
-use base::files::{Project, Workspace};
+
 use base::notices::STORAGE_TOPIC;
 use base::ports::{Level, Ui, UiKind};
 use base::settings::SettingsKey;
@@ -19,7 +19,7 @@ use crate::detached::Detached;
 use crate::input::Input;
 use crate::state::State;
 use crate::store::Store;
-use crate::workspace;
+use crate::{workspace, worktree};
 
 /// Well below the timeout that the hooks are installed with, after which a refused call would run.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -43,6 +43,8 @@ pub struct Session<'a> {
     pub store: Option<&'a Store>,
     /// Something that the last plan relied on has turned out otherwise.
     pub is_plan_outdated: bool,
+    /// Into another worktree, with this hook.
+    has_moved: bool,
     detached: Option<Arc<Detached>>,
     user: Arc<User>,
 }
@@ -64,16 +66,12 @@ impl Ui for User {
 impl<'a> Session<'a> {
     pub fn new(setting: &'a Setting, input: &'a Input, mut state: State, store: Option<&'a Store>) -> Self {
         let agent = setting.agent;
-        if state.engine.is_none() {
+        if state.start_folder.as_os_str().is_empty() {
             state.start_folder.clone_from(&input.cwd);
         }
-        let locate = |start: &Path| workspace::locate(agent, setting.agent_dir.clone(), start.to_owned());
-        let mut workspace = locate(&state.start_folder);
-        if agent == Agent::Claude && is_other_worktree(&input.cwd, &workspace) {
-            state.start_folder.clone_from(&input.cwd);
-            state.engine = None;
-            workspace = locate(&input.cwd);
-        }
+        let has_moved = agent == Agent::Claude && follow_into_worktree(&mut state, &input.cwd);
+
+        let workspace = workspace::locate(agent, setting.agent_dir.clone(), state.folder().to_owned());
         let is_other_model = input.model.is_some() && input.model != state.model;
         if is_other_model {
             state.model.clone_from(&input.model);
@@ -102,13 +100,23 @@ impl<'a> Session<'a> {
             context,
             store,
             is_plan_outdated: is_other_model,
+            has_moved,
             detached,
             user,
         }
     }
 
-    /// Restores the engine, or opens it if there is nothing to restore.
     pub async fn resume(&mut self) {
+        self.restore_or_open().await;
+        if self.has_moved
+            && let Some(text) =
+                worktree::warning_of_missing_files(&self.state.start_folder, &self.context.workspace.project)
+        {
+            self.context.notices.once(Level::Warning, &text, &text);
+        }
+    }
+
+    async fn restore_or_open(&mut self) {
         if let Some(saved) = self.state.engine.take() {
             let pack = self.store.zip(self.state.pack.as_ref()).and_then(|(store, name)| store.pack(name));
             if self.engine.restore(saved, pack, &self.context).await.is_ok() {
@@ -164,11 +172,15 @@ impl<'a> Session<'a> {
     }
 }
 
-/// Claude Code can move a session into a worktree. Any other folder is only where a command runs.
-fn is_other_worktree(folder: &Path, workspace: &Workspace) -> bool {
-    if folder == workspace.cwd {
+/// Returns whether the conversation has changed worktrees. Any other folder is only where a command runs.
+fn follow_into_worktree(state: &mut State, cwd: &Path) -> bool {
+    let Some(folder) = worktree::counterpart(&state.start_folder, cwd) else { return false };
+    let folder = (folder != state.start_folder).then_some(folder);
+    if folder == state.worktree_folder {
         return false;
     }
-    let project = Project::find(folder);
-    project.root != workspace.project.root && project.identity == workspace.project.identity
+    state.worktree_folder = folder;
+    // The run goes on, with the rules of that worktree.
+    state.pack = None;
+    true
 }

@@ -11,11 +11,11 @@ use super::delivering::Plan;
 use super::opening::Session;
 use crate::agent::Agent;
 use crate::answer::{Answer, Decision};
-use crate::input::Hook;
+use crate::input::{Hook, TaskEnd};
 use crate::logs::Expected;
 
-/// Of a prompt, for its rules.
-const MOST_PROMPT_BYTES: usize = 256 << 10;
+/// Of a prompt or a reply, for its rules.
+const MOST_TEXT_BYTES: usize = 256 << 10;
 
 /// The answer of this handler, and a page for each further one.
 pub struct Answers {
@@ -28,6 +28,10 @@ impl Session<'_> {
         let alone = |own| Answers { own, further_pages: VecDeque::new() };
         // Codex's log tells when a request has left. In Claude Code we know by the hook.
         let mut precedes_request = self.agent == Agent::Claude;
+        if self.is_follow_up_task() {
+            self.begin_task().await;
+            self.is_plan_outdated = true;
+        }
         match self.input.hook {
             Hook::PreToolUse => return alone(self.before_call().await),
             Hook::PostToolUse | Hook::PostToolUseFailure => return alone(self.after_call().await),
@@ -58,6 +62,9 @@ impl Session<'_> {
             return;
         }
         self.catch_up().await;
+        if let Some(answer) = &self.state.final_answer {
+            self.engine.send(Event::Replied(answer), &self.context).await;
+        }
         // To a conversation with a past, the prompt brings what has changed.
         if self.state.ledger.is_empty() {
             self.plan_start().await;
@@ -67,9 +74,23 @@ impl Session<'_> {
     /// No hook has a subagent's prompt.
     async fn begin_subagent(&mut self) {
         self.catch_up().await;
+        self.begin_task().await;
+        self.plan(Occasion::NewPrompt).await;
+    }
+
+    async fn begin_task(&mut self) {
+        self.state.turn = self.input.turn().map(str::to_owned);
         self.engine.send(Event::TurnBegins, &self.context).await;
         self.engine.send(Event::RunBegins, &self.context).await;
-        self.plan(Occasion::NewPrompt).await;
+    }
+
+    /// Codex fires no hook when it gives a subagent a further task.
+    fn is_follow_up_task(&self) -> bool {
+        let Self { agent, input, state, .. } = self;
+        *agent == Agent::Codex
+            && input.agent_id.is_some()
+            && !matches!(input.hook, Hook::SubagentStart | Hook::UserPromptSubmit)
+            && input.turn().is_some_and(|turn| state.turn.as_deref() != Some(turn))
     }
 
     fn steers(&self) -> bool {
@@ -81,6 +102,10 @@ impl Session<'_> {
         self.prepare_settings();
         self.catch_up().await;
         let Self { engine, context, input, .. } = &*self;
+        let ended_tasks = input.ended_tasks();
+        for &TaskEnd { call_id, has_succeeded } in ended_tasks.iter().flatten() {
+            engine.send(Event::CallEnded { id: call_id, has_succeeded, output: "" }, context).await;
+        }
         if !steers {
             // No hook fires when the user stops a run.
             engine.send(Event::RunEnded { is_complete: false }, context).await;
@@ -91,10 +116,12 @@ impl Session<'_> {
         if !steers {
             engine.send(Event::RunBegins, context).await;
         }
-        let prompt = Prompt { steers, ..Prompt::plain(excerpt(&input.prompt, MOST_PROMPT_BYTES)) };
+        let users_words = if ended_tasks.is_some() { "" } else { excerpt(&input.prompt, MOST_TEXT_BYTES) };
+        let prompt = Prompt { steers, ..Prompt::plain(users_words) };
         engine.send(Event::Prompt(prompt), context).await;
 
         let state = &mut self.state;
+        state.final_answer = None;
         state.ledger.tokens += estimate_tokens(&self.input.prompt);
         state.turn = self.input.turn().map(str::to_owned);
         let has_past = state.ledger.trusts_log || std::mem::take(&mut state.is_fork);
@@ -120,6 +147,8 @@ impl Session<'_> {
         }
         if self.input.hook == Hook::Stop {
             self.state.answered_at = Some(self.context.now());
+            let answer = self.input.last_assistant_message.as_deref().filter(|_| answer.decision.is_none());
+            self.state.final_answer = answer.map(|text| excerpt(text, MOST_TEXT_BYTES).to_owned());
         }
         answer
     }

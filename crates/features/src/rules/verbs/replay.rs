@@ -43,7 +43,7 @@ pub fn run(paths: &[PathBuf], context: &Context) -> Result<Replayed> {
     let mut totals = replay.totals.into_inner();
     if totals.sessions == 0 && !paths.is_empty() {
         return Err(Error::NotFound(
-            "there is no session file there; without a path, this project's sessions are replayed".into(),
+            "there is no session file there that pi-brief can read; without a path, this project's sessions are replayed".into(),
         ));
     }
     let mut rules = Vec::new();
