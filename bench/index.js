@@ -13,8 +13,10 @@ import * as routing from "./routing.js";
 import * as rules from "./rules.js";
 import * as suggester from "./suggester.js";
 import * as whole from "./whole.js";
+import * as workingDay from "./working-day.js";
 
 const all = {
+  ...workingDay,
   ...facts,
   ...profiles,
   ...routing,

@@ -72,7 +72,7 @@ async function withServer(box, body) {
 export async function llama() {
   if (!LLAMA_SERVER || !LLAMA_MODEL) return console.log("  skipped: set LLAMA_SERVER and LLAMA_MODEL");
   await withBoxes(contenders(), { files: FILES }, async (boxes) => {
-    const shares = {};
+    const tokens = {};
     for (const [name, { box, start }] of Object.entries(boxes)) {
       await withServer(box, async () => {
         const pi = await start({ target: "chat", args: ["--no-tools"], before: [MOOD] });
@@ -84,7 +84,7 @@ export async function llama() {
           usages.reduce((sum, usage) => sum + usage[key], 0),
         );
         show(name, { processed, cached });
-        shares[name] = processed / (processed + cached);
+        tokens[name] = processed;
         if (name !== "ours") return;
         await pi.prompt("Cross now.");
         await pi.command("/sp use b");
@@ -92,6 +92,6 @@ export async function llama() {
         console.log(await pi.command("/brief cache"));
       });
     }
-    target("share of tokens processed, over bare Pi's", shares.ours / shares.bare, 1.05, times);
+    target("tokens processed, over bare Pi's", tokens.ours / tokens.bare, 1.05, times);
   });
 }

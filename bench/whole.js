@@ -2,17 +2,7 @@ import { execFileSync } from "node:child_process";
 import { setTimeout } from "node:timers/promises";
 import { exe, nativeDir } from "../bin/native.js";
 import { costOf } from "../tests/kit/cache.js";
-import {
-  CONTROLS,
-  call,
-  example,
-  globalItems,
-  profiles,
-  section,
-  Tui,
-  trailing,
-  WORKFLOW,
-} from "../tests/kit/index.js";
+import { call, example, globalItems, profiles, ROOT, section, Tui, trailing, WORKFLOW } from "../tests/kit/index.js";
 import { longestBlockDuring, PROFILER } from "./blocks.js";
 import {
   contenders,
@@ -186,21 +176,21 @@ export function sessionCost() {
   });
 }
 
-/** Resident memory after a collection, over 2,000 requests with a reload and a new session after each 40. */
+/** Resident memory after a collection, over one session of 2,000 requests with a compaction after each 200. */
 export function memory() {
   const probe = `export default (pi) => pi.registerCommand("rss", { handler: async (_, ctx) => { gc(); await new Promise(setImmediate); gc(); ctx.ui.notify(String(process.memoryUsage.rss() / 1e6)); } })`;
-  return withBoxes(contenders(), { files: { ...FILES, "work/a.txt": "a" } }, async (boxes) => {
+  const settings = { compaction: { enabled: false, keepRecentTokens: 200 } };
+  return withBoxes(contenders(), { files: { ...FILES, "work/a.txt": "a" }, settings }, async (boxes) => {
     // V8 doubles its young generation at a moment of its own choosing, which would swamp the difference.
-    const options = { after: [CONTROLS, probe], env: { NODE_OPTIONS: "--expose-gc --max-semi-space-size=16" } };
-    // Two processes of one Pi can still differ by 20 MB, so each contender gets five.
-    const processes = await interleave(boxes, { rounds: 5, warmUp: 0 }, async ({ start }) => {
+    const options = { after: [probe], env: { NODE_OPTIONS: "--expose-gc --max-semi-space-size=16" } };
+    // Two processes of one Pi can still differ by 20 MB, so each contender gets three.
+    const processes = await interleave(boxes, { rounds: 3, warmUp: 0 }, async ({ start }) => {
       const [pi, sizes] = [await start(options), []];
       while (sizes.length < 50) {
         for (let prompt = 0; prompt < 10; prompt++)
           await pi.prompt("hello", ...Array(3).fill(call("read", { path: "a.txt" })));
-        await pi.command("/do-reload");
-        await pi.send("new_session");
-        for (const log of [pi.provider.requests, pi.events]) log.length = 0;
+        if (sizes.length % 5 === 4) await pi.send("compact");
+        for (const log of [pi.provider.requests, pi.provider.asides, pi.events]) log.length = 0;
         sizes.push(Number(await pi.command("/rss")));
       }
       await pi.stop();
@@ -221,6 +211,7 @@ export function memory() {
   });
 }
 
+/** As npm installs it, behind a Node launcher, and the program alone. */
 export async function cli() {
   for (const count of [10, 100]) {
     await withBoxes(
@@ -228,11 +219,17 @@ export async function cli() {
       { files: { ...FILES, ...globalItems(...items(count)) } },
       async ({ ours: { box } }) => {
         const lines = { list: ["persist", "list"], check: ["check"], show: ["show"] };
-        const run = (args) =>
-          timed(() => execFileSync(`${nativeDir}pi-brief${exe}`, args, { cwd: box.path("work"), env: box.env }));
-        const took = mapValues(await interleave(lines, { rounds: 21 }, run), median);
-        show(`native CLI, ${count} items`, mapValues(took, ms));
-        target("the slowest", Math.max(...Object.values(took)), 10, ms);
+        const ways = {
+          "the program alone": [`${nativeDir}pi-brief${exe}`],
+          "through the launcher": [process.execPath, `${ROOT}bin/pi-brief.js`],
+        };
+        for (const [way, [program, ...leading]] of Object.entries(ways)) {
+          const run = (args) =>
+            timed(() => execFileSync(program, [...leading, ...args], { cwd: box.path("work"), env: box.env }));
+          const took = mapValues(await interleave(lines, { rounds: 21 }, run), median);
+          show(`${count} items, ${way}`, mapValues(took, ms));
+          target("the slowest", Math.max(...Object.values(took)), 10, ms);
+        }
       },
     );
   }
