@@ -165,3 +165,9 @@ test("a link to a file that the repository's own excludesFile hides needs approv
   const { text } = await first("work");
   assert.deepEqual([text.includes("PRIVATE"), text.includes("SHARED")], [false, true]);
 });
+
+test("an empty .git above the start folder does not make that folder the project", async (t) => {
+  const box = await sandbox(t, { files: { "work/.pi/rules/sql.md": "---\npaths: db/*.sql\n---\nName each column." } });
+  mkdirSync(box.path(".git"));
+  assert.match((await box.cli("pi-brief", "rules", "test", "--path", "db/a.sql")).stdout, /write of db\/a\.sql/);
+});

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::read::{read_text, real_path};
 
+/// An empty `.git` is no repository. Codex's sandbox can leave one in a folder that it may write to.
 pub fn is_root(folder: &Path) -> bool {
-    folder.join(".git").exists()
+    let marker = folder.join(".git");
+    marker.is_file() || marker.join("HEAD").exists()
 }
 
 /// Whether the repository at `root` lists `folder` as one of its submodules.
