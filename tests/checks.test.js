@@ -314,3 +314,10 @@ test("replay counts what drafts would have done in recorded sessions, a fork's c
     ],
   );
 });
+
+test("content sees each command of a sed script that adds text", async (t) => {
+  const { box, pi } = await begin(t, { ...project("todo", "content: TODO\naction: block"), "work/a.ts": "a\nc\n" });
+  const scripts = ["1i TODO", "s/a/b/;s/c/TODO/", "/c/s/c/TODO/", "s/a/b/"];
+  await pi.prompt("go", ...scripts.map((script) => bash(`sed -i '${script}' a.ts`)));
+  assert.equal(box.read("work/a.ts"), "b\nc\n");
+});

@@ -1,8 +1,9 @@
 //! Which files a well-known program reads and writes. What any other does by itself stays unseen.
 
 use super::arguments::{Arguments, is_among};
-use super::effects::{Content, Edit};
-use super::words::{Word, decode_escapes};
+use super::effects::Content;
+use super::sed;
+use super::words::Word;
 
 const READERS: &str = "cat tac nl less more bat wc od xxd hexdump strings diff cmp comm paste base64 md5sum \
                        sha1sum sha256sum shasum uniq source .";
@@ -89,23 +90,19 @@ fn after_script(arguments: &Arguments) -> Vec<Word> {
 fn editing(arguments: &Arguments, in_place: &str) -> FileUse {
     let files = after_script(arguments);
     if arguments.has(in_place) {
-        FileUse { writes: files, content: substitutions(arguments), ..FileUse::default() }
+        FileUse { writes: files, content: script_edits(arguments), ..FileUse::default() }
     } else {
         FileUse { reads: files, ..FileUse::default() }
     }
 }
 
-/// Takes `s/old/new/` for an edit. Where `old` is more than plain text, the rest of the line stays unknown.
-fn substitutions(arguments: &Arguments) -> Option<Content> {
+fn script_edits(arguments: &Arguments) -> Option<Content> {
     let first_operand = arguments.operands.iter().copied().find(|word| !word.text.is_empty());
-    let mut edits = Vec::new();
-    for script in arguments.values("-e -E --expression").chain(first_operand) {
-        let Some(rest) = script.text.strip_prefix('s') else { continue };
-        let Some(separator) = rest.chars().next().filter(char::is_ascii_punctuation) else { continue };
-        if let ["", old, new, _, ..] = rest.split(separator).collect::<Vec<_>>()[..] {
-            edits.push(Edit { old_text: old.to_owned(), new_text: decode_escapes(new).into_owned() });
-        }
+    let mut scripts: Vec<_> = arguments.values("-e --expression").collect();
+    if scripts.is_empty() {
+        scripts.extend(arguments.values("-E").chain(first_operand).take(1));
     }
+    let edits: Vec<_> = scripts.iter().flat_map(|script| sed::edits(&script.text)).collect();
     (!edits.is_empty()).then(|| Content::Edits(edits.into()))
 }
 

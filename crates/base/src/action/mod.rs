@@ -8,6 +8,7 @@ mod file_use;
 mod patch;
 mod read_only;
 mod script;
+mod sed;
 mod shell;
 #[cfg(test)]
 mod tests;

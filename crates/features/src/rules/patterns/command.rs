@@ -27,6 +27,24 @@ const FILE_PROGRAMS: [&str; 12] =
     ["rm", "cat", "cp", "mv", "touch", "chmod", "chown", "head", "tail", "tee", "kill", "make"];
 /// Git's options before a subcommand that take a value. Of other programs any option may.
 const GIT_VALUED: [&str; 5] = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
+/// Names that a program itself gives to one subcommand.
+const ALIASES: [(&str, &[&str]); 15] = [
+    ("npm", &["install", "i", "add", "in"]),
+    ("npm", &["uninstall", "remove", "rm", "r", "un"]),
+    ("npm", &["update", "up", "upgrade"]),
+    ("npm", &["test", "t"]),
+    ("npm", &["run", "run-script"]),
+    ("pnpm", &["install", "i"]),
+    ("pnpm", &["remove", "rm", "uninstall", "un"]),
+    ("pnpm", &["update", "up", "upgrade"]),
+    ("pnpm", &["test", "t"]),
+    ("bun", &["install", "i"]),
+    ("cargo", &["build", "b"]),
+    ("cargo", &["check", "c"]),
+    ("cargo", &["test", "t"]),
+    ("cargo", &["run", "r"]),
+    ("cargo", &["remove", "rm"]),
+];
 /// Of SQL and git. A pattern that begins with one lacks its program.
 const VERBS: [&str; 10] =
     ["drop", "delete", "alter", "insert", "update", "push", "commit", "rebase", "checkout", "reset"];
@@ -145,8 +163,9 @@ impl Words {
         for word in words.filter(|word| word != "*" && word != "--") {
             if is_option(&word) { options.push(word) } else { operands.push(word) }
         }
+        let always_spelled = subcommands.iter().filter(|word| aliases(&program, word).is_empty());
         let needs =
-            Needs::all_of([&program].into_iter().chain(&subcommands).flat_map(|word| word.split('*')));
+            Needs::all_of([&program].into_iter().chain(always_spelled).flat_map(|word| word.split('*')));
         Self { typed: typed.to_owned(), needs, program, subcommands, options, operands, has_dashes }
     }
 
@@ -164,11 +183,12 @@ impl Words {
 
     fn after_subcommands<'a>(&self, arguments: &'a [String]) -> Option<&'a [String]> {
         let mut rest = arguments.iter();
-        for subcommand in &self.subcommands {
+        for (place, subcommand) in self.subcommands.iter().enumerate() {
+            let other_names = if place == 0 { aliases(&self.program, subcommand) } else { &[] };
             let mut may_be_value = false;
             loop {
                 let argument = rest.next()?;
-                if fits(subcommand, argument) {
+                if fits(subcommand, argument) || other_names.contains(&argument.as_str()) {
                     break;
                 }
                 let is_needless = argument == "run"
@@ -236,6 +256,11 @@ impl Words {
             [command.name()].into_iter().chain(plain.map(String::as_str)).flat_map(|it| [it, " "]).collect();
         fits(&format!("{} *", self.typed), &text)
     }
+}
+
+fn aliases(program: &str, subcommand: &str) -> &'static [&'static str] {
+    let found = ALIASES.iter().find(|(name, aliases)| *name == program && aliases.contains(&subcommand));
+    found.map_or(&[], |(_, aliases)| aliases)
 }
 
 fn fits(pattern: &str, word: &str) -> bool {
