@@ -147,6 +147,7 @@ test("the user is warned only of work that was lost", async (t) => {
     [[edit("select 1"), edit("select")], undefined],
     [[edit("select 1"), write("db/2.sql")], undefined],
     [[write("db/2.sql")], "the write of db/2.sql"],
+    [[write("db/2.sql"), call("write", { path: "db/3.sql", content: "drop other" })], "the write of db/2.sql"],
     [[write("db/2.sql"), edit("select 1"), bash("rm db/1.sql")], "the write of db/2.sql"],
     [[together(edit("select"), edit("1")), edit("1")], "an edit of db/1.sql"],
     [[together(bash("git push --force"), bash("npm run a | tail")), bash("npm run b | tail")], "`npm run a | tail`"],

@@ -9,6 +9,7 @@ use base::text::{excerpt, one_line};
 use serde::{Deserialize, Serialize};
 
 const MOST_NAMED: usize = 5;
+const MOST_WORDS: usize = 200;
 const MOST_COMMAND_BYTES: usize = 60;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ enum Work {
     File {
         path: PathBuf,
         replaced: BTreeSet<String>,
+        /// The first words of its text, by which it is known under another name.
+        #[serde(default)]
+        words: BTreeSet<String>,
     },
     Command {
         line: String,
@@ -35,8 +39,11 @@ enum Work {
 impl HeldWork {
     /// Text that was written is always work. A command that a rule spoke about may be dropped on purpose.
     pub fn add(&mut self, action: &Action, has_own_rule: bool) {
-        let file =
-            |write: &Write| Work::File { path: real_path(&write.path), replaced: replaced_lines(write) };
+        let file = |write: &Write| Work::File {
+            path: real_path(&write.path),
+            replaced: replaced_lines(write),
+            words: words(write).take(MOST_WORDS).map(str::to_owned).collect(),
+        };
         let mut work: Vec<_> =
             action.files_written.iter().filter(|write| has_text(write)).map(file).collect();
         let named: BTreeSet<_> =
@@ -77,7 +84,7 @@ impl HeldWork {
         let lines = replaced_lines(write);
         let count = self.0.len();
         self.0.retain(|work| match work {
-            Work::File { path, replaced } => {
+            Work::File { path, replaced, .. } => {
                 let is_another_place =
                     !replaced.is_empty() && !lines.is_empty() && !overlap(replaced, &lines);
                 *path != file || is_another_place
@@ -86,7 +93,7 @@ impl HeldWork {
             Work::Command { .. } => true,
         });
         // A rule may have asked for a new file, under another name or in another folder.
-        let is_replaced = |work: &Work| matches!(work, Work::File { path, .. } if stands_in_for(&file, path));
+        let is_replaced = |work: &Work| matches!(work, Work::File { path, words, .. } if stands_in_for(&file, path) && has_most_of(words, write));
         if self.0.len() == count
             && has_text(write)
             && !file.exists()
@@ -115,7 +122,7 @@ impl HeldWork {
 impl Work {
     fn describe(&self, project: &Project) -> String {
         match self {
-            Self::File { path, replaced } => {
+            Self::File { path, replaced, .. } => {
                 let call = if replaced.is_empty() { "the write" } else { "an edit" };
                 format!("{call} of {}", project.shorten(path).display())
             }
@@ -127,6 +134,23 @@ impl Work {
 
 fn has_text(write: &Write) -> bool {
     !matches!(write.content, Content::Unknown | Content::Output)
+}
+
+fn words(write: &Write) -> impl Iterator<Item = &str> {
+    let texts: Vec<&str> = match &write.content {
+        Content::Whole(text) | Content::Appended(text) => vec![text],
+        Content::Edits(edits) => edits.iter().map(|edit| edit.new_text.as_str()).collect(),
+        Content::Unknown | Content::Output => Vec::new(),
+    };
+    texts
+        .into_iter()
+        .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()))
+        .filter(|word| !word.is_empty())
+}
+
+fn has_most_of(held_words: &BTreeSet<String>, write: &Write) -> bool {
+    let shared: BTreeSet<_> = words(write).filter(|word| held_words.contains(*word)).collect();
+    2 * shared.len() >= held_words.len()
 }
 
 fn replaced_lines(write: &Write) -> BTreeSet<String> {
