@@ -210,6 +210,15 @@ test("a project needs approval to drop the user's bindings with nothing in their
   assert.deepEqual(await next(), []);
 });
 
+test("a project needs approval to override the user's own selection", async (t) => {
+  const files = profiles("work/.pi", { own: "@own" }, { selection: { mode: "manual", profile: "own" } });
+  const { pi, next } = await begin(t, { selection: { mode: "off" } }, { files });
+  assert.deepEqual(await next(), []);
+  assert.match(pi.notices.join(), /sets selection: manual.*\/brief allow/);
+  await pi.command("/brief allow");
+  assert.deepEqual(await next(), ["@own"]);
+});
+
 test("a project's unusable profile does not hide the user's from --sp-profile", async (t) => {
   for (const text of ["", "x".repeat(65_537)]) {
     const files = profiles("work/.pi", { audit: text });

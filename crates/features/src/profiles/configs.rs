@@ -9,7 +9,7 @@ use base::text::serde_name;
 use super::config::{Metadata, ProfileConfig, Scoped};
 use super::config_format;
 use super::folders::{CONFIG_FILE, file_name};
-use crate::choosing::selection::Ref;
+use crate::choosing::selection::{Ref, Selection};
 
 /// Each one overrides those before it. The first is the user's own.
 pub struct Configs(Vec<ConfigLayer>);
@@ -107,9 +107,15 @@ impl ConfigLayer {
             && earlier.0.iter().any(|it| !it.config.bindings.is_empty());
         let leaves_nothing = hides_bindings && !has_default;
 
+        let user_has_chosen = earlier.0.iter().any(|layer| {
+            let is_choice = |selection: &Selection| !matches!(selection, Selection::Auto);
+            layer.scope == Scope::Global && layer.config.selection.as_ref().is_some_and(is_choice)
+        });
+        let needs_approval = |selection: &Selection| user_has_chosen || selection.pinned().is_none();
+
         let mut acts = Vec::new();
         if let Some(selection) = &config.selection
-            && selection.pinned().is_none()
+            && needs_approval(selection)
         {
             acts.push(format!("sets selection: {}", selection.mode()));
         }
@@ -128,7 +134,7 @@ impl ConfigLayer {
 
         self.is_approved = reader.permits(source, acts);
         if !self.is_approved {
-            config.selection.take_if(|selection| selection.pinned().is_none());
+            config.selection.take_if(|selection| needs_approval(selection));
             config.subagents = None;
             config.position = None;
             config.inherit_global_bindings.take_if(|_| leaves_nothing);
