@@ -198,7 +198,7 @@ tail: [number, string] | null,
  */
 editsPayload: boolean, };
 
-export type Prices = { input: number, cacheRead: number, cacheWrite: number, };
+export type Prices = { input: number, output: number, cacheRead: number, cacheWrite: number, };
 
 export type Question = { "kind": "select", title: string, options: Array<string>, } | { "kind": "pick" } & Menu | { "kind": "read", title: string, text: string, } | { "kind": "showPage" } & Page | { "kind": "browse" } & Board | { "kind": "keepPayload", number: number, oldest: number, } | { "kind": "payloadParts", request: RequestId, } | { "kind": "toolDefinitions", request: RequestId, } | { "kind": "comparePayloads", needed: boolean, inFull: boolean, } | { "kind": "input", title: string, placeholder: string, } | { "kind": "editor", title: string, text: string, } | { "kind": "models" } | { "kind": "findModel", name: string, } | { "kind": "sideCall" } & SideCall | { "kind": "turn" } & Limits | { "kind": "spending", legacyType: string, } | { "kind": "billedEntries" } | { "kind": "branchIds" } | { "kind": "progress" } | { "kind": "conversation" } | { "kind": "earlierPrompts", count: number, characters: number, } | { "kind": "contextTokens" } | { "kind": "contributions", handles: Array<string>, } | { "kind": "findInPayload", request: RequestId, texts: Array<string>, };
 

@@ -160,6 +160,14 @@ test("calls stop at the budget, and back off while suggestions are passed over",
   assert.equal(asides.length, 4);
 });
 
+test("an answer is limited to what the budget can pay for", async (t) => {
+  const { tui, say, asides } = await begin(t, { own: { enabled: true, budget: 0.015 } });
+  await say("hello");
+  await tui.see(GHOST);
+  // At $15 a million, the whole budget would buy 1,000.
+  assert.ok(asides[0].body.max_tokens < 1_000, String(asides[0].body.max_tokens));
+});
+
 test("a local session model gets no call, and a hosted one does", async (t) => {
   const local = await begin(t, { inference: {} });
   await local.say("hello");

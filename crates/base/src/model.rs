@@ -32,6 +32,7 @@ pub struct Model {
 #[serde(default, rename_all = "camelCase")]
 pub struct Prices {
     pub input: f64,
+    pub output: f64,
     pub cache_read: f64,
     pub cache_write: f64,
 }

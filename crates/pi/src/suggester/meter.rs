@@ -19,6 +19,8 @@ use crate::side_call::{self, Reply};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 const BYTES_A_TOKEN: f64 = 4.0;
+/// In tokens. A call that cannot afford this much is not worth making.
+const SHORTEST_ANSWER: u32 = 256;
 
 /// Why no suggestion or no seed was made.
 #[derive(Debug, thiserror::Error)]
@@ -61,20 +63,27 @@ impl Meter<'_> {
         let context = json!({ "systemPrompt": system, "messages": messages });
         // A key of its own lets the provider find the cached prefix, and keeps off the conversation's.
         let cache_key = format!("{}-{}", job.name(), &sha256(system)[..16]);
-        let max_tokens = match job {
+        let tokens = context.to_string().len() as f64 / BYTES_A_TOKEN;
+        let input_dollars = model.cost.map_or(0.0, |prices| prices.input * tokens / 1e6);
+        let output_price = model.cost.map_or(0.0, |prices| prices.output / 1e6);
+        let mut max_tokens = match job {
             Job::Seeder => 8_000,
             Job::Suggester => 2_000,
         };
+        if output_price > 0.0 {
+            let spent = Spending::read(&*self.shared.link).await.totals.combined().cost_total;
+            let affordable = (self.settings.budget - spent - input_dollars) / output_price;
+            max_tokens = (affordable as u32).clamp(SHORTEST_ANSWER, max_tokens);
+        }
         let mut options = json!({ "sessionId": cache_key, "maxTokens": max_tokens });
         if let Some(level) = thinking.level() {
             options["reasoning"] = json!(level);
         }
-        let tokens = context.to_string().len() as f64 / BYTES_A_TOKEN;
-        let dollars = model.cost.map_or(0.0, |prices| prices.input * tokens / 1e6);
+        let dollars = input_dollars + output_price * f64::from(SHORTEST_ANSWER);
         self.call(job, model, Ask::Chat { context, options }, dollars).await
     }
 
-    /// Refuses a call whose input alone, estimated at `dollars`, would pass the budget.
+    /// Refuses a call whose least cost, estimated at `dollars`, would pass the budget.
     pub async fn call(&self, job: Job, model: &Model, ask: Ask, dollars: f64) -> Result<Reply, JobError> {
         let link = &*self.shared.link;
         let SuggesterSettings { budget, max_calls, .. } = *self.settings;
