@@ -1,5 +1,6 @@
 // Rules that look at what the model does, every time, and can stop it.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { on } from "node:events";
 import { test } from "node:test";
 import { assertExtends, bash, call, count, NEVER, sandbox, TARGETS, Tui } from "./kit/index.js";
@@ -154,7 +155,7 @@ test("only a success after the last write counts, and nothing is asked after Esc
   for (const [expected, ...replies] of [
     [false, write("elsewhere")],
     [false, edit("src/a", "absent", "x")],
-    [false, bash("touch src/a && sh check.sh | tail > log")],
+    [false, bash("touch src/a && sh check.sh > log")],
     [false, together(write("src/a"), bash("sh check.sh"))],
     [false, write("src/a"), { status: 500 }],
     [true, bash("sh check.sh && touch src/a")],
@@ -168,6 +169,63 @@ test("only a success after the last write counts, and nothing is asked after Esc
   const before = pi.notices.length;
   await pi.prompt("go", write("src/a"), () => (void pi.send("abort"), NEVER()));
   assert.deepEqual([lastTurn(box.provider.requests.at(-1)).includes("Before you"), pi.notices.length], [false, before]);
+});
+
+test("a required command counts only where its failure would fail the line", async (t) => {
+  const { box, pi } = await begin(t, { ...TESTS, "work/check.sh": "exit 1" });
+  const { text } = await pi.prompt("go", write("src/a"), bash("sh check.sh | tail -5"));
+  assert.match(text, /Before you finish.*Let its exit status show/);
+
+  const shown = [
+    "echo a; C # last",
+    "cd . && C 2>&1 && echo ok",
+    "false || true && C",
+    "echo y | C",
+    "(C) && { true; }",
+    "out=$(C) && echo ok",
+    "timeout 9 bash -c 'true; C'",
+    "set -o pipefail; C 2>&1 | tail -5",
+    "set -o pipefail && C 2>&1 | tail -5",
+    "set -euo pipefail\nC | tail\necho done",
+    "set -e; for a in 1 2; do C; done; echo done",
+    "bash -ec 'C; echo done'",
+    "cd . || exit; C",
+    "C || exit 1; echo ok",
+    "C || { echo failed; exit 1; }",
+  ];
+  const hidden = [
+    "C | tail -5",
+    "cd . && C 2>&1 | tail -5 && echo ok",
+    "C || true",
+    "C && echo ok || echo failed",
+    "C; echo $?",
+    "C &",
+    "C && true &",
+    "true || C",
+    "! C",
+    "echo $(C)",
+    "a=$(C) true",
+    "if C; then echo ok; fi",
+    "f() { C; }",
+    "exit 0; C",
+    "C || exit 0",
+    "(C || exit 1); true",
+    "bash -c 'C' | cat",
+    "set -e; C && echo ok; echo done",
+    "set -e; set +e; C; true",
+    "set -e; (C; true) && true",
+    "set -e; bash -c 'C; true'",
+    "(set -o pipefail); C | cat",
+    "set -o pipefail; C | cat || true",
+    "find . -name check.sh -exec C \\;",
+  ];
+  for (const short of [...shown, ...hidden]) {
+    const line = short.replace("C", "sh check.sh");
+    const { stdout } = await box.cli("pi-brief", "rules", "test", "--command", line);
+    const fails = spawnSync("bash", ["-c", line], { cwd: box.path("work") }).status !== 0;
+    const expected = shown.includes(short);
+    assert.deepEqual([stdout.includes("counts as the required command"), fails], [expected, expected], line);
+  }
 });
 
 test("Pi still warms the cache after a follow-up", async (t) => {

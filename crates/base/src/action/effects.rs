@@ -65,6 +65,8 @@ pub struct Invocation {
     /// As it was typed, perhaps with a folder.
     pub program: String,
     pub arguments: Vec<String>,
+    /// The line succeeds only if this command runs and succeeds.
+    pub shows_status: bool,
 }
 
 impl Invocation {

@@ -107,6 +107,10 @@ const PACKAGE_MANAGERS: &str = "pnpm yarn bun";
 /// Verbs of a package manager that are also programs.
 const OWN_VERBS: &str = "rm ls install link unlink patch test env exec dlx x";
 
+pub fn is_shell(name: &str) -> bool {
+    is_among(name, SHELLS)
+}
+
 /// `input` is what it gets on standard input, if that is known.
 pub fn wrapped(name: &str, arguments: &[Word], input: Option<&str>) -> Vec<Wrapped> {
     let here = |run| vec![Wrapped { run, folder: None }];
@@ -118,7 +122,7 @@ pub fn wrapped(name: &str, arguments: &[Word], input: Option<&str>) -> Vec<Wrapp
         "python" | "py" => here(Run::Words(of_python(arguments))),
         // It only says where the program is.
         "command" if Arguments::leading(arguments, "").0.has("-v -V") => Vec::new(),
-        _ if is_among(name, SHELLS) => of_shell(arguments, input).map(here).unwrap_or_default(),
+        _ if is_shell(name) => of_shell(arguments, input).map(here).unwrap_or_default(),
         _ => {
             let listed = WRAPPERS.iter().find_map(|wrapper| wrapper.unwrap(name, arguments, input));
             listed.or_else(|| of_package_manager(name, arguments)).into_iter().collect()

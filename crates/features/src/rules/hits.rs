@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base::action::{Action, AddedLines, Content, Write};
+use base::action::{Action, AddedLines, Content, Invocation, Write};
 use base::files::Project;
 use serde::Serialize;
 
@@ -38,7 +38,7 @@ pub enum Effect {
     Deliver,
     /// The run should not end without the rule's command.
     Require,
-    /// This is that command.
+    /// This is that command, and the line fails if it does.
     Satisfy,
 }
 
@@ -110,7 +110,7 @@ impl<'a> Hits<'a> {
                 if rule.header.commands.iter().any(|pattern| pattern.matches(command, &text)) {
                     self.add_command(rule, &text);
                 }
-                if rule.header.check.require.iter().any(|pattern| pattern.is(command)) {
+                if command.shows_status && is_required(rule, command) {
                     self.add(rule, Effect::Satisfy, || "its command ran".to_owned());
                 }
             }
@@ -248,12 +248,13 @@ fn is_excepted(rule: &Rule, write: &Write, action: &Action) -> bool {
 fn is_checked_in_line(rule: &Rule, write: &Write, action: &Action) -> bool {
     rule.header.paths.is_empty()
         && matches!(write.content, Content::Output)
-        && last_required_command(rule, action).is_some()
+        && action.commands.iter().any(|command| is_required(rule, command))
 }
 
 /// Whether a line writes a file of the rule after it has run the required command.
 pub fn writes_after_command(rule: &Rule, action: &Action, project: &Project) -> bool {
-    let Some(last) = last_required_command(rule, action) else { return false };
+    let counts = |command: &Invocation| command.shows_status && is_required(rule, command);
+    let Some(last) = action.commands.iter().rposition(counts) else { return false };
     let is_later = |write: &&Write| {
         write.after_commands > last + 1
             && !is_checked_in_line(rule, write, action)
@@ -262,7 +263,6 @@ pub fn writes_after_command(rule: &Rule, action: &Action, project: &Project) -> 
     action.files_written.iter().filter(is_later).any(|write| rule.checks_path(&write.path, project))
 }
 
-fn last_required_command(rule: &Rule, action: &Action) -> Option<usize> {
-    let patterns = &rule.header.check.require;
-    action.commands.iter().rposition(|command| patterns.iter().any(|it| it.is(command)))
+fn is_required(rule: &Rule, command: &Invocation) -> bool {
+    rule.header.check.require.iter().any(|pattern| pattern.is(command))
 }

@@ -95,7 +95,8 @@ pub fn command_matching(expression: &str) -> String {
 /// Keeps a run going.
 pub fn run_before_finishing(commands: &str, rule: &str) -> String {
     format!(
-        "Before you finish, run {commands} and fix what it reports. The rule {rule} requires that after your changes."
+        "Before you finish, run {commands} and fix what it reports. The rule {rule} requires that after your changes. \
+         Let its exit status show: put no pipe, `;` or `||` after it."
     )
 }
 

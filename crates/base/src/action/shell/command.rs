@@ -1,13 +1,14 @@
 //! One simple command, and those that it runs in turn.
 
 use super::redirect::{Given, content};
+use super::status::{Options, Status, is_failure};
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::arguments::Arguments;
 use crate::action::effects::{Content, Invocation};
 use crate::action::file_use::{file_use, found_by};
 use crate::action::read_only::changes_nothing;
 use crate::action::words::{Word, decode_escapes};
-use crate::action::wrappers::{Run, Wrapped, wrapped};
+use crate::action::wrappers::{Run, Wrapped, is_shell, wrapped};
 use crate::files::resolve;
 
 impl Walker<'_> {
@@ -28,7 +29,7 @@ impl Walker<'_> {
         }
         let mut own_state = state.clone();
         for assignment in assignments {
-            self.assign(assignment, &mut own_state);
+            self.with_status(Status::HIDDEN, |walker| walker.assign(assignment, &mut own_state));
         }
         self.run(&words, given.input, &mut own_state)
     }
@@ -39,6 +40,7 @@ impl Walker<'_> {
         self.action.commands.push(Invocation {
             program: program.text.clone(),
             arguments: arguments.iter().map(|word| word.text.clone()).collect(),
+            shows_status: self.status.shows(state.options),
         });
 
         let name = Invocation::name_of(&program.text);
@@ -48,6 +50,12 @@ impl Walker<'_> {
         }
         self.disk(state).apply(&file_use(name, arguments), &written);
         change_folder(name, arguments, state);
+        match (name, arguments) {
+            ("set", _) => state.options.set(arguments),
+            ("exit", [code]) if is_failure(&code.text) => {}
+            ("exit", _) => state.options.may_have_ended |= !self.status.is_failing_exit,
+            _ => {}
+        }
         if state.folder != self.workspace.cwd && !self.action.folders.contains(&state.folder) {
             self.action.folders.push(state.folder.clone());
         }
@@ -58,9 +66,24 @@ impl Walker<'_> {
             if let Some(folder) = folder {
                 own_state.folder = resolve(&state.folder, &folder.text);
             }
-            output = self.deeper(|walker| match run {
-                Run::Words(words) => walker.run(&words, input.clone(), &mut own_state),
-                Run::Line(line) => walker.line(&line, &mut own_state),
+            let status = match name {
+                // These succeed whatever their command does.
+                "find" | "setsid" | "watch" => Status::HIDDEN,
+                "eval" => self.status.in_subshell(state.options),
+                _ if self.status.shows(state.options) => Status::WHOLE_LINE,
+                _ => Status::HIDDEN,
+            };
+            if name != "eval" {
+                own_state.options = Options::default();
+            }
+            if is_shell(name) {
+                own_state.options.set(arguments);
+            }
+            output = self.with_status(status, |walker| {
+                walker.deeper(|walker| match run {
+                    Run::Words(words) => walker.run(&words, input.clone(), &mut own_state),
+                    Run::Line(line) => walker.line(&line, &mut own_state),
+                })
             });
         }
         output.or_else(|| self.printed(name, arguments, input, state))

@@ -1,5 +1,6 @@
 //! Quotes, variables and substitutions.
 
+use super::status::Status;
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::words::{Word, WordBuilder, decode_escapes, unescape};
 
@@ -14,7 +15,9 @@ impl Walker<'_> {
         let mut words = Vec::new();
         for syntax in typed {
             let mut builder = WordBuilder::default();
-            self.expand(*syntax, Splitting::AtSpaces, &mut builder, state);
+            self.with_status(Status::HIDDEN, |walker| {
+                walker.expand(*syntax, Splitting::AtSpaces, &mut builder, state)
+            });
             words.extend(builder.finish());
         }
         words

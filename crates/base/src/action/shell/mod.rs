@@ -5,6 +5,7 @@ mod expand;
 mod heredoc;
 mod redirect;
 mod statement;
+mod status;
 mod walker;
 
 use std::path::Path;

@@ -1,6 +1,7 @@
 //! Redirections, heredocs among them.
 
 use super::heredoc::{HERE_STRING, HEREDOC, Heredoc};
+use super::status::Status;
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::effects::Content;
 use crate::action::words::Word;
@@ -38,7 +39,7 @@ impl Walker<'_> {
             } else {
                 self.may_change_something = true;
                 for part in redirect.children() {
-                    self.statement(part, &[], None, state);
+                    self.with_status(Status::HIDDEN, |walker| walker.statement(part, &[], None, state));
                 }
             }
         }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use tree_sitter::Parser;
 
 use super::heredoc;
+use super::status::Status;
 use super::walker::{ShellState, Stream, Syntax, Walker};
 
 /// A longer value is treated as unknown, since `a=$a$a` doubles it each time.
@@ -51,6 +52,18 @@ impl Walker<'_> {
         state: &mut ShellState,
     ) -> Stream {
         self.statements_seen += 1;
+        let is_list = matches!(syntax.kind(), "list" | "redirected_statement");
+        let status = if is_list { self.status } else { self.status.without_pipe(state.options) };
+        self.with_status(status, |walker| walker.by_kind(syntax, redirects, input, state))
+    }
+
+    fn by_kind<'t>(
+        &mut self,
+        syntax: Syntax<'t>,
+        redirects: &[Syntax<'t>],
+        input: Stream,
+        state: &mut ShellState,
+    ) -> Stream {
         self.deeper(|walker| match syntax.kind() {
             "redirected_statement" => {
                 let body = syntax.field("body");
@@ -62,7 +75,11 @@ impl Walker<'_> {
                     None => walker.redirected(&all, input, state, |_, _, _| None),
                 }
             }
-            "list" | "negated_command" => walker.sequence(&flattened(syntax), redirects, input, state),
+            "list" => {
+                let statements = flattened(syntax);
+                walker.sequence(&statements, &walker.status.of_list(&statements), redirects, input, state)
+            }
+            "negated_command" => walker.sequence(&flattened(syntax), &[], redirects, input, state),
             "pipeline" => walker.pipeline(&syntax.children(), redirects, input, state),
             "command" => {
                 let all = [&syntax.fields("redirect"), redirects].concat();
@@ -79,7 +96,11 @@ impl Walker<'_> {
     fn compound(&mut self, syntax: Syntax, input: Stream, state: &mut ShellState) -> Stream {
         match syntax.kind() {
             "subshell" | "command_substitution" | "process_substitution" => {
-                return self.sequence(&syntax.children(), &[], input, &mut state.clone());
+                return self.subshell(syntax, input, state);
+            }
+            "program" | "compound_statement" | "do_group" => {
+                let statements = syntax.children();
+                return self.sequence(&statements, &self.status.of_sequence(&statements), &[], input, state);
             }
             "variable_assignment" => self.assign(syntax, state),
             "for_statement" => self.repeat(syntax, state),
@@ -88,15 +109,17 @@ impl Walker<'_> {
             }
             kind => {
                 self.may_change_something |= kind == "function_definition" || kind == "declaration_command";
-                return self.sequence(&syntax.children(), &[], input, state);
+                return self.sequence(&syntax.children(), &[], &[], input, state);
             }
         }
         None
     }
 
-    fn sequence<'t>(
+    /// A statement that has none of the `statuses` is hidden.
+    pub(super) fn sequence<'t>(
         &mut self,
         statements: &[Syntax<'t>],
+        statuses: &[Status],
         redirects: &[Syntax<'t>],
         mut input: Stream,
         state: &mut ShellState,
@@ -104,7 +127,10 @@ impl Walker<'_> {
         let mut output: Stream = None;
         for (statement, number) in statements.iter().zip(1..) {
             let own = if number == statements.len() { redirects } else { &[] };
-            if let Some(printed) = self.statement(*statement, own, input.take(), state) {
+            let status = statuses.get(number - 1).copied().unwrap_or(Status::HIDDEN);
+            let printed =
+                self.with_status(status, |walker| walker.statement(*statement, own, input.take(), state));
+            if let Some(printed) = printed {
                 output.get_or_insert_default().push_str(&printed);
             }
         }
@@ -120,7 +146,13 @@ impl Walker<'_> {
     ) -> Stream {
         for (statement, number) in statements.iter().zip(1..) {
             let own = if number == statements.len() { redirects } else { &[] };
-            stream = self.statement(*statement, own, stream, &mut state.clone());
+            let status = if number == statements.len() {
+                self.status.in_subshell(state.options)
+            } else {
+                self.status.before_pipe()
+            };
+            stream = self
+                .with_status(status, |walker| walker.statement(*statement, own, stream, &mut state.clone()));
         }
         stream
     }
@@ -129,7 +161,14 @@ impl Walker<'_> {
     pub(super) fn assign(&mut self, assignment: Syntax, state: &mut ShellState) {
         self.may_change_something = true;
         let Some(name) = assignment.field("name").map(Syntax::text) else { return };
-        let value = assignment.field("value").map(|value| self.unsplit(value, state)).unwrap_or_default();
+        let value = assignment.field("value").map(|value| {
+            // `out=$(make)` has the status of `make`.
+            let is_whole = value.kind() == "command_substitution"
+                || value.kind() == "string" && value.children().len() == 1;
+            let status = if is_whole { self.status } else { Status::HIDDEN };
+            self.with_status(status, |walker| walker.unsplit(value, state))
+        });
+        let value = value.unwrap_or_default();
         if value.has_unknown_part || value.text.len() > LONGEST_VALUE {
             state.variables.remove(name);
         } else {
@@ -144,11 +183,11 @@ impl Walker<'_> {
         values.retain(|value| !value.has_unknown_part);
         if values.is_empty() {
             state.variables.remove(variable.text());
-            self.statement(body, &[], None, state);
+            self.with_status(Status::HIDDEN, |walker| walker.statement(body, &[], None, state));
         }
         for value in values {
             state.variables.insert(variable.text().to_owned(), value.text);
-            self.statement(body, &[], None, state);
+            self.with_status(self.status.before_more(), |walker| walker.statement(body, &[], None, state));
             if !self.follows_values() {
                 break;
             }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use tree_sitter::Node;
 
 use super::heredoc::Heredoc;
+use super::status::{Options, Status};
 use crate::action::disk::Disk;
 use crate::action::effects::Action;
 use crate::files::Workspace;
@@ -21,6 +22,8 @@ pub struct Walker<'a> {
     pub may_change_something: bool,
     pub statements_seen: usize,
     pub heredocs: Vec<Heredoc>,
+    /// Of the statement at hand.
+    pub status: Status,
     depth: usize,
 }
 
@@ -31,11 +34,12 @@ pub struct ShellState {
     pub earlier_folders: Vec<PathBuf>,
     /// Those whose value is known.
     pub variables: HashMap<String, String>,
+    pub options: Options,
 }
 
 impl ShellState {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, earlier_folders: Vec::new(), variables: HashMap::new() }
+        Self { folder, earlier_folders: Vec::new(), variables: HashMap::new(), options: Options::default() }
     }
 }
 
@@ -82,6 +86,7 @@ impl<'a> Walker<'a> {
             may_change_something: false,
             statements_seen: 0,
             heredocs: Vec::new(),
+            status: Status::WHOLE_LINE,
             depth: 0,
         }
     }
