@@ -29,6 +29,9 @@ const UNSURE = "Kümmere dich darum";
 const BROKEN = {
   "a missing comma": '{ "facts": { "saved": false } "rules": {} }',
   "a quoted false": { facts: { saved: "false" } },
+  "a misspelt saved": { facts: { save: false } },
+  "a misspelt group around saved": { fact: { saved: false } },
+  "saved outside its group": { saved: false },
   "another encoding": Buffer.from('{ "facts": { "saved": false } } // f\xfcr', "latin1"),
 };
 
@@ -37,6 +40,16 @@ async function assertNothingStored(box, pi) {
   const { stdout } = spawnSync("grep", ["-rl", "SECRET", "."], { cwd: box.path("agent"), encoding: "utf8" });
   assert.equal(stdout, "./pi-persist.json\n");
 }
+
+test("an item with a misspelt saved is skipped, and not stored", async (t) => {
+  const items = [trailing("a", "SECRET-1", { save: false }), section("b", "SECRET-2", { Saved: false })];
+  const box = await sandbox(t, { files: globalItems(...items, trailing("c", "PLAIN", { why: "a note" })) });
+  const pi = await box.pi();
+  const { text } = await pi.prompt("hello");
+  assert.deepEqual([count(text, "SECRET"), count(text, "PLAIN")], [0, 1]);
+  assert.match((await box.cli("pi-brief", "check")).stdout, /"save" \(did you mean "saved"\?\); the item is skipped/);
+  await assertNothingStored(box, pi);
+});
 
 for (const [fault, content] of Object.entries(BROKEN)) {
   test(`with ${fault} at the start, nothing is stored or spent, and everything arrives`, async (t) => {

@@ -9,6 +9,8 @@ use crate::files::{Reader, Scope, Source, lenient};
 use crate::wording::{aside, closest};
 
 pub const FILE: &str = "pi-brief.json";
+/// Keeps values off the disk, so a slip in it must not pass for its default.
+pub const SAVED: &str = "saved";
 const SWITCH: &str = "enabled";
 /// They say what the file is, and set nothing.
 const LABELS: [&str; 2] = ["$schema", "version"];
@@ -145,10 +147,12 @@ fn check_file(keys: &[SettingsKey], root: &Node, source: &Source, reader: &mut R
                 let known = aside(name, keys.iter().map(|key| key.name));
                 let message = format!("unknown key \"{name}\"{known}; it is ignored");
                 reader.report(source.at(node.line).problem(message));
+                file.has_wrong_value |= resembles_saved(name) || drops_saved(node, &Value::Null);
             }
             continue;
         };
         let mut checked = (key.check)(name, node, source, reader);
+        checked.has_wrong_value |= drops_saved(node, &checked.accepted);
         if source.scope == Scope::Project {
             (key.restrict)(&mut checked.accepted, source, reader);
         }
@@ -159,6 +163,16 @@ fn check_file(keys: &[SettingsKey], root: &Node, source: &Source, reader: &mut R
         }
     }
     file
+}
+
+fn resembles_saved(key: &str) -> bool {
+    closest(key, [SAVED]).is_some()
+}
+
+/// Whether a group has a [`SAVED`] that is misspelt or out of place.
+fn drops_saved(group: &Node, accepted: &Value) -> bool {
+    let fields = group.fields().unwrap_or_default();
+    fields.iter().any(|(key, _)| resembles_saved(key) && accepted.get(key).is_none())
 }
 
 fn check_group<T: DeserializeOwned>(

@@ -9,6 +9,7 @@ use base::Context;
 use base::brief::NOT_SAVABLE;
 use base::patterns::split_commas;
 use base::process::Limits;
+use base::settings::SAVED;
 
 use super::environment::Field;
 use base::files::lenient::{Decoded, Fault};
@@ -128,11 +129,12 @@ const OPTIONAL_KEYS: [&str; 9] =
 pub type Complaint = (usize, String);
 
 impl Spec {
-    /// A wrong optional field is ignored, as in pi-persist. `saved` is the exception: ignoring it
-    /// could store what the user meant to keep off the disk.
+    /// A wrong optional field is ignored, as in pi-persist. `saved` is the exception, misspelt too:
+    /// ignoring it could store what the user meant to keep off the disk.
     pub fn accept(decoded: Decoded<Self>, complaints: &mut Vec<Complaint>) -> Option<Self> {
-        let is_fatal = |fault: &&Fault| {
-            fault.cause.is_some() && (fault.key() == "saved" || !OPTIONAL_KEYS.contains(&fault.key()))
+        let is_fatal = |fault: &&Fault| match fault.cause {
+            Some(_) => fault.key() == SAVED || !OPTIONAL_KEYS.contains(&fault.key()),
+            None => fault.meant(&OPTIONAL_KEYS) == Some(SAVED),
         };
         if let Some(fault) = decoded.faults.iter().find(is_fatal) {
             complaints.push((fault.line, format!("{fault}; the item is skipped")));
