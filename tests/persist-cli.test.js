@@ -6,7 +6,7 @@ import { count, globalItems, projectItems, ROOT, sandbox, section } from "./kit/
 const FILE = "agent/pi-persist.json";
 
 test("add, list, remove and preset print what pi-persist printed", async (t) => {
-  const box = await sandbox(t);
+  const box = await sandbox(t, { files: globalItems() });
   const [file, project] = [box.path(FILE), box.path("work/.pi/pi-persist.json")];
   const run = async (...args) => (await box.cli("pi-persist", ...args)).stdout;
   assert.equal(await run("ls"), `items file: ${file}\n\nno declarative items\n`);
@@ -50,6 +50,16 @@ local   trailing  project  -                                     x
     /current_datetime +trailing +global +priority=-100 +\w+day, \d+ [A-Z][a-z]+ \d{4}, [\d:]{8} UTC/,
   );
   assert.deepEqual(readdirSync(box.path("work/.pi")), ["pi-persist.json"]);
+});
+
+test("the first add in a fresh home keeps the clock, and a later one does not bring it back", async (t) => {
+  const box = await sandbox(t);
+  const ids = () => JSON.parse(box.read(FILE)).items.map((item) => item.id);
+  await box.cli("pi-brief", "facts", "add", "lang", "x");
+  assert.deepEqual(ids(), ["current_datetime", "lang"]);
+  await box.cli("pi-brief", "facts", "remove", "current_datetime");
+  await box.cli("pi-brief", "facts", "add", "tone", "x");
+  assert.deepEqual(ids(), ["lang", "tone"]);
 });
 
 test("exit codes tell usage errors from file errors", async (t) => {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Number, Value, json};
 
 use super::edit::{edit_items, named, scope};
+use super::preset::seed;
 use crate::facts::item::{Channel, Refresh, Spec, without_blanks};
 use crate::facts::library::{FILE, validate, watch_warning};
 use crate::facts::names::{NAME, SWITCHED_OFF};
@@ -105,6 +106,10 @@ impl Add {
             warnings.push(SWITCHED_OFF.to_owned());
         }
         let (workspace, scope) = (&context.workspace, scope(self.project));
+        if !self.project {
+            // Once the file exists, no start gives it the clock.
+            seed(workspace)?;
+        }
         let replaced = edit_items(&workspace.editor()?, scope, &workspace.path(scope, FILE), |items| {
             if replaces_watch && spec.watch.is_empty() {
                 for existing in named(items, &spec.id, Some(spec.channel)) {
