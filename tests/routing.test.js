@@ -221,6 +221,21 @@ test("a missing file fails closed, and a skill hidden from the model still works
   assert.match(notes(await (await box.pi()).prompt(FEATURE))[0], /Pi does not list it/);
 });
 
+test("a skill needs the contract only if it names it, and then check reports a missing one", async (t) => {
+  const { box, pi } = await begin(t);
+  rmSync(box.path(`${SKILL}/references`), { recursive: true });
+  await pi.command("/route complex");
+  const [note] = notes(await pi.prompt(FEATURE));
+  assert.match(note, /use the read tool on \S+SKILL.md/);
+  assert.doesNotMatch(note + (await pi.command("/brief check")), /CONTRACT|Do not implement/);
+
+  box.write({ [`${SKILL}/SKILL.md`]: `${box.read(`${SKILL}/SKILL.md`)}Follow COMPLEX-FEATURE-CONTRACT.md.` });
+  assert.match(await pi.command("/brief check"), /^1 error.*CONTRACT.md is missing/s);
+  assert.match((await box.cli("pi-brief", "check")).stdout, /CONTRACT.md is missing/);
+  await pi.command("/route complex");
+  assert.match(notes(await pi.prompt(FEATURE)).at(-1), /CONTRACT.md is missing.*Do not implement/);
+});
+
 test("a project cannot choose the classifier without approval", async (t) => {
   const files = { "work/.pi/pi-brief.json": { routing: { model: "gemini/gemini-3-flash-preview", wait: true } } };
   const { pi, asides } = await begin(t, { files });

@@ -96,7 +96,7 @@ impl Routes<'_> {
         for route in self.configured.iter().filter(|route| route.skill == skill) {
             files.extend(route.requires.iter().map(|name| main.with_file_name(name)));
         }
-        if *kind == Kind::FeatureComplex {
+        if *kind == Kind::FeatureComplex && has_contract(main) {
             files.push(main.with_file_name(CONTRACT));
         }
         for file in &files {
@@ -123,6 +123,13 @@ impl Routes<'_> {
         };
         self.custom().map(meaning).chain(texts::built_in_meanings()).collect()
     }
+}
+
+/// A user's own skill may be whole without one.
+fn has_contract(main: &Path) -> bool {
+    let name = CONTRACT.rsplit('/').next().unwrap_or(CONTRACT);
+    main.with_file_name(CONTRACT).symlink_metadata().is_ok()
+        || read_text(main).ok().flatten().is_some_and(|text| text.contains(name))
 }
 
 fn check_file(path: &Path) -> Result<(), String> {
