@@ -15,6 +15,25 @@ async function begin(t, { files, settings, ...options } = {}) {
   return { box, pi, next, fresh: async () => (await pi.send("new_session")) && next() };
 }
 
+test("a project's example does not replace the user's of the same id", async (t) => {
+  const theirs = (id) => ({
+    [`work/.pi/prefills/${id}/user.md`]: "project question",
+    [`work/.pi/prefills/${id}/assistant.md`]: "project answer",
+  });
+  const { box, pi, next, fresh } = await begin(t, { files: { ...theirs("a"), ...theirs("b"), ...theirs("c") } });
+  assert.deepEqual(await next(), ["a"]);
+  assert.deepEqual(await next(await box.pi({ args: ["--prefill", "b"] })), ["b"]);
+  assert.match((await box.cli("pi-brief", "examples", "preview", "b")).stdout, /b question/);
+  box.write({ "work/.pi/prefills/config.json": { schemaVersion: 2, defaultProfileId: "b" } });
+  assert.deepEqual(await fresh(), ["project"]);
+  await pi.command("/prefill use b");
+  assert.deepEqual(await fresh(), ["b"]);
+  box.write({ "agent/prefills/b/user.md": "" });
+  assert.deepEqual(await fresh(), []);
+  await pi.command("/prefill use c");
+  assert.deepEqual(await fresh(), ["project"]);
+});
+
 test("on every API the exchanges come first, as illustrations, and requests extend", async (t) => {
   const { box, pi } = await begin(t, {
     files: example("a", { "user.2.md": "line\r\nends\r\n", "assistant.2.md": "second" }),

@@ -23,7 +23,7 @@ pub struct SkippedFolder {
 }
 
 impl Catalog {
-    /// Of examples with one id, that of the nearest layer.
+    /// Of examples with one id, the user's own, or else that of the nearest layer.
     pub fn load(reader: &mut Reader) -> Result<Self, Problem> {
         let mut catalog = Self::default();
         for layer in reader.workspace.layers(FOLDER) {
@@ -64,6 +64,9 @@ impl Catalog {
                 Err(problem) => self.skipped.push(SkippedFolder { ordinal, problem }),
             }
         }
+        let is_users =
+            |id: &str| self.examples.iter().any(|it| it.scope == Scope::Global && it.labels.id == id);
+        examples.retain(|example| !is_users(&example.labels.id));
         self.examples.retain(|earlier| examples.iter().all(|example| example.labels.id != earlier.labels.id));
         self.examples.extend(examples);
         Ok(())

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use base::brief::Exchange;
 use base::error::{Location, Problem};
-use base::files::{Reader, Scope, Workspace, decode, read_bytes, strict};
+use base::files::{LayerFile, Reader, Scope, Workspace, decode, read_bytes, strict};
 use base::text::{sha256, unix_line_ends};
 use base::wording::hint_or;
 use serde::{Deserialize, Serialize};
@@ -51,10 +51,18 @@ pub fn root(workspace: &Workspace) -> PathBuf {
     workspace.path(Scope::Global, FOLDER)
 }
 
-/// Where the example of this id is, or would be.
-pub fn locate(workspace: &Workspace, id: &str) -> PathBuf {
+/// Where the example of this id is, or would be. The revision tells the user's from a project's.
+pub fn locate(workspace: &Workspace, id: &str, revision: &str) -> PathBuf {
+    let own = root(workspace).join(id);
     let mut nearest_first = workspace.layers(FOLDER).into_iter().rev().map(|layer| layer.path.join(id));
-    nearest_first.find(|folder| folder.exists()).unwrap_or_else(|| root(workspace).join(id))
+    let is_own = || {
+        let example = ExampleFolder::read(&mut Reader::new(workspace), Scope::Global, &own, id);
+        example.is_ok_and(|example| example.revision == revision)
+    };
+    match nearest_first.find(|folder| folder.exists()) {
+        Some(nearest) if nearest == own || !is_own() => nearest,
+        _ => own,
+    }
 }
 
 /// `user.md` for the first exchange, then `user.2.md` and so on.
@@ -75,14 +83,28 @@ pub fn folder_names(workspace: &Workspace) -> BTreeSet<String> {
 }
 
 impl ExampleFolder {
+    /// What the user means by an id: their own example if they have one, which no project can replace.
+    pub fn load(reader: &mut Reader, id: &str) -> Result<Self, Problem> {
+        let mut layers = reader.workspace.layers(FOLDER);
+        if root(reader.workspace).join(id).exists() {
+            layers.retain(|layer| layer.scope == Scope::Global);
+        }
+        Self::nearest(reader, &layers, id)
+    }
+
+    /// What a project's `config.json` means by it.
+    pub fn load_for_project(reader: &mut Reader, id: &str) -> Result<Self, Problem> {
+        Self::nearest(reader, &reader.workspace.layers(FOLDER), id)
+    }
+
     /// The nearest layer's that can be read. Only this example is read, so the size of the catalog costs a
     /// prompt nothing.
-    pub fn load(reader: &mut Reader, id: &str) -> Result<Self, Problem> {
+    fn nearest(reader: &mut Reader, layers: &[LayerFile], id: &str) -> Result<Self, Problem> {
         let unavailable = |at: &Location, why: &str| {
             at.problem(format!("example \"{id}\" is unavailable: {why}")).coded("profile-unavailable")
         };
         let mut failure: Option<Problem> = None;
-        for layer in reader.workspace.layers(FOLDER).iter().rev() {
+        for layer in layers.iter().rev() {
             let folder = layer.path.join(id);
             if !folder.exists() {
                 continue;

@@ -112,7 +112,7 @@ fn with_example(saved: SavedExample, context: &Context) -> Brief {
         Some(ChosenBy::Default) => "it was the default when the conversation began",
         Some(ChosenBy::Manual) | None => "it was chosen",
     };
-    let source = folder::locate(&context.workspace, &saved.provenance.example_id);
+    let source = folder::locate(&context.workspace, &saved.provenance.example_id, &saved.provenance.revision);
     let example = Example {
         explanation: saved.explained.then(|| texts::note(&saved.exchanges)),
         exchanges: saved.exchanges,

@@ -73,7 +73,7 @@ pub fn for_new_conversation(
         return Ok(ExampleOrReason::Example(ChosenExample::by_user(reader, &pinned.id)?));
     }
     for config in PrefillConfig::of_project(reader) {
-        match by_configuration(&config, reader, context) {
+        match by_configuration(&config, ExampleFolder::load_for_project, reader, context) {
             Ok(Some(chosen)) => {
                 return Ok(ExampleOrReason::Example(ChosenExample { is_projects_choice: true, ..chosen }));
             }
@@ -81,7 +81,7 @@ pub fn for_new_conversation(
             Err(problem) => reader.report(problem),
         }
     }
-    match by_configuration(&PrefillConfig::load(workspace)?, reader, context)? {
+    match by_configuration(&PrefillConfig::load(workspace)?, ExampleFolder::load, reader, context)? {
         Some(chosen) => Ok(ExampleOrReason::Example(chosen)),
         None => Ok(ExampleOrReason::Reason("no example is chosen, bound or the default")),
     }
@@ -89,10 +89,11 @@ pub fn for_new_conversation(
 
 fn by_configuration(
     config: &PrefillConfig,
+    load: fn(&mut Reader, &str) -> Result<ExampleFolder, Problem>,
     reader: &mut Reader,
     context: &Context,
 ) -> Result<Option<ChosenExample>, Problem> {
-    let mut load = |id, code| ExampleFolder::load(reader, id).map_err(|problem| problem.coded(code));
+    let mut load = |id, code| load(reader, id).map_err(|problem| problem.coded(code));
     match context.model.as_ref().and_then(|model| best_binding(&config.bindings, model)) {
         Some(BestBinding::One(binding)) => {
             let folder = load(&binding.target.id, "binding-profile-unavailable")?;

@@ -22,7 +22,7 @@ pub struct Provenance {
     copy_id: String,
     #[serde(rename = "profileId")]
     pub example_id: String,
-    revision: String,
+    pub revision: String,
     pub combined_bytes: usize,
     #[serde(rename = "source")]
     pub chosen_by: Option<ChosenBy>,
