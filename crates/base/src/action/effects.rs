@@ -67,6 +67,8 @@ pub struct Invocation {
     pub arguments: Vec<String>,
     /// The line succeeds only if this command runs and succeeds.
     pub shows_status: bool,
+    /// How many of the next commands it runs in turn.
+    pub inner_commands: usize,
 }
 
 impl Invocation {

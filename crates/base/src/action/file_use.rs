@@ -2,6 +2,7 @@
 
 use super::arguments::{Arguments, is_among};
 use super::effects::{Content, Edit};
+use super::formatters::formatted;
 use super::words::{Word, decode_escapes};
 
 const READERS: &str = "cat tac nl less more bat wc od xxd hexdump strings diff cmp comm paste base64 md5sum \
@@ -74,7 +75,7 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
         }
         "find" if words.iter().any(|word| word.text == "-delete") => writing(found_by(words)),
         "git" => of_git(words),
-        _ => FileUse::default(),
+        _ => writing(formatted(name, words)),
     }
 }
 

@@ -5,6 +5,7 @@ mod arguments;
 mod disk;
 mod effects;
 mod file_use;
+mod formatters;
 mod patch;
 mod read_only;
 mod script;

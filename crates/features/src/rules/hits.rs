@@ -255,8 +255,10 @@ fn is_checked_in_line(rule: &Rule, write: &Write, action: &Action) -> bool {
 pub fn writes_after_command(rule: &Rule, action: &Action, project: &Project) -> bool {
     let counts = |command: &Invocation| command.shows_status && is_required(rule, command);
     let Some(last) = action.commands.iter().rposition(counts) else { return false };
+    // What it writes itself, as `npx eslint --fix` does, is not later.
+    let end = last + 1 + action.commands[last].inner_commands;
     let is_later = |write: &&Write| {
-        write.after_commands > last + 1
+        write.after_commands > end
             && !is_checked_in_line(rule, write, action)
             && !is_excepted(rule, write, action)
     };

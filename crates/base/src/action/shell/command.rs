@@ -41,7 +41,9 @@ impl Walker<'_> {
             program: program.text.clone(),
             arguments: arguments.iter().map(|word| word.text.clone()).collect(),
             shows_status: self.status.shows(state.options),
+            inner_commands: 0,
         });
+        let begun = self.action.commands.len();
 
         let name = Invocation::name_of(&program.text);
         let mut written = Content::Unknown;
@@ -86,6 +88,7 @@ impl Walker<'_> {
                 })
             });
         }
+        self.action.commands[begun - 1].inner_commands = self.action.commands.len() - begun;
         output.or_else(|| self.printed(name, arguments, input, state))
     }
 
