@@ -65,6 +65,10 @@ pub struct Invocation {
     /// As it was typed, perhaps with a folder.
     pub program: String,
     pub arguments: Vec<String>,
+    /// The line succeeds only if this command runs and succeeds.
+    pub shows_status: bool,
+    /// How many of the next commands it runs in turn.
+    pub inner_commands: usize,
 }
 
 impl Invocation {

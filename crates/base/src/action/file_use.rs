@@ -2,6 +2,7 @@
 
 use super::arguments::{Arguments, is_among};
 use super::effects::Content;
+use super::formatters::formatted;
 use super::sed;
 use super::words::Word;
 
@@ -75,7 +76,7 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
         }
         "find" if words.iter().any(|word| word.text == "-delete") => writing(found_by(words)),
         "git" => of_git(words),
-        _ => FileUse::default(),
+        _ => writing(formatted(name, words)),
     }
 }
 
