@@ -1,5 +1,6 @@
 // The Responses API as the Codex program uses it: tools may be listed among the input, and a call may be a script.
 import { asList, sse, textOf } from "../rules.js";
+import { reportedUsage } from "./responses.js";
 
 function turn({ id: _id, type, role, content, ...item }) {
   if (type === "message")
@@ -29,19 +30,14 @@ export default {
     return { tools, head, turns };
   },
 
-  events: (reply, { total, read }) => [
+  events: (reply, usage) => [
     { type: "response.created", response: { id: reply.id } },
     ...items(reply).map((item) => ({ type: "response.output_item.done", item })),
     {
       type: "response.completed",
       response: {
         id: reply.id,
-        usage: {
-          input_tokens: total,
-          output_tokens: 5,
-          total_tokens: total + 5,
-          input_tokens_details: { cached_tokens: read },
-        },
+        usage: reportedUsage(usage),
       },
     },
   ],

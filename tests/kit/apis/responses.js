@@ -48,6 +48,13 @@ function stream(item, output_index) {
   ];
 }
 
+export const reportedUsage = ({ total, read }) => ({
+  input_tokens: total,
+  output_tokens: 5,
+  total_tokens: total + 5,
+  input_tokens_details: { cached_tokens: read },
+});
+
 export default {
   continues: (body) => body.previous_response_id,
   resume: (body, stored) => ({ ...body, input: [...stored.input, ...body.input] }),
@@ -63,7 +70,7 @@ export default {
     return { tools: (body.tools ?? []).map((raw) => ({ raw })), head: lead ? lead.blocks : [], turns };
   },
 
-  events: (reply, { total, read }) => [
+  events: (reply, usage) => [
     { type: "response.created", response: { id: reply.id } },
     ...items(reply).flatMap(stream),
     {
@@ -72,12 +79,7 @@ export default {
         id: reply.id,
         status: "completed",
         output: items(reply),
-        usage: {
-          input_tokens: total,
-          output_tokens: 5,
-          total_tokens: total + 5,
-          input_tokens_details: { cached_tokens: read },
-        },
+        usage: reportedUsage(usage),
       },
     },
   ],
