@@ -87,7 +87,7 @@ fn tidy(text: &str) -> String {
     lines.join("\n").replace(['‘', '’'], "'").replace(['“', '”'], "\"")
 }
 
-fn on_disk(path: &Path) -> String {
+pub(super) fn on_disk(path: &Path) -> String {
     let is_readable = path.metadata().is_ok_and(|data| data.is_file() && data.len() <= MOST_BYTES_COMPARED);
     let bytes = if is_readable { fs::read(path).unwrap_or_default() } else { Vec::new() };
     String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').replace("\r\n", "\n")

@@ -1,27 +1,34 @@
-//! Turns the paths in a command into files, with a look at the disk for globs and folders.
+//! Turns the paths in a command into files, with a look at the disk for globs, folders and listings.
 
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::effects::{Action, Content};
+use super::added::on_disk;
+use super::diff::{Patched, Patching};
+use super::effects::{Action, Content, Write};
 use super::file_use::{Copy, FileUse};
+use super::listing::{Listing, Marked, marked};
 use super::words::Word;
-use crate::files::{Workspace, resolve};
+use crate::files::descent::{Entry, entries_below};
+use crate::files::{Workspace, resolve, slashed};
 
-/// Of one glob, or below one folder.
-const MOST_FILES: usize = 2_000;
-/// Of one call. Past this, folders count without what is in them.
-const MOST_WRITES: usize = 10_000;
+/// The files and folders that are looked at for one call. Past this, a folder counts without what is in it.
+pub const MOST_ENTRIES: usize = 200_000;
+/// Of one glob that is only read.
+const MOST_READS: usize = 2_000;
+/// A line that copies or applies a file of its own writes that file shortly before.
+const RECENT_WRITES: usize = 100;
 
 pub struct Disk<'a> {
     pub action: &'a mut Action,
     pub workspace: &'a Workspace,
     pub folder: PathBuf,
+    pub listings: &'a [Listing],
+    pub entries_left: &'a mut usize,
 }
 
 impl Disk<'_> {
-    pub fn apply(&mut self, used: &FileUse, written: &Content) {
+    /// `input` is what the command gets on standard input, if that is known.
+    pub fn apply(&mut self, used: &FileUse, written: &Content, input: Option<&str>) {
         if let Some(folder) = &used.folder {
             self.folder = resolve(&self.folder, &folder.text);
         }
@@ -39,11 +46,17 @@ impl Disk<'_> {
         if let Some(copy) = &used.copy {
             self.copy(copy);
         }
+        if let Some(patching) = &used.patching {
+            self.patch(patching, input);
+        }
     }
 
-    /// A folder that is searched is no file that the model works on.
+    /// A folder or a listing that is searched is no file that the model works on.
     pub fn read(&mut self, word: &Word) {
-        for path in self.paths(word) {
+        if marked(&word.text).is_some() {
+            return;
+        }
+        for path in self.expand(word, &self.folder, MOST_READS) {
             if !self.action.is_recorded && path.is_dir() {
                 continue;
             }
@@ -58,6 +71,10 @@ impl Disk<'_> {
     }
 
     fn copy(&mut self, copy: &Copy) {
+        // Each listed file goes to a name that is made from its own.
+        if marked(&copy.target.text).is_some() {
+            return self.write(&copy.target, &Content::Unknown);
+        }
         let target = resolve(&self.folder, &copy.target.text);
         let is_folder = copy.sources.len() > 1 || copy.target.text.ends_with('/') || target.is_dir();
         for word in &copy.sources {
@@ -71,39 +88,121 @@ impl Disk<'_> {
         }
     }
 
+    fn patch(&mut self, patching: &Patching, input: Option<&str>) {
+        let mut files: Vec<_> = patching.sources.iter().flat_map(|word| self.paths(word)).collect();
+        if patching.sources.is_empty() && input.is_none() {
+            // As in `patch < file` and `cat file | patch`.
+            files.extend(self.action.files_read.last().cloned());
+        }
+        let diff = match input {
+            Some(diff) if files.is_empty() => diff.to_owned(),
+            _ => files.iter().map(|file| self.text_of(file)).collect(),
+        };
+        for Patched { name, content } in patching.changes(&diff) {
+            self.write(&Word::known(name), &content);
+        }
+    }
+
+    fn text_of(&self, file: &Path) -> String {
+        match self.just_written(file) {
+            Some(Content::Whole(text)) => text.to_string(),
+            None if !self.action.is_recorded => on_disk(file),
+            _ => String::new(),
+        }
+    }
+
+    fn just_written(&self, file: &Path) -> Option<&Content> {
+        let mut recent = self.action.files_written.iter().rev().take(RECENT_WRITES);
+        recent.find(|write| write.path == file).map(|write| &write.content)
+    }
+
     /// Writes `target`, and below it each file that `source` has below it.
     fn write_tree(&mut self, source: &Path, target: &Path) {
-        // The same line may have written the source.
-        let written = self.action.files_written.iter().find(|write| write.path == source && source != target);
-        let content = written.map_or(Content::Unknown, |write| write.content.clone());
-        self.action.add_write(target.to_owned(), &content, self.workspace);
-        if self.action.is_recorded || self.action.files_written.len() > MOST_WRITES {
+        let copied = if source == target { None } else { self.just_written(source).cloned() };
+        self.action.add_write(target.to_owned(), &copied.unwrap_or(Content::Unknown), self.workspace);
+        let entries = self.entries(source);
+        let Some((root, entries)) = entries.split_first().filter(|(_, below)| !below.is_empty()) else {
             return;
-        }
-        for entry in WalkDir::new(source).min_depth(1).into_iter().flatten().take(MOST_FILES) {
-            if let Ok(below) = entry.path().strip_prefix(source)
-                && !entry.file_type().is_dir()
-            {
-                self.action.add_write(target.join(below), &Content::Unknown, self.workspace);
+        };
+        // Links are resolved for the folder alone, since that takes longer than listing it.
+        for folder in self.action.names(target.to_owned(), self.workspace) {
+            for entry in entries.iter().filter(|entry| !entry.is_folder) {
+                self.action.files_written.push(Write {
+                    path: folder.join(entry.path.strip_prefix(&root.path).unwrap_or(&entry.path)),
+                    content: Content::Unknown,
+                    after_commands: self.action.commands.len(),
+                });
             }
         }
     }
 
-    fn paths(&self, word: &Word) -> Vec<PathBuf> {
+    /// The file or folder itself, and then all that is below it.
+    fn entries(&mut self, root: &Path) -> Vec<Entry> {
+        if self.action.is_recorded || *self.entries_left == 0 || !root.exists() {
+            return Vec::new();
+        }
+        let path = self.action.names(root.to_owned(), self.workspace).pop().unwrap_or_default();
+        let mut entries = Vec::new();
+        let is_folder = path.is_dir();
+        if is_folder {
+            entries = entries_below(&path, &self.workspace.project, *self.entries_left);
+        }
+        entries.insert(0, Entry { path, is_folder, is_foreign: false });
+        *self.entries_left = self.entries_left.saturating_sub(entries.len());
+        entries
+    }
+
+    fn paths(&mut self, word: &Word) -> Vec<PathBuf> {
+        self.paths_in(word, &self.folder.clone())
+    }
+
+    fn paths_in(&mut self, word: &Word, folder: &Path) -> Vec<PathBuf> {
+        let Some(Marked { before, number, after }) = marked(&word.text) else {
+            let paths = self.expand(word, folder, MOST_READS.max(*self.entries_left));
+            *self.entries_left = self.entries_left.saturating_sub(paths.len());
+            return paths;
+        };
+        let names = self.listed(number);
+        names.iter().map(|name| resolve(folder, &format!("{before}{name}{after}"))).collect()
+    }
+
+    /// The names that the listing's command would give.
+    fn listed(&mut self, number: usize) -> Vec<String> {
+        let Some(listing) = self.listings.get(number).filter(|_| *self.entries_left > 0) else {
+            return Vec::new();
+        };
+        *self.entries_left -= 1;
+        // Its roots can only be earlier listings.
+        let all = self.listings;
+        self.listings = &all[..number];
+        let mut names = Vec::new();
+        for word in &listing.roots {
+            for root in self.paths_in(word, &listing.folder) {
+                let mut typed = word.text.clone();
+                if word.is_glob || marked(&typed).is_some() {
+                    typed = slashed(root.strip_prefix(&listing.folder).unwrap_or(&root));
+                }
+                let entries = self.entries(&root);
+                names.extend(listing.select(&typed, entries, &self.workspace.project));
+            }
+        }
+        self.listings = all;
+        names
+    }
+
+    fn expand(&self, word: &Word, folder: &Path, most: usize) -> Vec<PathBuf> {
         if word.text.is_empty() || word.text == "-" || word.text.starts_with("/dev/") {
             return Vec::new();
         }
         let mut found = Vec::new();
         if word.is_glob && !self.action.is_recorded {
-            let folder = glob::Pattern::escape(&self.folder.to_string_lossy());
+            let folder = glob::Pattern::escape(&folder.to_string_lossy());
             // Bash takes `**` for `*` unless it is told otherwise.
             let pattern = resolve(Path::new(&folder), &word.text.replace("**", "*"));
-            found.extend(
-                glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().take(MOST_FILES),
-            );
+            found.extend(glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().take(most));
         }
         if found.is_empty() {
-            found.push(resolve(&self.folder, &word.text));
+            found.push(resolve(folder, &word.text));
         }
         found
     }

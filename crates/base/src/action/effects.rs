@@ -151,7 +151,7 @@ impl Action {
     }
 
     /// The path as it reads from the project, and where it really leads.
-    fn names(&self, path: PathBuf, workspace: &Workspace) -> Vec<PathBuf> {
+    pub(super) fn names(&self, path: PathBuf, workspace: &Workspace) -> Vec<PathBuf> {
         if self.is_recorded {
             return vec![path];
         }

@@ -1,6 +1,7 @@
 //! Which files a well-known program reads and writes. What any other does by itself stays unseen.
 
 use super::arguments::{Arguments, is_among};
+use super::diff::Patching;
 use super::effects::Content;
 use super::formatters::formatted;
 use super::sed;
@@ -22,6 +23,7 @@ pub struct FileUse {
     /// Changed or removed, with all that is below them.
     pub trees: Vec<Word>,
     pub copy: Option<Copy>,
+    pub patching: Option<Patching>,
     /// The paths count from here, if not from the current folder.
     pub folder: Option<Word>,
 }
@@ -53,7 +55,7 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
         "chmod" | "chown" | "chgrp" => {
             FileUse { trees: operands("").into_iter().skip(1).collect(), ..FileUse::default() }
         }
-        "patch" => writing(operands("-p -i -d -o").into_iter().take(1).collect()),
+        "patch" => FileUse { patching: Patching::of_patch(words), ..FileUse::default() },
         "curl" => writing(values("-o --output")),
         "wget" => writing(values("-O --output-document")),
         "dd" => FileUse { reads: with_prefix(words, "if="), ..writing(with_prefix(words, "of=")) },
@@ -74,7 +76,6 @@ pub fn file_use(name: &str, words: &[Word]) -> FileUse {
                 ..FileUse::default()
             }
         }
-        "find" if words.iter().any(|word| word.text == "-delete") => writing(found_by(words)),
         "git" => of_git(words),
         _ => writing(formatted(name, words)),
     }
@@ -107,24 +108,6 @@ fn script_edits(arguments: &Arguments) -> Option<Content> {
     (!edits.is_empty()).then(|| Content::Edits(edits.into()))
 }
 
-/// Globs for what a plain `find` finds, three folders deep. One that leaves things out could find anything less.
-pub fn found_by(words: &[Word]) -> Vec<Word> {
-    let tests = words.iter().take_while(|word| !word.text.starts_with("-exec"));
-    let is_plain = |word: &Word| is_among(&word.text, "-name -iname -type -delete -print -print0 -depth");
-    if tests.clone().any(|word| word.text == "!" || (word.text.starts_with('-') && !is_plain(word))) {
-        return Vec::new();
-    }
-    let name =
-        tests.clone().skip_while(|word| !word.text.ends_with("name")).nth(1).map_or("*", |word| &word.text);
-    let mut globs = Vec::new();
-    for folder in tests.take_while(|word| !word.text.starts_with('-')) {
-        for below in ["", "*/", "*/*/"] {
-            globs.push(Word { is_glob: true, ..Word::known(format!("{}/{below}{name}", folder.text)) });
-        }
-    }
-    globs
-}
-
 fn copy(words: &[Word]) -> Option<Copy> {
     let arguments = Arguments::parse(words, "-t -m -S --target-directory --mode --suffix --exclude");
     let mut sources = owned(&arguments.operands);
@@ -139,6 +122,7 @@ fn of_git(words: &[Word]) -> FileUse {
     let Some((verb, words)) = rest.split_first() else { return FileUse::default() };
     let used = match verb.text.as_str() {
         "rm" | "mv" => file_use(&verb.text, words),
+        "apply" | "am" => FileUse { patching: Patching::of_git(words), ..FileUse::default() },
         "restore" => {
             FileUse { trees: owned(&Arguments::parse(words, "-s --source").operands), ..FileUse::default() }
         }

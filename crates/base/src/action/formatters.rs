@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::arguments::{Arguments, is_among};
+use super::listing::marked;
 use super::words::Word;
 
 /// Options whose value could pass for a file.
@@ -37,7 +38,7 @@ pub fn formatted(name: &str, words: &[Word]) -> Vec<Word> {
         arguments.has(writing) && !arguments.has("--diff --dry-run --no-fix")
     };
     // They expand a quoted glob themselves. A word without an ending is a folder, or some option's value.
-    let files =
-        arguments.operands.iter().filter(|word| writes && Path::new(&word.text).extension().is_some());
+    let is_file = |word: &Word| Path::new(&word.text).extension().is_some() || marked(&word.text).is_some();
+    let files = arguments.operands.iter().filter(|word| writes && is_file(word));
     files.map(|word| Word { is_glob: true, ..(*word).clone() }).collect()
 }

@@ -2,10 +2,15 @@
 
 mod added;
 mod arguments;
+mod diff;
 mod disk;
+#[cfg(test)]
+#[cfg(unix)]
+mod disk_tests;
 mod effects;
 mod file_use;
 mod formatters;
+mod listing;
 mod patch;
 mod read_only;
 mod script;

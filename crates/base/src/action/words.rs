@@ -17,6 +17,10 @@ impl Word {
     pub fn known(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
+
+    pub fn replacing(&self, placeholder: &str, text: &str) -> Self {
+        Self { text: self.text.replace(placeholder, text), ..*self }
+    }
 }
 
 /// Joins the parts of one typed word, which may come to several words or none.

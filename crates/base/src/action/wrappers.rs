@@ -1,7 +1,6 @@
 //! Programs that run another command.
 
 use super::arguments::{Arguments, is_among};
-use super::file_use::found_by;
 use super::words::Word;
 
 /// What a wrapper runs.
@@ -118,7 +117,6 @@ pub fn wrapped(name: &str, arguments: &[Word], input: Option<&str>) -> Vec<Wrapp
         "eval" => {
             here(Run::Line(arguments.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")))
         }
-        "find" => of_find(arguments),
         "python" | "py" => here(Run::Words(of_python(arguments))),
         // It only says where the program is.
         "command" if Arguments::leading(arguments, "").0.has("-v -V") => Vec::new(),
@@ -149,12 +147,7 @@ impl Wrapper {
         let is_own = |word: &&Word| word.text == "--" || word.text.contains('=');
         let mut words: Vec<Word> = rest.iter().skip(self.operands).skip_while(is_own).cloned().collect();
         if name == "xargs" {
-            words.extend(
-                input
-                    .unwrap_or("")
-                    .split_whitespace()
-                    .map(|text| Word { is_glob: true, ..Word::known(text) }),
-            );
+            words = with_input(words, &options, input.unwrap_or(""));
         }
         let run = match &words[..] {
             [line] if line.text.contains(' ') => Run::Line(line.text.clone()),
@@ -184,16 +177,22 @@ fn of_python(arguments: &[Word]) -> Vec<Word> {
     if options.has("-c") { Vec::new() } else { options.values("-m").chain(rest).cloned().collect() }
 }
 
-fn of_find(arguments: &[Word]) -> Vec<Wrapped> {
-    let mut found = Vec::new();
-    for after in arguments.split(|word| is_among(&word.text, "-exec -execdir -ok -okdir")).skip(1) {
-        let mut words = Vec::new();
-        for word in after.iter().take_while(|word| !is_among(&word.text, "; +")) {
-            words.extend(if word.text == "{}" { found_by(arguments) } else { vec![word.clone()] });
+/// Adds the names that `xargs` reads to its command, or puts them where its placeholder is.
+fn with_input(mut words: Vec<Word>, options: &Arguments, input: &str) -> Vec<Word> {
+    let names = input.split_whitespace().map(|text| Word { is_glob: true, ..Word::known(text) });
+    let Some(placeholder) = options.values("-I").next().filter(|word| !word.text.is_empty()) else {
+        words.extend(names);
+        return words;
+    };
+    let mut filled = Vec::new();
+    for word in words {
+        if word.text == placeholder.text {
+            filled.extend(names.clone());
+        } else {
+            filled.push(word.replacing(&placeholder.text, input.split_whitespace().next().unwrap_or("")));
         }
-        found.push(Wrapped { run: Run::Words(words), folder: None });
     }
-    found
+    filled
 }
 
 /// These run a package's program without being told `exec`.

@@ -46,7 +46,7 @@ pub fn config_values(file: &Path, key: &str) -> Vec<String> {
     values
 }
 
-fn git_dir(root: &Path) -> PathBuf {
+pub fn git_dir(root: &Path) -> PathBuf {
     pointer(root, ".git").unwrap_or_else(|| root.join(".git"))
 }
 

@@ -1,5 +1,6 @@
 //! Users' files: where they are, how they are read and edited, and when a project's are believed.
 
+pub mod descent;
 pub mod front_matter;
 pub mod json;
 pub mod last_good;
@@ -17,6 +18,7 @@ mod cst;
 mod edit;
 mod findings;
 mod git;
+mod git_index;
 mod ignores;
 mod known_keys;
 mod lines;
@@ -37,6 +39,7 @@ pub use cst::{append_object, list_property, objects_where, set_path, set_propert
 pub use edit::Editor;
 pub use findings::{AllowWith, Findings, REFUSED};
 pub use git::is_root as is_repository;
+pub use git_index::tracked_files;
 pub use lines::{append_line, private_file, read_lines};
 pub use links::may_be_secret;
 pub use paths::{is_on_other_share, resolve, slashed};

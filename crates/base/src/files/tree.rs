@@ -25,7 +25,7 @@ pub struct Listing {
     /// Those that git does not ignore.
     pub files: Vec<PathBuf>,
     /// The files and folders that do not belong to the project.
-    others: Vec<PathBuf>,
+    pub others: Vec<PathBuf>,
 }
 
 impl Listing {

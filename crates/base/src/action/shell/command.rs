@@ -1,11 +1,13 @@
 //! One simple command, and those that it runs in turn.
 
+use super::names::read_listed_name;
 use super::redirect::{Given, content};
 use super::status::{Options, Status, is_failure};
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::arguments::Arguments;
 use crate::action::effects::{Content, Invocation};
-use crate::action::file_use::{file_use, found_by};
+use crate::action::file_use::file_use;
+use crate::action::listing::{Listing, readable};
 use crate::action::read_only::changes_nothing;
 use crate::action::words::{Word, decode_escapes};
 use crate::action::wrappers::{Run, Wrapped, is_shell, wrapped};
@@ -24,6 +26,7 @@ impl Walker<'_> {
         }
         let mut words = self.words(&typed, state);
         words.extend(given.arguments);
+        read_listed_name(&words, given.input.as_deref(), state);
         if assignments.is_empty() {
             return self.run(&words, given.input, state);
         }
@@ -38,8 +41,8 @@ impl Walker<'_> {
         let (program, arguments) = words.split_first()?;
         self.may_change_something |= !changes_nothing(&program.text, arguments);
         self.action.commands.push(Invocation {
-            program: program.text.clone(),
-            arguments: arguments.iter().map(|word| word.text.clone()).collect(),
+            program: readable(&program.text),
+            arguments: arguments.iter().map(|word| readable(&word.text)).collect(),
             shows_status: self.status.shows(state.options),
             inner_commands: 0,
         });
@@ -50,7 +53,12 @@ impl Walker<'_> {
         if name == "tee" {
             written = content(input.clone(), Arguments::parse(arguments, "").has("-a --append"));
         }
-        self.disk(state).apply(&file_use(name, arguments), &written);
+        self.disk(state).apply(&file_use(name, arguments), &written, input.as_deref());
+        if let Some(listing) = Listing::removed_by(name, arguments, &state.folder) {
+            let there = ShellState::new(listing.folder.clone());
+            let files = self.remember(listing);
+            self.disk(&there).write(&files, &Content::Unknown);
+        }
         change_folder(name, arguments, state);
         match (name, arguments) {
             ("set", _) => state.options.set(arguments),
@@ -63,7 +71,11 @@ impl Walker<'_> {
         }
 
         let mut output = None;
-        for Wrapped { run, folder } in wrapped(name, arguments, input.as_deref()) {
+        let inner = match name {
+            "find" => self.run_by_find(arguments, state),
+            _ => wrapped(name, arguments, input.as_deref()),
+        };
+        for Wrapped { run, folder } in inner {
             let mut own_state = state.clone();
             if let Some(folder) = folder {
                 own_state.folder = resolve(&state.folder, &folder.text);
@@ -92,7 +104,10 @@ impl Walker<'_> {
         output.or_else(|| self.printed(name, arguments, input, state))
     }
 
-    fn printed(&self, name: &str, arguments: &[Word], input: Stream, state: &ShellState) -> Stream {
+    fn printed(&mut self, name: &str, arguments: &[Word], input: Stream, state: &ShellState) -> Stream {
+        if let Some(names) = self.listed_names(name, arguments, input.as_deref(), state) {
+            return Some(names);
+        }
         let texts: Vec<&str> = arguments.iter().map(|word| word.text.as_str()).collect();
         match (name, &texts[..]) {
             ("cat", [] | ["-"]) | ("tee", _) => input,
@@ -100,7 +115,6 @@ impl Walker<'_> {
             ("echo", ["-n", rest @ ..]) => Some(rest.join(" ")),
             ("echo", _) => Some(texts.join(" ") + "\n"),
             ("printf", [format, values @ ..]) => Some(printf(&decode_escapes(format), values)),
-            ("find", _) => Some(found_by(arguments).into_iter().map(|glob| glob.text + "\n").collect()),
             ("ls", _) => Some(
                 Arguments::parse(arguments, "")
                     .operands

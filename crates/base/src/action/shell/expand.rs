@@ -1,7 +1,9 @@
 //! Quotes, variables and substitutions.
 
+use super::heredoc::HERE_STRING;
 use super::status::Status;
 use super::walker::{ShellState, Stream, Syntax, Walker};
+use crate::action::listing::marked;
 use crate::action::words::{Word, WordBuilder, decode_escapes, unescape};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +78,10 @@ impl Walker<'_> {
         let printed = self.statement(expansion, &[], None, state);
         if expansion.kind() == "command_substitution" {
             return printed.map(|text| text.trim_end_matches('\n').to_owned());
+        }
+        if expansion.kind() == "process_substitution" {
+            let names = printed.filter(|names| marked(names).is_some())?;
+            return Some(format!("{HERE_STRING}{}", names.trim()));
         }
         let name = expansion.text().trim().strip_prefix('$')?.trim_matches(['{', '}']);
         match name {

@@ -3,6 +3,7 @@
 mod command;
 mod expand;
 mod heredoc;
+mod names;
 mod redirect;
 mod statement;
 mod status;

@@ -4,6 +4,7 @@ use super::heredoc::{HERE_STRING, HEREDOC, Heredoc};
 use super::status::Status;
 use super::walker::{ShellState, Stream, Syntax, Walker};
 use crate::action::effects::Content;
+use crate::action::listing::marked;
 use crate::action::words::Word;
 
 /// What its redirections give a command.
@@ -102,6 +103,7 @@ impl Walker<'_> {
 pub fn content(text: Stream, appends: bool) -> Content {
     match text {
         None => Content::Output,
+        Some(text) if marked(&text).is_some() => Content::Output,
         Some(text) if appends => Content::Appended(text.into()),
         Some(text) => Content::Whole(text.into()),
     }

@@ -7,8 +7,10 @@ use tree_sitter::Node;
 
 use super::heredoc::Heredoc;
 use super::status::{Options, Status};
-use crate::action::disk::Disk;
+use crate::action::disk::{Disk, MOST_ENTRIES};
 use crate::action::effects::Action;
+use crate::action::listing::{Listing, marker};
+use crate::action::words::Word;
 use crate::files::Workspace;
 
 /// Deeper nesting could overflow the stack, and no real command has it.
@@ -16,12 +18,17 @@ const MOST_DEPTH: usize = 100;
 /// Past this many commands, loops and variables are no longer followed, since they can multiply the work.
 const MOST_COMMANDS_FOLLOWED: usize = 10_000;
 
+/// One listing may be made from another, which is worked out by recursion.
+const MOST_LISTINGS: usize = 100;
+
 pub struct Walker<'a> {
     pub action: &'a mut Action,
     pub workspace: &'a Workspace,
     pub may_change_something: bool,
     pub statements_seen: usize,
     pub heredocs: Vec<Heredoc>,
+    pub listings: Vec<Listing>,
+    entries_left: usize,
     /// Of the statement at hand.
     pub status: Status,
     depth: usize,
@@ -86,13 +93,30 @@ impl<'a> Walker<'a> {
             may_change_something: false,
             statements_seen: 0,
             heredocs: Vec::new(),
+            listings: Vec::new(),
+            entries_left: MOST_ENTRIES,
             status: Status::WHOLE_LINE,
             depth: 0,
         }
     }
 
     pub fn disk(&mut self, state: &ShellState) -> Disk<'_> {
-        Disk { action: self.action, workspace: self.workspace, folder: state.folder.clone() }
+        Disk {
+            action: self.action,
+            workspace: self.workspace,
+            folder: state.folder.clone(),
+            listings: &self.listings,
+            entries_left: &mut self.entries_left,
+        }
+    }
+
+    /// Gives the marker that stands for its files.
+    pub fn remember(&mut self, listing: Listing) -> Word {
+        if self.listings.len() == MOST_LISTINGS {
+            return Word::default();
+        }
+        self.listings.push(listing);
+        Word::known(marker(self.listings.len() - 1))
     }
 
     pub fn follows_values(&self) -> bool {

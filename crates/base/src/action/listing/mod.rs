@@ -1,0 +1,156 @@
+//! The files that a command such as `find` or `grep -l` picks. Until another command writes them, a marker
+//! stands for their names, so a line that only searches costs no look at the disk.
+
+mod clean;
+mod find;
+mod search;
+
+use std::path::{Path, PathBuf};
+
+pub use clean::Clean;
+pub use find::{Find, Goal, RUNNERS};
+pub use search::{Search, TextFilter};
+
+use super::arguments::{Arguments, is_among};
+use super::file_use::GIT_VALUED;
+use super::words::Word;
+use crate::files::descent::Entry;
+use crate::files::{Project, resolve, slashed};
+use crate::patterns::{PathPatterns, TrailingStars};
+
+/// From Unicode's private use area, with the listing's number between them.
+const MARKER_START: char = '\u{E0A5}';
+const MARKER_END: char = '\u{E0A6}';
+
+#[derive(Clone)]
+pub struct Listing {
+    /// The one in which its command runs.
+    pub folder: PathBuf,
+    pub roots: Vec<Word>,
+    pub selection: Selection,
+    /// Of each `grep` that the names have gone through.
+    pub filters: Vec<TextFilter>,
+}
+
+#[derive(Clone)]
+pub enum Selection {
+    Find(Find),
+    Search(Search),
+    Clean(Clean),
+}
+
+/// A file or folder, and its name as the command would print it.
+pub struct Candidate {
+    pub entry: Entry,
+    pub name: String,
+    /// Below its root, which is 0.
+    pub depth: usize,
+}
+
+/// A word that has a marker in it, such as `$file.bak`.
+pub struct Marked<'a> {
+    pub before: &'a str,
+    pub number: usize,
+    pub after: &'a str,
+}
+
+impl Listing {
+    pub fn new(folder: &Path, mut roots: Vec<Word>, selection: Selection) -> Self {
+        if roots.is_empty() {
+            roots.push(Word::known("."));
+        }
+        Self { folder: folder.to_owned(), roots, selection, filters: Vec::new() }
+    }
+
+    /// The files whose names the command prints.
+    pub fn printed_by(name: &str, words: &[Word], folder: &Path) -> Option<Self> {
+        match (name, git_verb(name, words, folder)) {
+            ("find", _) => Some(Find::listing(words, Goal::Printed, folder)),
+            (_, Some(GitCall { verb: verb @ ("grep" | "ls-files"), words, folder })) => {
+                Search::listing(&format!("git {verb}"), words, &folder)
+            }
+            _ if is_among(name, "grep egrep fgrep rg ag") => Search::listing(name, words, folder),
+            _ => None,
+        }
+    }
+
+    /// The files that the command picks and removes.
+    pub fn removed_by(name: &str, words: &[Word], folder: &Path) -> Option<Self> {
+        match (name, git_verb(name, words, folder)) {
+            ("find", _) if words.iter().any(|word| word.text == "-delete") => {
+                Some(Find::listing(words, Goal::Deleted, folder))
+            }
+            (_, Some(GitCall { verb: "clean", words, folder })) => Clean::listing(words, &folder),
+            _ => None,
+        }
+    }
+
+    /// The names that it gives for one root, spelt as `typed`. `entries` begins with that root.
+    pub fn select(&self, typed: &str, entries: Vec<Entry>, project: &Project) -> Vec<String> {
+        let Some(root) = entries.first().map(|entry| entry.path.clone()) else { return Vec::new() };
+        let mut candidates = Vec::new();
+        for entry in entries {
+            let below = entry.path.strip_prefix(&root).unwrap_or(&entry.path);
+            let depth = below.iter().count();
+            let name = match depth {
+                0 => typed.to_owned(),
+                _ => format!("{}/{}", typed.trim_end_matches('/'), slashed(below)),
+            };
+            candidates.push(Candidate { entry, name, depth });
+        }
+        match &self.selection {
+            Selection::Find(find) => find.keep_found(&mut candidates),
+            Selection::Search(search) => search.keep_found(&mut candidates, &self.folder, project),
+            Selection::Clean(clean) => clean.keep_removed(&mut candidates, &self.folder, project),
+        }
+        let mut names: Vec<_> = candidates.into_iter().map(|candidate| candidate.name).collect();
+        for filter in &self.filters {
+            filter.keep_passing(&mut names);
+        }
+        names
+    }
+}
+
+struct GitCall<'a> {
+    verb: &'a str,
+    words: &'a [Word],
+    folder: PathBuf,
+}
+
+fn git_verb<'a>(name: &str, words: &'a [Word], folder: &Path) -> Option<GitCall<'a>> {
+    let (options, rest) = Arguments::leading(words, GIT_VALUED);
+    let (verb, words) = rest.split_first().filter(|_| name == "git")?;
+    let folder = options.values("-C").fold(folder.to_owned(), |folder, step| resolve(&folder, &step.text));
+    Some(GitCall { verb: &verb.text, words, folder })
+}
+
+/// A malformed pattern is left out.
+fn path_patterns(typed: &[String]) -> PathPatterns {
+    let mut patterns = PathPatterns::default();
+    for pattern in typed {
+        let _ = patterns.add(pattern, TrailingStars::Kept);
+    }
+    patterns.complete();
+    patterns
+}
+
+pub fn marker(number: usize) -> String {
+    format!("{MARKER_START}{number}{MARKER_END}")
+}
+
+pub fn marked(text: &str) -> Option<Marked<'_>> {
+    let (before, rest) = text.split_once(MARKER_START)?;
+    let (number, after) = rest.split_once(MARKER_END)?;
+    Some(Marked { before, number: number.parse().ok()?, after })
+}
+
+/// With `{}` for each marker, for users and their patterns.
+pub fn readable(text: &str) -> String {
+    let mut readable = String::new();
+    let mut rest = text;
+    while let Some(Marked { before, after, .. }) = marked(rest) {
+        readable.extend([before, "{}"]);
+        rest = after;
+    }
+    readable + rest
+}

@@ -1,0 +1,53 @@
+//! The names in git's index. A library for the whole format would bring along most of git.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::git;
+
+/// Times, device, inode, mode, owner and size.
+const STAT_BYTES: usize = 40;
+const HAS_MORE_FLAGS: u8 = 0x40;
+/// From this version on, a name is stored as its difference from the one before.
+const COMPRESSED: u32 = 4;
+
+/// The whole paths of the files that the repository at `root` tracks. `None` if its index cannot be read.
+pub fn tracked_files(root: &Path) -> Option<BTreeSet<PathBuf>> {
+    let file = git::git_dir(root).join("index");
+    let bytes = if file.is_file() { fs::read(file).ok()? } else { return None };
+    let format = git::config_values(&git::common_dir(root).join("config"), "objectFormat");
+    let hash_bytes = if format.iter().any(|name| name == "sha256") { 32 } else { 20 };
+
+    let number_at = |at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
+    let (version, count) = (number_at(4)?, number_at(8)?);
+    let mut rest = bytes.strip_prefix(b"DIRC")?.get(8..)?;
+    let mut name = Vec::new();
+    let mut files = BTreeSet::new();
+    for _ in 0..count {
+        let flags_at = STAT_BYTES + hash_bytes;
+        let name_at = flags_at + if rest.get(flags_at)? & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
+        rest = rest.get(name_at..)?;
+        let dropped = if version == COMPRESSED { take_number(&mut rest)? } else { name.len() };
+        name.truncate(name.len().checked_sub(dropped)?);
+        let length = rest.iter().position(|byte| *byte == 0)?;
+        name.extend(&rest[..length]);
+        let padding = if version == COMPRESSED { 1 } else { 8 - (name_at + length) % 8 };
+        rest = rest.get(length + padding..)?;
+        files.insert(root.join(&*String::from_utf8_lossy(&name)));
+    }
+    Some(files)
+}
+
+/// Seven bits to a byte, whose top bit says that another follows.
+fn take_number(bytes: &mut &[u8]) -> Option<usize> {
+    let mut number = 0_usize;
+    loop {
+        let byte = *bytes.split_off_first()?;
+        number += usize::from(byte & 0x7f);
+        if byte & 0x80 == 0 {
+            return Some(number);
+        }
+        number = number.checked_add(1)?.checked_mul(0x80)?;
+    }
+}
