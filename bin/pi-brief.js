@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { launch } from "./native.js";
-
-launch();
+require("./native.js").launch();

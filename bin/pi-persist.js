@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { launch } from "./native.js";
-
-launch("pi-persist");
+require("./native.js").launch("pi-persist");
