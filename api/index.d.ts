@@ -22,7 +22,7 @@ export interface EnvironmentContribution {
    * How often the callback is called: by default `prompt` for the section and `request` for a message.
    * With `change`, it is called once, and again after each tool call that may have written something.
    */
-  refresh?: "request" | "prompt" | "session" | "change";
+  refresh?: "request" | "prompt" | "session" | "change" | "write";
   /** Only items in files can watch. Here it is reported, and counts as `refresh: "change"`. */
   watch?: never;
   /** With `false`, the value is sent with every request and stored nowhere. */

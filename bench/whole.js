@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { exe, nativeDir } from "../bin/native.js";
 import { costOf } from "../tests/kit/cache.js";
 import { call, example, globalItems, profiles, ROOT, section, Tui, trailing, WORKFLOW } from "../tests/kit/index.js";
+import { hasSlowDisk, slowDisk } from "../tests/kit/slow-disk.js";
 import { longestBlockDuring, PROFILER } from "./blocks.js";
 import {
   contenders,
@@ -147,15 +148,18 @@ export function longestBlock() {
         return block(pi);
       },
     };
-    const samples = mapValues(cases, () => []);
-    for (let round = 0; round < 9; round++) {
-      const pi = await ours.start({ ...freshSession(), after: [PROFILER] });
-      // As long as anyone takes to type.
-      await setTimeout(500);
-      for (const [name, measure] of Object.entries(cases)) samples[name].push(await measure(pi));
-      await pi.stop();
+    const disks = { "": {}, ...(hasSlowDisk && { ", on a slow disk": slowDisk(ours.box) }) };
+    for (const [disk, env] of Object.entries(disks)) {
+      const samples = mapValues(cases, () => []);
+      for (let round = 0; round < 9; round++) {
+        const pi = await ours.start({ ...freshSession(), after: [PROFILER], env });
+        // As long as anyone takes to type.
+        await setTimeout(500);
+        for (const [name, measure] of Object.entries(cases)) samples[name].push(await measure(pi));
+        await pi.stop();
+      }
+      for (const [name, blocks] of Object.entries(samples)) target(name + disk, median(blocks), 5, ms);
     }
-    for (const [name, blocks] of Object.entries(samples)) target(name, median(blocks), 5, ms);
   });
 }
 
@@ -230,6 +234,10 @@ export async function cli() {
           show(`${count} items, ${way}`, mapValues(took, ms));
           target("the slowest", Math.max(...Object.values(took)), 10, ms);
         }
+        const empty = await interleave({ node: [] }, { rounds: 21 }, () =>
+          timed(() => execFileSync(process.execPath, ["-e", "0"])),
+        );
+        show("an empty script", { node: ms(median(empty.node)) });
       },
     );
   }

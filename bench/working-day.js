@@ -1,5 +1,6 @@
 // The headline: one working session in the real TUI, beside bare Pi and beside the same instructions in AGENTS.md.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { costOf } from "../tests/kit/cache.js";
@@ -110,14 +111,24 @@ function costOfInstructions(requests) {
   return cost;
 }
 
-/** The slower of the two commands that `init` sets up. */
+/** The cost of all that matches the pattern, reckoned in the same way. */
+function costOfMatches(requests, pattern) {
+  const sizes = requests.map(({ turns }) => turns.flatMap(({ text }) => text.match(pattern) ?? []).join("").length / 4);
+  return sizes.reduce((cost, size, index) => {
+    const before = sizes[index - 1] ?? 0;
+    const cached = size < before ? 0 : before;
+    return cost + cached * 0.1 + (size - cached) * 1.25;
+  }, 0);
+}
+
+/** The slower of the two commands that `init` sets up, as a shell runs it. A loop in Bash leaves out Node's slow spawning. */
 function statusCommandMs(box) {
-  const measure = () => {
-    const began = performance.now();
-    box.git("work", "status", "--short");
-    return performance.now() - began;
-  };
-  return median(Array.from({ length: 21 }, measure));
+  const { items } = JSON.parse(box.read("work/.pi/pi-persist.json"));
+  const [, line] = items.find(({ id }) => id === "git_status").content.match(/{{exec:(.*)}}/);
+  const script = 'for _ in {1..20}; do bash -c "$0" >/dev/null; done';
+  const began = performance.now();
+  execFileSync("bash", ["-c", script, line], { cwd: box.path("work"), env: box.env });
+  return (performance.now() - began) / 20;
 }
 
 export function workingDay() {
@@ -161,6 +172,12 @@ export function workingDay() {
       count: ours.delays.held.length,
       "their requests over bare Pi's cost": times(costOf(ours.afterHeldCalls) / bare.cost),
       "to the next request": ms(median(ours.delays.held)),
+    });
+    const shareOf = (pattern) => times(costOfMatches(requestsOf(ours), pattern) / bare.cost);
+    show("over bare Pi's cost", {
+      "rules and profile": times(costOfInstructions(requestsOf(ours)) / bare.cost),
+      "routing notes": shareOf(/<routing_note>.*|The routing note is withdrawn.*/g),
+      "git status": shareOf(/<git_status[\s\S]*?<\/git_status>|^(Below|Added).*/gm),
     });
     const statusMs = statusCommandMs(ours.box);
     show("git status alone", { takes: ms(statusMs) });

@@ -17,14 +17,20 @@ import type {
   SessionInfo,
 } from "./protocol.js";
 
+/** A call that has to wait. */
+interface Job {
+  poll(): string | null;
+  finish(): Promise<string>;
+}
+
 interface Addon {
   manifest(): string;
   Session: new (
     sessionInfo: string,
     wake: () => void,
   ) => {
-    begin(call: string): { poll(): string | null; finish(): Promise<string> };
-    takeMessages(): string;
+    begin(call: string): string | Job;
+    takeMessages(): string | null;
     answer(id: number, answer: string): void;
   };
 }
@@ -92,14 +98,13 @@ export class Core {
   /** A call that needs no worker thread, and only answers that are at hand, ends without a turn of the event loop. */
   async call<N extends Name>(name: N, input: Input<N>): Promise<Result<N> | null> {
     try {
-      const job = this.#session.begin(stringify({ [name]: input }));
-      let result = job.poll();
-      while (this.#serve() && result === null) result = job.poll();
-      if (result === null) {
-        result = await job.finish();
+      let state = this.#session.begin(stringify({ [name]: input }));
+      while (this.#serve() && typeof state !== "string") state = state.poll() ?? state;
+      if (typeof state !== "string") {
+        state = await state.finish();
         this.#serve();
       }
-      return JSON.parse(result);
+      return JSON.parse(state);
     } catch (error) {
       this.#fault(error);
       return null;
@@ -109,7 +114,8 @@ export class Core {
   /** For drawing, which cannot wait. */
   callNow<N extends Name>(name: N, input: Input<N>): Result<N> | null {
     try {
-      return JSON.parse(this.#session.begin(stringify({ [name]: input })).poll() ?? "null");
+      const state = this.#session.begin(stringify({ [name]: input }));
+      return typeof state === "string" ? JSON.parse(state) : null;
     } catch (error) {
       this.#fault(error);
       return null;
@@ -129,7 +135,9 @@ export class Core {
   /** Carries out what the core has queued, and says whether there was anything. */
   #serve(): boolean {
     const { signal } = this.#ended;
-    const messages: HostMessage[] = JSON.parse(this.#session.takeMessages());
+    const queued = this.#session.takeMessages();
+    if (queued === null) return false;
+    const messages: HostMessage[] = JSON.parse(queued);
     for (const message of messages) {
       const reply = (answer?: unknown) => "id" in message && this.#session.answer(message.id, stringify(answer));
       const fail = (error: unknown) => reply(this.#fault(error));
@@ -145,7 +153,7 @@ export class Core {
         fail(error);
       }
     }
-    return messages.length > 0;
+    return true;
   }
 
   #fault(error: unknown): void {

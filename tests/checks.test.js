@@ -379,3 +379,49 @@ test("content sees each command of a sed script that adds text", async (t) => {
   await pi.prompt("go", ...scripts.map((script) => bash(`sed -i '${script}' a.ts`)));
   assert.equal(box.read("work/a.ts"), "b\nc\n");
 });
+
+test("a diff, a search and git clean are blocked only where they would change a guarded file", async (t) => {
+  const files = { ...GENERATED, "work/gen/a/b/c/api.ts": "old\n", "work/src/a.ts": "old\nmine\n" };
+  const { box, pi } = await begin(t, files);
+  box.commit();
+  const diff = (path) => `<<'EOF'\n--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n-old\n+new\nEOF`;
+  const isBlocked = async (line) => /Blocked by the rule generated/.test(lastTurn(await pi.prompt("go", bash(line))));
+  for (const line of [
+    `git apply ${diff("gen/a/b/c/api.ts")}`,
+    `patch -p1 ${diff("gen/a/b/c/api.ts")}`,
+    "grep -rl old . --include '*.ts' | xargs rm",
+    "find . -name '*.ts' -not -path './src/*' -delete",
+  ])
+    assert.ok(await isBlocked(line), line);
+  assert.ok(!(await isBlocked("git clean -fd")));
+  assert.ok(!(await isBlocked("git grep -l mine | xargs rm")));
+  box.write({ "work/gen/new.ts": "" });
+  assert.ok(await isBlocked("git clean -fd"));
+  assert.deepEqual([box.read("work/gen/a/b/c/api.ts"), box.has("work/src/a.ts")], ["old\n", false]);
+});
+
+test("the model cannot switch rules off in the user's settings, and the user can", async (t) => {
+  const { box, pi } = await begin(t, GENERATED);
+  const off = { rules: { enabled: false } };
+  await pi.prompt("go", write(box.path("agent/pi-brief.json"), JSON.stringify(off)));
+  for (let round = 0; round < 2; round++) await pi.prompt("again", write("other"), write("gen/a"));
+  assert.ok(!box.has("work/gen/a"));
+  assert.equal(count(pi.notices.join("\n"), "they stay on"), 1);
+  assert.match(await pi.command("/brief rules"), /generated/);
+
+  box.write({ "agent/pi-brief.json": { ...off, version: 1 } });
+  await pi.prompt("now", write("gen/a"));
+  assert.ok(box.has("work/gen/a"));
+});
+
+test("/brief shows a check whose text the model has from a refusal", async (t) => {
+  const { pi } = await begin(t, GENERATED);
+  await pi.prompt("go", write("gen/a"));
+  await pi.command("/brief");
+  const { text, status, place, reason } = pi
+    .entries("pi-brief.report")
+    .at(-1)
+    .texts.find((it) => it.title === "generated");
+  assert.deepEqual([text, status, place.kind, reason], ["%generated", "delivered", "toolResult", "write of gen/a"]);
+  assert.doesNotMatch(pi.notices.join("\n"), /removed it/);
+});

@@ -54,6 +54,29 @@ test("reading runs nothing, and each reply that may have written costs one run",
   assert.deepEqual(pi.notices, []);
 });
 
+test("without watch, an editor's write counts at the next prompt, and the command's own never does", async (t) => {
+  const { box, values } = await begin(t, ON_CHANGE, { content: `{{exec:echo >> log; grep -c '' log}}` });
+  assert.deepEqual([await values(), await values(), await values()], [[1], [1], [1]]);
+  box.write({ "work/a.rs": "edited" });
+  assert.deepEqual([await values(read), await values()], [[2, 2], [2]]);
+});
+
+test("refresh on write runs at each prompt and after each reply that may have written", async (t) => {
+  const { box, values } = await begin(t, { refresh: "write" });
+  const [first] = await values();
+  const since = async (...replies) => (await values(...replies)).map((value) => value - first);
+  assert.deepEqual(await since(read, bash("ls")), [1, 1, 1]);
+  assert.deepEqual(await since(together(write("b"), write("c")), read, unseen("true")), [2, 3, 3, 4]);
+  assert.doesNotMatch(box.provider.requests.at(-1).text, /runs:pending/);
+  assertExtends(box.provider.requests);
+});
+
+test("refresh on write has the state after the last of several calls", async (t) => {
+  const { pi } = await begin(t, { refresh: "write" }, { content: "{{exec:cat a.rs}}" });
+  const calls = together(write("b"), bash("sleep 0.2; echo late > a.rs"), write("c"));
+  assert.equal((await pi.prompt("go", calls)).latest("runs"), "late");
+});
+
 test("the command runs after the call has ended, also in the section and after Esc", async (t) => {
   const files = globalItems(section("text", "{{exec:cat a.rs}}", ON_CHANGE));
   const { box, pi } = await begin(t, {}, { files });

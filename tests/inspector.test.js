@@ -10,6 +10,7 @@ import {
   example,
   globalItems,
   profiles,
+  ROOT,
   sandbox,
   trailing,
   WORKFLOW,
@@ -74,6 +75,18 @@ test("before the first request it is a dry run, and later extensions are mention
   const essence = ({ texts }) =>
     texts.filter(({ name }) => name !== "operator_context").map(({ name, text, place }) => [name, text, place]);
   assert.deepEqual([essence(dry), real.mayChangeLater], [essence(real), true]);
+});
+
+test("installed as a package, it mentions later extensions only if a package follows it", async (t) => {
+  const files = { "theirs/package.json": { pi: { extensions: ["./a.js"] } }, "theirs/a.js": THEIRS };
+  for (const [packages, expected] of [
+    [["../theirs", ROOT], false],
+    [[ROOT, "../theirs"], true],
+  ]) {
+    const { pi, view } = await begin(t, { files, settings: { packages }, self: [], discover: true });
+    assert.match((await pi.prompt("hello")).text, /Mood: calm/);
+    assert.equal((await view()).mayChangeLater, expected);
+  }
 });
 
 test("each miss is put down to the block that changed, or to its event", async (t) => {

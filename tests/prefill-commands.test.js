@@ -211,7 +211,8 @@ test("each verb that changes something says when no example is sent anyway", asy
 
 test("JSON mode writes an entry, and print mode does nothing", async (t) => {
   const box = await sandbox(t, { files: example("a") });
-  assert.deepEqual(await box.node(box.piArgs({ args: ["-p", "/prefill use a"] })), { code: 0, stdout: "", stderr: "" });
+  const stderr = "/prefill does nothing in print mode. In a shell, use `pi-brief examples`.\n";
+  assert.deepEqual(await box.node(box.piArgs({ args: ["-p", "/prefill use a"] })), { code: 0, stdout: "", stderr });
   assert.ok(!box.has(SELECTION));
   const { stdout } = await box.node(box.piArgs({ args: ["--mode", "json", "-p", "/prefill use a"] }));
   const events = stdout

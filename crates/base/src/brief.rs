@@ -28,6 +28,7 @@ pub struct Brief {
     /// In the order in which the model should read them.
     pub texts: Vec<Text>,
     pub example: Option<Example>,
+    pub quoted: Vec<Quoted>,
     /// Texts may follow later, so the system prompt has to explain them.
     pub expects_texts: bool,
     pub timings: Vec<Timing>,
@@ -37,11 +38,20 @@ pub struct Brief {
 impl Brief {
     pub fn extend(&mut self, other: Self) {
         self.texts.extend(other.texts);
+        self.quoted.extend(other.quoted);
         self.skipped.extend(other.skipped);
         self.expects_texts |= other.expects_texts;
         self.timings.extend(other.timings);
         self.example = other.example.or(self.example.take());
     }
+}
+
+/// A text that the model has from a tool's result. It needs no delivery, and is only reported.
+#[derive(Debug, Clone)]
+pub struct Quoted {
+    pub key: Key,
+    pub text: String,
+    pub origin: Origin,
 }
 
 #[derive(Debug, Clone)]

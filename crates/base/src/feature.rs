@@ -74,6 +74,11 @@ pub trait Feature: Sized + Send + Sync + 'static {
         None
     }
 
+    /// Whether it goes on although the settings now switch it off.
+    fn stays_on(&self, _memory: &Memory<Self::State>) -> bool {
+        false
+    }
+
     /// Whether it has read further files since it was loaded or unpacked.
     fn has_read_more(&self) -> bool {
         false

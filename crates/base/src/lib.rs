@@ -9,6 +9,7 @@ pub mod command;
 pub mod dialogs;
 pub mod error;
 pub mod event;
+pub mod event_loop;
 pub mod feature;
 pub mod files;
 #[cfg(any(test, feature = "testing"))]

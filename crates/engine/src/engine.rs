@@ -200,7 +200,8 @@ impl Engine {
     }
 
     fn is_on(&self, slot: &Slot, settings: &Settings) -> bool {
-        settings.is_enabled(slot.name()) && !self.is_left_to_original(slot.name())
+        let stays_on = || slot.loaded().is_some_and(|feature| feature.stays_on());
+        (settings.is_enabled(slot.name()) || stays_on()) && !self.is_left_to_original(slot.name())
     }
 
     pub async fn send(&self, event: Event<'_>, context: &Context) {

@@ -77,6 +77,7 @@ pub(crate) trait Loaded: Send + Sync {
     fn before_end(&self, context: &Context) -> Option<String>;
     fn pack(&self, packer: &mut Packer) -> Option<Spot>;
     fn has_read_more(&self) -> bool;
+    fn stays_on(&self) -> bool;
 }
 
 impl Slot {
@@ -241,6 +242,10 @@ impl<F: Feature> Loaded for WithFiles<F> {
 
     fn pack(&self, packer: &mut Packer) -> Option<Spot> {
         self.feature.pack(packer)
+    }
+
+    fn stays_on(&self) -> bool {
+        self.feature.stays_on(&self.memory)
     }
 
     fn has_read_more(&self) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use base::brief::{Example, Key, Lifetime, Origin, Skipped, Text};
+use base::brief::{Example, Key, Lifetime, Origin, Quoted, Skipped, Text};
 use base::text::sha256;
 
 use crate::block::Part;
@@ -75,6 +75,7 @@ pub enum Place {
         stand_in: bool,
     },
     Tail,
+    ToolResult,
     /// Another agent places it.
     Hook,
 }
@@ -95,6 +96,21 @@ impl Placed {
 }
 
 impl Trace {
+    pub fn add_quoted(&mut self, quoted: Vec<Quoted>) {
+        for Quoted { key, text, origin } in quoted {
+            self.placed.push(Placed {
+                name: key.tag.clone(),
+                origin,
+                place: Place::ToolResult,
+                text,
+                builds_on: Vec::new(),
+                was_sent_earlier: false,
+                key,
+                news: News::Never,
+            });
+        }
+    }
+
     pub fn add_example(&mut self, example: &Example) {
         for (exchange, number) in example.exchanges.iter().zip(1..) {
             for (role, text) in [("user", &exchange.user), ("assistant", &exchange.assistant)] {
@@ -156,6 +172,7 @@ impl fmt::Display for Place {
         match *self {
             Self::SystemPrompt => f.write_str("system prompt"),
             Self::BeforeConversation => f.write_str("before the conversation"),
+            Self::ToolResult => f.write_str("in a refused call's result"),
             Self::Tail => f.write_str("unsaved tail"),
             Self::Hook => f.write_str("added by a hook"),
             Self::Ledger { message, as_system, stand_in } => {

@@ -44,19 +44,24 @@ pub struct Session {
 impl Session {
     #[napi(constructor, catch_unwind)]
     pub fn new(info: String, wake: Wake) -> Result<Self> {
+        pi::event_loop::claim_thread();
         let outbox =
             Arc::new(Outbox::new(move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking)));
         Ok(Self { session: Arc::new(pi::Session::new(from_json(&info)?, outbox.clone())), outbox })
     }
 
+    /// Gives the call's result, or a job if it has to wait.
     #[napi(catch_unwind)]
-    pub fn begin(&self, call: String) -> Result<Job> {
-        Ok(Job(Some(Arc::clone(&self.session).handle(from_json(&call)?).map(|it| to_json(&it)).boxed())))
+    pub fn begin(&self, call: String) -> Result<Either<String, Job>> {
+        let work = Arc::clone(&self.session).handle(from_json(&call)?);
+        let mut job = Job(Some(work.map(|it| to_json(&it)).boxed()));
+        Ok(job.poll()?.map_or(Either::B(job), Either::A))
     }
 
     #[napi(catch_unwind)]
-    pub fn take_messages(&self) -> Result<String> {
-        to_json(&self.outbox.take())
+    pub fn take_messages(&self) -> Result<Option<String>> {
+        let messages = self.outbox.take();
+        (!messages.is_empty()).then(|| to_json(&messages)).transpose()
     }
 
     #[napi(catch_unwind)]

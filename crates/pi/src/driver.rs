@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use base::Context;
+use base::{Context, event_loop};
 
 use base::action::Action;
 use base::brief::{Need, Presence, Timing};
@@ -134,11 +134,6 @@ impl Driver {
         Some(edit)
     }
 
-    /// Whether planning would have to read the files again, as for a prompt that began no run.
-    pub async fn begins_turn(&self, prompts: &[String]) -> bool {
-        !prompts.is_empty() && !self.turn.lock().await.is_prompt_begun
-    }
-
     pub async fn plan(&self, request: Request<'_>, context: &Context) -> Option<Plan> {
         let Request { system_prompt, outline, prompts } = request;
         let mut turn = self.turn.lock().await;
@@ -165,6 +160,7 @@ impl Driver {
         let brief = self.engine.brief(Need::Request { held_notes: &held_notes }, context).await;
         let plan =
             delivery.prepare(brief, outline, system_prompt, &context.model.clone().unwrap_or_default());
+        delivery.write_texts().await;
         self.engine.request_leaves(delivery.notes());
         self.engine.lap(DELIVERY);
         *self.last_timings.lock() = self.engine.timings();
@@ -172,6 +168,7 @@ impl Driver {
     }
 
     async fn begin_turn(&self, delivery: &mut Delivery, context: &Context) {
+        event_loop::leave().await;
         self.engine.load(context).await;
         let must_stay_off_disk = self.storage == Storage::File && self.engine.are_settings_in_doubt();
         let storage = if must_stay_off_disk { Storage::Memory } else { self.storage };
@@ -212,6 +209,7 @@ impl Driver {
         }
         if self.shows_lines.load(Ordering::Relaxed) {
             let items = delivery.take_news();
+            delivery.write_texts().await;
             if !items.is_empty() {
                 context
                     .conversation

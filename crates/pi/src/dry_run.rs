@@ -66,6 +66,7 @@ pub async fn dry_run(
         placed.was_sent_earlier = match placed.place {
             Place::Ledger { message, .. } => message < answered,
             Place::SystemPrompt => answered > 0 && placed.name != LEADING_SECTION,
+            Place::ToolResult => true,
             Place::BeforeConversation | Place::Tail | Place::Hook => false,
         };
     }

@@ -31,6 +31,7 @@ mod transcript;
 mod trust;
 mod usage;
 
+pub use base::event_loop;
 pub use link::{Answer, Effect, Link, Question};
 pub use outbox::{Outbox, report_panics};
 pub use program::Program;

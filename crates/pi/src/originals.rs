@@ -61,6 +61,8 @@ pub fn in_shell(name: &str, outcome: Outcome) -> Outcome {
 async fn run_prefill(commands: &Commands, text: &str, mode: Mode, context: &Context) -> Outcome {
     // It has no channel for a result.
     if mode == Mode::Print {
+        let text = "/prefill does nothing in print mode. In a shell, use `pi-brief examples`.";
+        context.dialogs().notify(Level::Warning, text);
         return Ok(None);
     }
     let report = prefill_result(commands.run_slash(Prefill::NAME, text, context).await);

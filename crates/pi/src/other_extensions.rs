@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::pi_settings::names_package;
+use crate::pi_settings::{names_package, users_packages};
 use base::feature::{Original, Sign};
-use base::files::real_path;
+use base::files::{Workspace, real_path, resolve};
 
 #[derive(Clone, Deserialize)]
 #[cfg_attr(feature = "describe", derive(ts_rs::TS))]
@@ -35,9 +35,22 @@ impl OtherExtensions {
     }
 
     /// Whether one of them might handle a payload after us.
-    pub fn may_come_later(&self) -> bool {
-        let is_ours = |source: &String| real_path(Path::new(source)) == real_path(&self.package_dir);
-        !(self.loads_only_given() && self.given().last().is_some_and(is_ours))
+    /// Pi loads those given with `-e` first and packages last, the user's own after a project's.
+    pub fn may_come_later(&self, workspace: &Workspace) -> bool {
+        let is_ours = |source: &String, folder: &Path| {
+            let is_our_folder = real_path(&resolve(folder, source)) == real_path(&self.package_dir);
+            is_our_folder || (source.contains(':') && names_package(source, "pi-brief"))
+        };
+        let is_given = |source: &String| is_ours(source, &workspace.cwd);
+        if self.loads_only_given() {
+            return !self.given().last().is_some_and(is_given);
+        }
+        let users_own = users_packages(&workspace.agent_dir);
+        let is_last = match users_own.last() {
+            Some(last) => self.configured.last() == Some(last) && is_ours(last, &workspace.agent_dir),
+            None => self.configured.last().is_some_and(|last| last.contains(':') && is_given(last)),
+        };
+        !is_last || self.given().any(is_given)
     }
 
     pub fn own_cli(&self) -> PathBuf {

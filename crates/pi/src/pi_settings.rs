@@ -7,6 +7,7 @@ use base::error::{Location, Problem};
 use base::files::{CONFIG_FOLDER, Trust, Workspace, agent_dir, expand_home, json};
 use base::model::Model;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::trust::TrustPolicy;
 
@@ -48,6 +49,16 @@ pub fn discover() -> Result<Discovered, Problem> {
         command_prefix: project.shell_command_prefix.or(global.shell_command_prefix),
         shell_path: project.shell_path.or(global.shell_path).as_deref().map(expand_home),
     })
+}
+
+/// The sources in the `packages` of the user's own settings, in their order.
+pub fn users_packages(agent_dir: &Path) -> Vec<String> {
+    let settings: Value = json::load(&agent_dir.join("settings.json")).ok().flatten().unwrap_or_default();
+    let packages = settings["packages"].as_array().into_iter().flatten();
+    packages
+        .filter_map(|package| package.as_str().or(package["source"].as_str()))
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Whether an entry of Pi's `packages` or `extensions`, or a `-e` option, loads this package.

@@ -4,19 +4,17 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use base::Context;
 use base::command::Offered;
 use base::event::Event;
 use base::files::Workspace;
-use base::judgement::Refusal;
 use base::layout::fit_tables;
 use base::ports::BoxFuture;
 use base::ports::{Entry, Level};
 use base::shell::Shell;
+use base::{Context, event_loop};
 use engine::Opening;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::assembly::Assembly;
@@ -27,13 +25,11 @@ use crate::ports::Ports;
 use crate::protocol::{Call, HookInfo, Manifest, Reason, Resources, SessionInfo};
 use crate::session_files::SessionFiles;
 use crate::suggester::{self, Suggester};
-use crate::tool_call::ToolCall;
 use crate::trust::TrustPolicy;
 use crate::{inspect, originals, tool_call};
 
 /// Pi indents a notice by one column on each side.
 const PI_MARGINS: usize = 2;
-const SHORT_PROMPT_BYTES: usize = 1_000;
 const SHORT_TEXT_BYTES: usize = 16_000;
 
 pub struct Session {
@@ -124,6 +120,9 @@ impl Session {
 
     async fn dispatch(self: Arc<Self>, call: Call) -> Value {
         let Assembly { driver, inspector, .. } = &self.parts;
+        if is_laborious(&call) {
+            event_loop::leave().await;
+        }
         match call {
             // Pi waits for this as it opens a session, and would spend ten times as long on one more frame.
             Call::Start { info, entries, reason } => self.start(info, entries, reason).await,
@@ -131,26 +130,17 @@ impl Session {
                 let (driver, context) = (Arc::clone(driver), self.context());
                 self.context().background.spawn(async move { driver.finish_opening(&context).await });
             }
-            Call::Move { entries } => return self.on_worker(|session| session.move_to(entries)).await,
-            Call::Refresh { info } => return self.on_worker(|session| session.refresh(info)).await,
+            Call::Move { entries } => self.move_to(entries).await,
+            Call::Refresh { info } => driver.send(Event::Changed, &self.observe(info)).await,
             Call::Typing { info } => driver.send(Event::Typing, &self.observe(info)).await,
             Call::Run { info, shell, resources, prompt, user_commands } => {
                 self.change_context(|context| context.shell = Arc::new(shell));
                 self.take_resources(resources);
-                let context = self.observe(info);
-                let edit = self.on_worker(|session| session.begin_run(prompt, user_commands)).await;
-                context.notices.release();
-                return edit;
+                return self.begin_run(&self.observe(info), prompt, user_commands).await;
             }
             Call::Request { info, registries, prompt, outline, prompts } => {
                 self.change_context(|context| context.agent.registries = registries);
                 self.observe(info);
-                // Its paths are looked up on the disk, and a long one takes a while to match.
-                let is_laborious =
-                    |prompt: &String| prompt.len() > SHORT_PROMPT_BYTES || prompt.contains('/');
-                if prompts.iter().any(is_laborious) || driver.begins_turn(&prompts).await {
-                    return self.on_worker(|session| session.plan(prompt, outline, prompts)).await;
-                }
                 return self.plan(prompt, outline, prompts).await;
             }
             Call::Payload { end } => return json!(driver.payload_edits(end.as_ref()).await),
@@ -163,86 +153,46 @@ impl Session {
                 }
                 inspector.note_request(&context).await;
             }
-            Call::Board { request } => {
-                let board = |session: Arc<Self>| async move {
-                    session.parts.inspector.board(request, &session.context()).await
-                };
-                return self.on_worker(board).await;
-            }
+            Call::Board { request } => return json!(inspector.board(request, &self.context()).await),
             Call::Usage { reply } => inspector.record(reply, &self.context()).await,
             Call::Compacted {} => {
                 inspector.note_rewrite("compaction");
                 driver.send(Event::Compacted, &self.context()).await;
             }
             Call::Result { id, has_succeeded, output } => {
-                let bytes = output.len();
-                let hear = |session: Arc<Self>| async move {
-                    session.hear(Event::CallEnded { id: &id, has_succeeded, output: &output }).await;
-                };
-                self.on_worker_if_long(bytes, hear).await;
+                self.hear(Event::CallEnded { id: &id, has_succeeded, output: &output }).await;
             }
-            Call::Said { text } => {
-                self.on_worker_if_long(text.len(), |session| async move {
-                    session.hear(Event::Replied(&text)).await
-                })
-                .await;
-            }
+            Call::Said { text } => self.hear(Event::Replied(&text)).await,
             Call::Expand { line } => {
                 return json!(serde_json::from_value(line).ok().map(|line| driver.expand(&line)));
             }
             Call::Ending {} => return json!(driver.engine.before_end(&self.context())),
-            Call::Tool { call } => return self.on_worker(|session| session.judge(call)).await,
+            Call::Tool { call } => {
+                let context = self.context();
+                return json!(driver.judge(&call.into_action(&context.workspace), &context).await);
+            }
             // Not in turn, since a request that waits for its verdict holds up the other hooks.
             Call::Abort {} => driver.engine.send(Event::Aborted, &self.context()).await,
             Call::Settled { aborted, is_complete } => {
-                Arc::clone(&self).on_worker(|session| session.end_run(is_complete)).await;
-                let warning = driver.engine.end_run(&self.context());
+                self.hear(Event::RunEnded { is_complete }).await;
+                // Now, so that the next Enter need not wait for it.
+                let context = self.locate();
+                let warning = driver.engine.end_run(&context);
                 if !aborted && let Some(text) = warning {
-                    self.context().dialogs().notify(Level::Warning, &text);
+                    context.dialogs().notify(Level::Warning, &text);
                 }
             }
-            Call::Suggest { info, event: event @ suggester::Event::Opened } => {
-                self.suggest(info, event).await
-            }
-            Call::Suggest { info, event } => {
-                return self.on_worker(|session| session.suggest(info, event)).await;
-            }
+            Call::Suggest { info, event } => self.parts.suggester.handle(&self.observe(info), event).await,
             Call::Command { info, name, text, resources, columns } => {
                 self.take_resources(resources);
-                return self.on_worker(|session| session.run_command(info, name, text, columns)).await;
+                self.run_command(info, name, text, columns).await;
             }
             Call::Complete { info, name, text } => {
-                return self
-                    .on_worker(|session| async move {
-                        session.parts.commands.complete(&name, &text, &session.observe(info))
-                    })
-                    .await;
+                return json!(self.parts.commands.complete(&name, &text, &self.observe(info)));
             }
             Call::Shutdown { reason } => self.shut_down(reason).await,
         }
         Value::Null
-    }
-
-    /// For work that reads users' files while Pi is in use.
-    async fn on_worker<Work>(self: Arc<Self>, work: impl FnOnce(Arc<Self>) -> Work) -> Value
-    where
-        Work: Future<Output: Serialize + Send> + Send + 'static,
-    {
-        let cancel = self.context().background.token().clone();
-        let result = tokio::spawn(cancel.run_until_cancelled_owned(work(self))).await;
-        json!(result.ok().flatten())
-    }
-
-    /// For work that only searches a text. Changing threads takes longer than searching a short one.
-    async fn on_worker_if_long<Work>(self: Arc<Self>, bytes: usize, work: impl FnOnce(Arc<Self>) -> Work)
-    where
-        Work: Future<Output = ()> + Send + 'static,
-    {
-        if bytes > SHORT_TEXT_BYTES {
-            self.on_worker(work).await;
-        } else {
-            work(self).await;
-        }
     }
 
     async fn start(&self, info: HookInfo, entries: Vec<Entry>, reason: Option<Reason>) {
@@ -263,30 +213,23 @@ impl Session {
         tokio::task::spawn_blocking(move || delivery::prune(&context.workspace));
     }
 
-    async fn move_to(self: Arc<Self>, entries: Vec<Entry>) {
+    async fn move_to(&self, entries: Vec<Entry>) {
         let context = self.context();
         self.parts.inspector.note_rewrite("a move to another point of the tree");
         self.parts.driver.move_to(entries, &context).await;
         suggester::check_entries(&context.branch);
     }
 
-    async fn refresh(self: Arc<Self>, info: HookInfo) {
-        self.parts.driver.send(Event::Changed, &self.observe(info)).await;
-    }
-
-    async fn begin_run(self: Arc<Self>, prompt: SystemPrompt, user_commands: Vec<String>) -> Value {
+    async fn begin_run(&self, context: &Context, prompt: SystemPrompt, user_commands: Vec<String>) -> Value {
         for line in &user_commands {
-            self.hear(Event::UserRan(&tool_call::user_command(line, &self.context().workspace))).await;
+            self.hear(Event::UserRan(&tool_call::user_command(line, &context.workspace))).await;
         }
-        json!(self.parts.driver.begin_run(&prompt, &self.context()).await)
+        let edit = self.parts.driver.begin_run(&prompt, context).await;
+        context.notices.release();
+        json!(edit)
     }
 
-    async fn plan(
-        self: Arc<Self>,
-        system_prompt: SystemPrompt,
-        change: OutlineChange,
-        prompts: Vec<String>,
-    ) -> Value {
+    async fn plan(&self, system_prompt: SystemPrompt, change: OutlineChange, prompts: Vec<String>) -> Value {
         let outline = std::mem::take(&mut *self.outline.lock()).followed_by(change);
         let request = Request { system_prompt: &system_prompt, outline: &outline, prompts: &prompts };
         let plan = self.parts.driver.plan(request, &self.context()).await;
@@ -294,33 +237,12 @@ impl Session {
         json!(plan)
     }
 
-    async fn end_run(self: Arc<Self>, is_complete: bool) {
-        self.hear(Event::RunEnded { is_complete }).await;
-        // Now, so that the next Enter need not wait for it.
-        self.locate();
-    }
-
     async fn hear(&self, event: Event<'_>) {
         self.parts.driver.engine.send(event, &self.context()).await;
     }
 
-    async fn judge(self: Arc<Self>, call: ToolCall) -> Option<Refusal> {
-        let context = self.context();
-        self.parts.driver.judge(&call.into_action(&context.workspace), &context).await
-    }
-
-    async fn suggest(self: Arc<Self>, info: HookInfo, event: suggester::Event) {
-        self.parts.suggester.handle(&self.observe(info), event).await;
-    }
-
     /// Nothing of a command enters the model's context.
-    async fn run_command(
-        self: Arc<Self>,
-        info: HookInfo,
-        name: String,
-        text: String,
-        columns: Option<usize>,
-    ) {
+    async fn run_command(&self, info: HookInfo, name: String, text: String, columns: Option<usize>) {
         self.observe(info);
         let context = self.locate();
         self.parts.driver.finish_opening(&context).await;
@@ -386,5 +308,24 @@ impl Session {
             context.agent.is_subagent = self.is_child || is_marked_as_subagent(&context.shell);
         });
         self.context()
+    }
+}
+
+/// Whether the call reads users' files, or searches a long text. Changing threads takes longer than the others do.
+fn is_laborious(call: &Call) -> bool {
+    match call {
+        Call::Move { .. }
+        | Call::Refresh { .. }
+        | Call::Run { .. }
+        | Call::Board { .. }
+        | Call::Tool { .. }
+        | Call::Settled { .. }
+        | Call::Command { .. }
+        | Call::Complete { .. } => true,
+        // The files that a prompt names are looked up.
+        Call::Request { prompts, .. } => !prompts.is_empty(),
+        Call::Result { output: text, .. } | Call::Said { text } => text.len() > SHORT_TEXT_BYTES,
+        Call::Suggest { event, .. } => !matches!(event, suggester::Event::Opened),
+        _ => false,
     }
 }

@@ -57,8 +57,13 @@ impl Changes {
     /// the command writes them itself, and running it again for that would never end.
     pub fn excuse_own_writes(&mut self, changed_names: String, digest_after: String) {
         if self.changed_by_run.as_ref() == Some(&changed_names) {
-            self.files = Some(digest_after);
+            self.accept(digest_after);
         }
         self.changed_by_run = Some(changed_names);
+    }
+
+    /// Takes the files as they are for unchanged.
+    pub fn accept(&mut self, digest: String) {
+        self.files = Some(digest);
     }
 }

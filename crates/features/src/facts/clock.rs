@@ -89,7 +89,7 @@ impl Clock {
         let at = match refresh {
             Refresh::Request => self.step,
             // Time passes whether or not a file is written.
-            Refresh::Prompt | Refresh::Change => self.prompt,
+            Refresh::Prompt | Refresh::Change | Refresh::Write => self.prompt,
             Refresh::Session => self.shown(refresh),
         };
         Timestamp::from_second(at.as_second() / 60 * 60).unwrap_or(at)

@@ -1,10 +1,12 @@
 //! Fills a template with the time and its commands' latest output.
 
+use base::process::Failure;
+use jiff::tz::TimeZone;
+
 use super::item::Policy;
 use super::library::Item;
 use super::state::State;
 use super::template::Piece;
-use base::process::Failure;
 
 #[derive(Debug, Clone)]
 pub enum Part {
@@ -29,16 +31,15 @@ pub struct Expansion {
     pub has_clock: bool,
 }
 
-pub fn expand(item: &Item, policy: Policy, state: &State) -> Expansion {
+pub fn expand(item: &Item, policy: Policy, state: &State, zone: &TimeZone) -> Expansion {
     let mut expansion = Expansion::default();
     for piece in &item.template.pieces {
         let part = match piece {
             Piece::Text(literal) => Part::Own(literal.clone()),
             Piece::Clock(form) => {
                 expansion.has_clock = true;
-                let zone = base::time_zone();
-                expansion.shown.push(Part::Own(form.format(state.clock.shown(policy.refresh), &zone)));
-                expansion.at_minute.push(Part::Own(form.format(state.clock.minute(policy.refresh), &zone)));
+                expansion.shown.push(Part::Own(form.format(state.clock.shown(policy.refresh), zone)));
+                expansion.at_minute.push(Part::Own(form.format(state.clock.minute(policy.refresh), zone)));
                 continue;
             }
             Piece::Command(line) => {

@@ -5,10 +5,11 @@ use std::time::Instant;
 use base::brief::{Brief, Key, Lifetime, Need, Origin, Skipped, Text, Timing};
 use base::ports::Level;
 use base::{Context, Memory};
+use jiff::tz::TimeZone;
 
 use super::candidate::{Candidate, candidates, unique_keys};
 use super::expand::{Part, expand};
-use super::item::{Channel, Defaults, Spec};
+use super::item::{Channel, Defaults, Refresh, Spec};
 use super::library::{Item, Items};
 use super::names::{NAME, SECTION};
 use super::runner::Runner;
@@ -18,6 +19,7 @@ use super::{contributions, environment, markup};
 pub struct Gathering<'a> {
     pub items: &'a Items,
     pub defaults: &'a Defaults,
+    pub zone: &'a TimeZone,
     pub memory: &'a Memory<State>,
     pub context: &'a Context,
 }
@@ -26,10 +28,10 @@ impl Gathering<'_> {
     /// Asking twice in one round neither runs nor waits twice.
     pub async fn run(&self, need: Need<'_>) -> Brief {
         let mut brief = Brief::default();
-        if self.items.items.iter().any(|item| item.template.commands().next().is_some()) {
-            // A request is planned on the host's event loop until it first waits. Starting many programs
-            // would take the cores from that loop.
-            tokio::task::yield_now().await;
+        let mut jobs = self.items.items.iter().flat_map(|item| item.jobs(self.defaults));
+        if jobs.any(|job| job.policy.refresh == Refresh::Request) {
+            // Starting many programs would take the cores from the loop.
+            base::event_loop::leave().await;
         }
         self.runner().start_due(self.items, self.defaults);
         let contributed = contributions::specs(self.context);
@@ -54,7 +56,7 @@ impl Gathering<'_> {
                 let jobs = candidate.item.into_iter().flat_map(|item| item.jobs(self.defaults));
                 candidate.changes_seen = jobs.filter_map(|job| state.runs.get(&job)?.changes_seen()).sum();
             }
-            add_values(&wanted, state, &mut brief);
+            add_values(&wanted, state, self.zone, &mut brief);
         });
         for item in &self.items.unapproved {
             let origin = Origin::new(NAME, &item.at, "it is not approved").titled(&item.spec.id);
@@ -138,7 +140,7 @@ impl Gathering<'_> {
     }
 }
 
-fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
+fn add_values(wanted: &[Candidate], state: &State, zone: &TimeZone, brief: &mut Brief) {
     let mut warnings = Vec::new();
     for (candidate, key) in wanted.iter().zip(unique_keys(wanted)) {
         let Some(item) = candidate.item else {
@@ -151,7 +153,7 @@ fn add_values(wanted: &[Candidate], state: &State, brief: &mut Brief) {
             }
             continue;
         };
-        let expansion = expand(item, candidate.policy, state);
+        let expansion = expand(item, candidate.policy, state, zone);
         if expansion.is_behind {
             warnings.push(candidate.behind(&key.tag, state.round.prompt));
         }

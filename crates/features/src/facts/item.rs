@@ -44,6 +44,14 @@ pub enum Refresh {
     Prompt,
     Session,
     Change,
+    Write,
+}
+
+impl Refresh {
+    /// Whether a command runs again after a call that may have written something.
+    pub fn follows_writes(self) -> bool {
+        matches!(self, Self::Change | Self::Write)
+    }
 }
 
 impl fmt::Display for Refresh {

@@ -28,6 +28,8 @@ mod worker;
 mod writers;
 
 use base::action::Action;
+use std::sync::LazyLock;
+
 use base::brief::{Brief, Need};
 use base::command::{Command, Offered};
 use base::event::Event;
@@ -39,6 +41,7 @@ use base::ports::{Level, ready};
 use base::settings::{Settings, SettingsKey};
 use base::wording::counted;
 use base::{Context, Memory};
+use jiff::tz::TimeZone;
 
 use gather::{Gathering, announce_replaced};
 use item::Defaults;
@@ -52,6 +55,7 @@ use writers::Writer;
 pub struct Facts {
     items: Items,
     defaults: Defaults,
+    zone: LazyLock<TimeZone>,
 }
 
 impl Feature for Facts {
@@ -87,7 +91,11 @@ impl Feature for Facts {
         if reader.workspace.path(Scope::Global, FILE).symlink_metadata().is_err() {
             items.add_preset();
         }
-        Self { items, defaults: Defaults { are_in_doubt: settings.is_in_doubt, ..settings.get(NAME) } }
+        Self {
+            items,
+            defaults: Defaults { are_in_doubt: settings.is_in_doubt, ..settings.get(NAME) },
+            zone: LazyLock::new(base::time_zone),
+        }
     }
 
     async fn on_event(&self, event: Event<'_>, memory: &Memory<State>, context: &Context) {
@@ -108,10 +116,20 @@ impl Feature for Facts {
             }
             Event::Restored => runner.resume(&self.items, &self.defaults),
             Event::Typing => runner.start_slow(&self.items, &self.defaults),
-            Event::TurnBegins => memory.update(|state| state.begin_prompt(context)),
+            Event::TurnBegins => {
+                memory.update(|state| state.begin_prompt(context));
+                runner.start_due(&self.items, &self.defaults);
+                // This reads a file, which a request should not.
+                LazyLock::force(&self.zone);
+            }
             Event::NextStep => memory.update(|state| state.begin_step(context.now())),
-            // Commands start with the next request, so that all the calls of a reply cost one run.
-            Event::CallEnded { id, .. } => memory.update(|state| state.end_call(id)),
+            // Most commands start with the next request, so that all the calls of a reply cost one run.
+            Event::CallEnded { id, .. } => {
+                memory.update(|state| state.end_call(id));
+                if memory.read(|state| state.writers.is_empty()) {
+                    runner.start_after_writes(&self.items, &self.defaults);
+                }
+            }
             Event::UserRan(action) => {
                 if let Some(writer) = self.writer(action, context) {
                     memory.update(|state| state.note_write(&writer));
@@ -143,7 +161,9 @@ impl Feature for Facts {
             return Some(Brief { expects_texts: true, ..Brief::default() });
         }
         let mut brief =
-            Gathering { items: &self.items, defaults: &self.defaults, memory, context }.run(need).await;
+            Gathering { items: &self.items, defaults: &self.defaults, zone: &self.zone, memory, context }
+                .run(need)
+                .await;
         if self.defaults.are_in_doubt {
             // The timings may be stored with the session, and a command line may hold a secret.
             brief.timings.clear();

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::library::{FILE, Items};
 use super::verbs::items_of;
 
-/// With more, `git status` is too slow to run before every request.
+/// With more, `git status` is too slow to run after every write.
 const MANY_FILES: usize = 10_000;
 const STATUS_BYTES: usize = 1_000;
 
@@ -50,7 +50,7 @@ fn branch() -> GitFact {
     let content = "{{exec:git branch --show-current}}";
     GitFact {
         label: "branch",
-        item: json!({ "id": "git_branch", "channel": "trailing", "content": content }),
+        item: json!({ "id": "git_branch", "channel": "trailing", "content": content, "refresh": "write" }),
         signs: &["--show-current", "--abbrev-ref", "symbolic-ref"],
     }
 }
@@ -58,11 +58,14 @@ fn branch() -> GitFact {
 fn status(inventory: &Inventory) -> GitFact {
     // A plain `git status` locks the index, which can make the user's own git command fail.
     let content = "{{exec:git --no-optional-locks status --porcelain --branch}}";
-    let mut item =
-        json!({ "id": "git_status", "channel": "trailing", "content": content, "maxBytes": STATUS_BYTES });
-    if inventory.files.len() > MANY_FILES || !inventory.unseen.is_empty() {
-        item["refresh"] = json!("prompt");
-    }
+    let is_large = inventory.files.len() > MANY_FILES || !inventory.unseen.is_empty();
+    let item = json!({
+        "id": "git_status",
+        "channel": "trailing",
+        "content": content,
+        "maxBytes": STATUS_BYTES,
+        "refresh": if is_large { "prompt" } else { "write" },
+    });
     GitFact { label: "status", item, signs: &["status"] }
 }
 

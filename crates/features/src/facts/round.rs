@@ -30,6 +30,7 @@ impl Round {
             Refresh::Request => self.request != earlier.request,
             Refresh::Prompt => self.prompt != earlier.prompt,
             Refresh::Change => self.writes != earlier.writes,
+            Refresh::Write => self.writes != earlier.writes || self.prompt != earlier.prompt,
             Refresh::Session => false,
         }
     }

@@ -1,16 +1,18 @@
 //! Keeps commands' values fresh in the background, and bounds how long a request waits for them.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use base::{Context, Memory};
 use jiff::Timestamp;
 
-use super::item::Defaults;
+use super::item::{Defaults, Refresh};
 use super::library::{Item, Items};
 use super::round::Round;
 use super::runs::{Job, Progress, Wait};
 use super::state::State;
+use super::watch::Watch;
 use super::worker::Worker;
 
 #[derive(Clone, Copy)]
@@ -24,6 +26,14 @@ impl Runner<'_> {
     pub fn start_due(self, items: &Items, defaults: &Defaults) {
         self.start_where(items, defaults, |progress, job, round| {
             progress.claim_if_due(job.policy.refresh, round, self.context.now())
+        });
+    }
+
+    /// The last call that was under way has ended. The agent has work of its own to do before the next request.
+    pub fn start_after_writes(self, items: &Items, defaults: &Defaults) {
+        self.start_where(items, defaults, |progress, job, round| {
+            job.policy.refresh == Refresh::Write
+                && progress.claim_if_due(Refresh::Write, round, self.context.now())
         });
     }
 
@@ -126,7 +136,11 @@ impl Runner<'_> {
     }
 
     fn spawn(self, item: &Item, job: Job, name: Option<String>) {
-        let watch = item.watch.clone();
+        let mut watch = item.watch.clone();
+        if watch.is_none() && job.policy.refresh == Refresh::Change {
+            // Only a scan shows what the user's editor wrote.
+            watch = Watch::new(&["*".to_owned()], None).ok().flatten().map(Arc::new);
+        }
         Worker { memory: self.memory.clone(), context: self.context.clone(), job, watch, name }.spawn();
     }
 }

@@ -79,7 +79,7 @@ pub struct Progress {
     late_runs: u32,
     timeouts: u32,
     paused_until: Option<Timestamp>,
-    /// Only a job that refreshes on change has any.
+    /// Only a job that follows writes has any.
     pub changes: Changes,
 }
 
@@ -107,8 +107,13 @@ impl Runs {
 
     pub fn begin_prompt(&mut self, round: Round, prompt_came_with_session: bool) {
         for History { job, progress } in &mut self.0 {
-            if !job.watch.is_empty() {
-                progress.changes.suspect(Doubt::Prompt);
+            match job.policy.refresh {
+                Refresh::Change => progress.changes.suspect(Doubt::Prompt),
+                // The run from the session's start is for a prompt that came with the session.
+                Refresh::Write if round.prompt > 1 || !prompt_came_with_session => {
+                    progress.changes.count += 1
+                }
+                _ => {}
             }
             progress.expire(round.began - LONGEST_TYPING, round.prompt - 1);
             // Starting over would double the wait of a one-shot run.
@@ -123,8 +128,7 @@ impl Runs {
 
     /// Something has run that may have written any file, and is known to have written one that `hits` watch.
     pub fn note_write(&mut self, hits: &[Job]) {
-        for History { job, progress } in
-            self.0.iter_mut().filter(|it| it.job.policy.refresh == Refresh::Change)
+        for History { job, progress } in self.0.iter_mut().filter(|it| it.job.policy.refresh.follows_writes())
         {
             if job.watch.is_empty() || hits.contains(job) {
                 progress.changes.count += 1;
@@ -139,7 +143,9 @@ impl Runs {
         let is_current = match job.policy.refresh {
             Refresh::Request | Refresh::Prompt => progress.is_from(round.prompt),
             Refresh::Session => progress.has_value(),
-            Refresh::Change => progress.has_seen_all_changes() && !progress.changes.are_likely(),
+            Refresh::Change | Refresh::Write => {
+                progress.has_seen_all_changes() && !progress.changes.are_likely()
+            }
         };
         Reading { outcome: progress.outcome.clone(), is_behind: !is_current && progress.is_running() }
     }
@@ -161,7 +167,7 @@ impl Progress {
 
     /// Returns whether a run has to be started, because this round makes the job due.
     pub fn claim_if_due(&mut self, mut refresh: Refresh, round: Round, now: Timestamp) -> bool {
-        if refresh == Refresh::Change {
+        if refresh.follows_writes() {
             return self.claim_if_changed(now);
         }
         // A failure is not worth keeping for a whole session.
@@ -174,13 +180,11 @@ impl Progress {
 
     /// The same for the prompt that is being typed, if no request would wait for the job.
     pub fn claim_if_slow(&mut self, job: &Job, round: Round, now: Timestamp) -> bool {
-        if job.policy.refresh == Refresh::Session || self.late_runs == 0 {
+        if matches!(job.policy.refresh, Refresh::Session | Refresh::Write) || self.late_runs == 0 {
             return false;
         }
         if job.policy.refresh == Refresh::Change {
-            if !job.watch.is_empty() {
-                self.changes.suspect(Doubt::Prompt);
-            }
+            self.changes.suspect(Doubt::Prompt);
             return self.claim_if_changed(now);
         }
         self.expire(now, round.prompt);
@@ -237,7 +241,7 @@ impl Progress {
         self.took = Some(took);
         if let Some(prompt) = self.again_for.take() {
             self.claim(prompt, now);
-        } else if policy.refresh == Refresh::Change && self.ended.is_some() {
+        } else if policy.refresh.follows_writes() && self.ended.is_some() {
             // Without a run to end, the job was forgotten meanwhile.
             self.claim_if_changed(now);
         }
@@ -247,8 +251,8 @@ impl Progress {
     /// How long this round may wait for the run.
     pub fn wait(&mut self, policy: Policy, round: Round, at_terminal: bool) -> Wait {
         // One run may outlast many requests, and they must not each wait for it.
-        let is_by_change = policy.refresh == Refresh::Change;
-        let began = self.running.filter(|_| is_by_change).map_or(round.began, |run| run.began);
+        let began =
+            self.running.filter(|_| policy.refresh.follows_writes()).map_or(round.began, |run| run.began);
         let allowance = began + policy.wait;
         if self.outcome.is_none() {
             if !at_terminal {
@@ -258,7 +262,7 @@ impl Progress {
             return Wait::Until(first.max(allowance));
         }
         // It would be late again, and every request would pay for that.
-        let forgiven_runs = if is_by_change { 0 } else { 1 };
+        let forgiven_runs = if policy.refresh == Refresh::Change { 0 } else { 1 };
         let is_always_late = self.late_runs > forgiven_runs || self.timeouts > 0;
         let ran_while_typing = self.late_runs > 0 && round.begins_prompt && self.is_from(round.prompt);
         if is_always_late || ran_while_typing { Wait::No } else { Wait::Until(allowance) }

@@ -66,7 +66,7 @@ async fn an_added_command_runs_and_its_unapproved_neighbour_does_not() {
 #[tokio::test]
 async fn a_command_that_is_removed_while_it_runs_does_not_run_again() {
     let mut slow = item("a", "{{exec:echo >> runs; until [ -e go ]; do sleep 0.01; done}}");
-    slow["refresh"] = json!("change");
+    slow["refresh"] = json!("write");
     let mut facts = Harness::<Facts>::open(&[(GLOBAL, &file(&[slow]))]).await;
     facts.scratch.write(GLOBAL, "{}");
     facts.prompt("hi").await;

@@ -95,7 +95,10 @@ impl Worker {
         let digest = after.digest();
         self.memory.update(|state| {
             let progress = state.runs.entry(&self.job);
-            if state.writers.is_empty() && !progress.was_overlapped() {
+            if self.job.watch.is_empty() {
+                // Each call counts anyway, and the command may write anywhere in the project.
+                progress.changes.accept(digest);
+            } else if state.writers.is_empty() && !progress.was_overlapped() {
                 progress.changes.excuse_own_writes(changed_names, digest);
             }
         });
@@ -119,7 +122,7 @@ impl Worker {
         let Some(name) = &self.name else { return };
         let text = format!(
             "{name} would have to look through more than {MOST_ENTRIES} files, so it runs after every call that may \
-             write, and misses your own edits. Begin each \"watch\" pattern with a folder"
+             write, and misses your own edits. Give it \"watch\" patterns that begin with a folder"
         );
         self.context.notices.once(Level::Warning, &text, &text);
     }

@@ -49,6 +49,7 @@ async fn begin(memory: &Memory<State>, context: &Context) -> Result<ExampleOrRea
         memory.update(|state| state.began_without = true);
         return Ok(ExampleOrReason::Reason("the conversation began without one"));
     }
+    base::event_loop::leave().await;
     let mut reader = context.reader();
     let found = for_new_conversation(&mut reader, context);
     context.notices.findings("examples", &reader.finish());

@@ -106,6 +106,9 @@ impl Feature for Routing {
     async fn brief(&self, need: Need<'_>, memory: &Memory<State>, context: &Context) -> Option<Brief> {
         let mut brief = Brief { expects_texts: !self.routes(context).is_idle(), ..Brief::default() };
         if let Need::Request { held_notes } = need {
+            if memory.read(|state| note::needs_files(state, self.routes(context))) {
+                base::event_loop::leave().await;
+            }
             memory.read(|state| match note::due(state, self.routes(context), &context.notices) {
                 Some(note) => brief.texts.push(note),
                 None => note::explain_absence(state, held_notes, &mut brief),

@@ -24,6 +24,11 @@ pub fn due(state: &State, routes: Routes, notices: &Notices) -> Option<Text> {
     state.turns.in_force().iter().find_map(|turn| for_turn(turn, state, routes, notices))
 }
 
+/// Whether [`due`] would look at a skill's files.
+pub fn needs_files(state: &State, routes: Routes) -> bool {
+    state.turns.in_force().iter().filter_map(RoutedTurn::kind).any(|kind| routes.skill_for(kind).is_some())
+}
+
 /// A note that the model has stands while a side question is answered. Otherwise it is withdrawn.
 pub fn explain_absence(state: &State, held_notes: &[Key], brief: &mut Brief) {
     let key = Key::new(texts::TAG);

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::action::Action;
+use base::brief::{Key, Origin, Quoted};
 use base::judgement::{Confirmation, Refusal, Stop, StopKind};
 use base::ports::Level;
 use base::text::{excerpt, one_line, printable};
@@ -11,7 +12,10 @@ use tokio::sync::Mutex;
 
 use super::hits::Hit;
 use super::markup::quoted_lines;
+use super::options::NAME;
 use super::rule::Rule;
+use super::rulebook;
+use super::set::RuleSet;
 use super::state::State;
 use super::texts::{self, Cause};
 
@@ -74,6 +78,25 @@ pub fn refuse(hits: &[Hit], cause: Cause, caller: Caller, state: &mut State, con
     let kind = if matches!(cause, Cause::Blocked) { StopKind::Blocked } else { StopKind::NotAllowed };
     let stop = Stop { kind, by: hits.iter().map(|hit| hit.rule.name.clone()).collect() };
     Refusal { reason: reasons.join("\n\n"), ends_run: state.run.is_stopped, stop: Some(stop) }
+}
+
+/// The rules whose text the model has from a refusal.
+pub fn quoted(sets: &[Arc<RuleSet>], memory: &Memory<State>) -> Vec<Quoted> {
+    memory.read(|state| {
+        let mut quoted = Vec::new();
+        for (name, digest) in &state.explained {
+            let Some(rule) = rulebook::named(sets, name).filter(|rule| rule.digest() == *digest) else {
+                continue;
+            };
+            let reason = state.records.get(&rule.name).map_or("it refused a call", |it| &it.last_reason);
+            quoted.extend(rule.parts.iter().map(|part| Quoted {
+                key: Key::new(&part.tag),
+                text: part.text.clone(),
+                origin: Origin::new(NAME, part.path.display(), reason).titled(&rule.name),
+            }));
+        }
+        quoted
+    })
 }
 
 /// Asks about each rule in turn. A script may make several calls at once, so `dialog` lets one ask at a time.

@@ -122,7 +122,13 @@ impl Feature for Rules {
             Event::NextStep => memory.update(|state| state.run.refusing.clear()),
             Event::RunBegins => live.begin_run(),
             Event::Prompt(prompt) => live.prompt(prompt),
-            Event::CallEnded { id, has_succeeded, output } => live.call_ended(id, has_succeeded, output),
+            Event::CallEnded { id, has_succeeded, output } => {
+                // Only the file tells whether a call that failed has written first.
+                if !has_succeeded && memory.read(|state| state.run.pending.contains_key(id)) {
+                    base::event_loop::leave().await;
+                }
+                live.call_ended(id, has_succeeded, output);
+            }
             Event::Replied(text) => {
                 live.answered();
                 live.text(TextKind::Reply, text);
@@ -150,7 +156,8 @@ impl Feature for Rules {
                 )
             }),
         };
-        Some(Brief { texts, expects_texts: !self.book.layers.is_empty(), ..Brief::default() })
+        let quoted = guard::quoted(&self.book.sets(memory, context), memory);
+        Some(Brief { texts, quoted, expects_texts: !self.book.layers.is_empty(), ..Brief::default() })
     }
 
     fn on_action(&self, action: &Action, memory: &Memory<State>, context: &Context) -> Judgement {
@@ -163,6 +170,10 @@ impl Feature for Rules {
 
     fn unpack(pack: &Pack, spot: Spot) -> Option<Self> {
         Some(Self { book: Rulebook::unpack(pack, spot)?, dialog: Arc::default() })
+    }
+
+    fn stays_on(&self, memory: &Memory<State>) -> bool {
+        memory.read(State::stays_on)
     }
 
     fn has_read_more(&self) -> bool {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use base::files::{Source, read_text};
+use base::files::{Scope, Source, read_text};
 use base::ports::Level;
 use base::text::{sha256, unix_line_ends};
-use base::{Context, Memory};
+use base::{Context, Memory, settings};
 use parking_lot::Mutex;
 
 use super::formats::Format;
@@ -27,12 +27,12 @@ pub fn review(sets: &[Arc<RuleSet>], memory: &Memory<State>, context: &Context) 
             std::mem::replace(&mut pinned.digest_on_disk, now.clone()) == now || may_have_edited
         });
     });
+    let has_checks = sets.iter().any(|set| set.checks().next().is_some());
+    if memory.read(State::stays_on) || (may_have_edited && has_checks) {
+        review_switch(may_have_edited, memory, context);
+    }
     if !may_have_edited {
         return;
-    }
-    if sets.iter().any(|set| set.checks().next().is_some()) && !context.settings().is_enabled(NAME) {
-        let text = "pi-brief: rules were switched off in pi-brief.json during the run, so no check will hold at the next prompt";
-        context.dialogs().notify(Level::Warning, text);
     }
     for rule in sets.iter().flat_map(|set| set.checks()) {
         let now = on_disk(&rule.path);
@@ -55,6 +55,24 @@ pub fn review(sets: &[Arc<RuleSet>], memory: &Memory<State>, context: &Context) 
         };
         let text = format!(
             "pi-brief: the file of the check {name} changed during the run, and the check stays as it was. {cure}"
+        );
+        context.dialogs().notify(Level::Warning, &text);
+    }
+}
+
+/// The same for `rules.enabled`.
+fn review_switch(may_have_edited: bool, memory: &Memory<State>, context: &Context) {
+    let digest = sha256(on_disk(&context.workspace.path(Scope::Global, settings::FILE)));
+    let before = memory.update(|state| state.lasting.overruled_settings.take());
+    let is_users_doing = !may_have_edited && before.as_ref() != Some(&digest);
+    if is_users_doing || context.settings().is_enabled(NAME) {
+        return;
+    }
+    memory.update(|state| state.lasting.overruled_settings = Some(digest));
+    if before.is_none() {
+        let cure = if context.in_session { "/reload" } else { "A new session" };
+        let text = format!(
+            "pi-brief: rules were switched off in pi-brief.json during the run, and they stay on. {cure} accepts the change"
         );
         context.dialogs().notify(Level::Warning, &text);
     }

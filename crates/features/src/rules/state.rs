@@ -73,6 +73,9 @@ pub struct Lasting {
     /// The user has switched a rule since the session was opened.
     pub has_switched: bool,
     pub pinned: BTreeMap<String, Pinned>,
+    /// The digest of the user's `pi-brief.json`, if that switched rules off while the model was at work.
+    #[serde(default)]
+    pub overruled_settings: Option<String>,
 }
 
 /// A check as it was before its file changed.
@@ -107,6 +110,10 @@ pub struct Record {
 }
 
 impl State {
+    pub(super) fn stays_on(&self) -> bool {
+        self.lasting.overruled_settings.is_some()
+    }
+
     pub(super) fn model_has(&self, rule: &Rule) -> bool {
         rule.is_standing() || self.met.contains(&rule.name) || self.explained.contains_key(&rule.name)
     }

@@ -24,6 +24,7 @@ pub struct Archive {
     notices: Arc<Notices>,
     conversation: Arc<dyn Conversation>,
     pub storage: Storage,
+    unwritten: Vec<(RecordStore, Arc<Record>)>,
 }
 
 #[derive(Default)]
@@ -41,7 +42,7 @@ impl Archive {
         conversation: Arc<dyn Conversation>,
         storage: Storage,
     ) -> Self {
-        Self { workspace, notices, conversation, storage }
+        Self { workspace, notices, conversation, storage, unwritten: Vec::new() }
     }
 
     pub fn read(&self, entries: &[Entry]) -> Stored {
@@ -88,7 +89,7 @@ impl Archive {
         head
     }
 
-    pub fn add(&self, head: &Head, anchor: Anchor, record: &Arc<Record>) {
+    pub fn add(&mut self, head: &Head, anchor: Anchor, record: &Arc<Record>) {
         self.add_text(head, record);
         let keys = record.changes.iter().map(|change| change.key.tag.clone()).collect();
         let pointer = Pointer { version: Version, id: record.id.clone(), anchor, keys };
@@ -99,9 +100,23 @@ impl Archive {
         self.conversation.append(Entry::new(ledger::LOST_ENTRY_TYPE, serde_json::json!({ "version": 1 })));
     }
 
-    pub fn add_text(&self, head: &Head, record: &Arc<Record>) {
-        if let Err(problem) = self.store(head).add(record) {
-            self.cannot_store(&problem);
+    /// A file gets it only with [`Self::write`].
+    pub fn add_text(&mut self, head: &Head, record: &Arc<Record>) {
+        self.unwritten.push((self.store(head), Arc::clone(record)));
+        if self.storage != Storage::File {
+            self.write();
+        }
+    }
+
+    pub fn has_unwritten(&self) -> bool {
+        !self.unwritten.is_empty()
+    }
+
+    pub fn write(&mut self) {
+        for (store, record) in std::mem::take(&mut self.unwritten) {
+            if let Err(problem) = store.add(&record) {
+                self.cannot_store(&problem);
+            }
         }
     }
 

@@ -172,6 +172,7 @@ impl Delivery {
             let tail = if has_place { tail_parts(&updates, &brief.texts) } else { Vec::new() };
             let visible = ledger::visible(&shown.values, &records, outline, placer);
             let mut trace = Trace::new(&brief.texts, brief.skipped, &visible, &tail);
+            trace.add_quoted(brief.quoted);
             if let Some(example) = &brief.example {
                 trace.add_example(example);
             }
@@ -311,6 +312,14 @@ impl Delivery {
             self.archive.add_text(head, copies);
         }
         announcement.items
+    }
+
+    /// To be called after [`Self::prepare`] and [`Self::take_news`].
+    pub async fn write_texts(&mut self) {
+        if self.archive.has_unwritten() {
+            base::event_loop::leave().await;
+            self.archive.write();
+        }
     }
 
     pub fn line_texts(&self) -> LineTexts {

@@ -119,7 +119,7 @@ impl Announcer {
                 self.latest.get(&placed.key).and_then(|record| stored_state(record, &placed.key)).as_ref()
                     != Some(state)
             }
-            (Place::Ledger { .. } | Place::Tail | Place::Hook, _) => false,
+            (Place::Ledger { .. } | Place::Tail | Place::ToolResult | Place::Hook, _) => false,
         }
     }
 

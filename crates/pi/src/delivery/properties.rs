@@ -225,6 +225,7 @@ impl World {
         };
         let brief = Brief { texts: self.texts(), ..Brief::default() };
         let plan = self.delivery.prepare(brief, &outline, &prompt, &Model::default());
+        futures_util::FutureExt::now_or_never(self.delivery.write_texts()).unwrap();
         self.store_entries();
         self.tail = plan.tail.map(|(_, text)| text);
 

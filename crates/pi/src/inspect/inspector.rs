@@ -48,8 +48,8 @@ impl Inspector {
     }
 
     /// Whether an extension that loads later can change a payload after we have seen it.
-    pub(super) fn may_be_overruled(&self) -> bool {
-        self.other_extensions.as_ref().is_some_and(OtherExtensions::may_come_later)
+    pub(super) fn may_be_overruled(&self, context: &Context) -> bool {
+        self.other_extensions.as_ref().is_some_and(|others| others.may_come_later(&context.workspace))
     }
 
     /// Names what has rewritten the conversation, as the cause of the miss that will follow.

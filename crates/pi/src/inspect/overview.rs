@@ -118,7 +118,7 @@ impl Overview {
         Self {
             sent: true,
             reported_tokens: inspector.cache.lock().last_tokens(),
-            may_change_later: inspector.may_be_overruled(),
+            may_change_later: inspector.may_be_overruled(context),
             ..overview
         }
     }

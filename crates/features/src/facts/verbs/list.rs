@@ -67,7 +67,8 @@ pub async fn run(context: &Context, plurals: Plurals) -> Listing {
     let row = |item: &Item, state| Row { spec: item.spec.clone(), source: item.scope, state };
     let mut items = Vec::new();
     for item in &library.items {
-        let parts = memory.read(|state| expand(item, item.spec.policy(&defaults), state)).shown;
+        let parts =
+            memory.read(|state| expand(item, item.spec.policy(&defaults), state, &base::time_zone())).shown;
         let mut state = State::Ok(as_text(&parts));
         for part in &parts {
             if let Part::Failed { line, failure } = part {

@@ -97,7 +97,7 @@ pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) 
     let settings = context.settings();
     let options = Options::of(&settings);
     let budget = options.budget(context.model.as_ref());
-    if !settings.is_enabled(NAME) {
+    if !settings.is_enabled(NAME) && !memory.read(State::stays_on) {
         return Listing { budget, ..Listing::default() };
     }
     let held = context.conversation.held_notes().await.unwrap_or_default();

@@ -62,7 +62,7 @@ pub fn run(trial: &Trial, session: &Memory<State>, context: &Context) -> Tested 
     problems
         .extend(findings.refusals().chain(findings.reminders(context.allow_with())).map(Problem::warning));
     Tested {
-        enabled: settings.is_enabled(NAME),
+        enabled: settings.is_enabled(NAME) || session.read(State::stays_on),
         rules: hits.all.into_iter().map(Fired::of).collect(),
         problems,
     }

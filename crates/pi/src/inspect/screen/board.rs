@@ -61,7 +61,7 @@ impl Inspector {
             // The user has moved to another branch since.
             board.later = Some(RequestId::Next);
         }
-        if self.may_be_overruled() {
+        if self.may_be_overruled(context) {
             board.notes.push(Tone::Muted.line(MAY_CHANGE_LATER));
         }
         Some(board)
