@@ -168,7 +168,9 @@ fn a_script_names_paths_and_commands_but_not_what_it_writes() {
 #[test]
 fn long_and_deep_lines_end() {
     let scratch = Scratch::new(&[]);
-    assert_eq!(judge(&scratch, &format!("{}touch a", "true && ".repeat(20_000))).files(), "a");
+    for step in ["true && ", "true; ", "true | "] {
+        assert_eq!(judge(&scratch, &format!("{}touch a", step.repeat(20_000))).files(), "a");
+    }
     for line in
         ["( ".repeat(5_000) + "ls" + &" )".repeat(5_000), "sudo ".repeat(5_000), "eval ".repeat(500) + "ls"]
     {

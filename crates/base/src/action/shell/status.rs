@@ -103,7 +103,7 @@ impl Status {
                 continue;
             }
             let is_last = index + 1 == statements.len();
-            if index == 0 || !follows_or(*statement) {
+            if index == 0 || !follows_or(&statements[..=index]) {
                 statuses[index] = Self {
                     decides,
                     exit_decides: decides || (index == 0 && self.exit_decides),
@@ -121,9 +121,18 @@ impl Status {
     }
 }
 
-fn follows_or(statement: Syntax) -> bool {
-    let earlier = std::iter::successors(statement.node.prev_sibling(), tree_sitter::Node::prev_sibling);
-    earlier.map(|node| node.kind()).find(|kind| *kind != "comment") == Some("||")
+/// Of the last of these. Asking the tree for a sibling takes as long as the list is.
+fn follows_or(statements: &[Syntax]) -> bool {
+    for pair in statements.windows(2).rev() {
+        let between = pair[0].source.get(pair[0].node.end_byte()..pair[1].node.start_byte());
+        if between.is_some_and(|text| text.contains("||")) {
+            return true;
+        }
+        if pair[0].kind() != "comment" {
+            break;
+        }
+    }
+    false
 }
 
 /// After `||`, as `exit 1` and `{ echo failed; exit 1; }` do.
