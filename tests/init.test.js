@@ -56,7 +56,7 @@ test("what is picked over RPC works at the next prompt", async (t) => {
 
   const calls = [write("package-lock.json"), write("src/api.js"), bash("git checkout -- package-lock.json")];
   const request = await pi.prompt("go", ...calls, write("src/a.js"));
-  assert.match(request.values("git_branch").join(), /master|main/);
+  assert.match(request.values("git_status").join(), /## (master|main)/);
   assert.match(request.values("git_status").at(-1), / M src\/a\.js/);
   assert.match(request.text, /CURSOR RULE.*Before you finish, run `npm test`/s);
   assert.deepEqual([box.read("work/package-lock.json"), box.read("work/src/a.js")], ["{}", "changed"]);
@@ -73,7 +73,7 @@ test("init keeps comments, and approves nothing that the clone brought", async (
   assert.match(box.read("work/.pi/pi-persist.json") + box.read("work/.pi/pi-brief.json"), /\/\/ ours.*\/\* too \*\//s);
   const pi = await box.pi();
   const request = await pi.prompt("go");
-  assert.deepEqual([request.values("git_branch").length, box.has("work/ran")], [1, false]);
+  assert.deepEqual([request.values("git_status").length, box.has("work/ran")], [1, false]);
   assert.match(pi.notices.join(), /not approved.*sets rules\.budget/s);
 });
 
@@ -89,7 +89,7 @@ test("init says when Pi's trust is missing, and needs no approval once it is the
   const box = await repository(t, { "work/.pi/settings.json": {} });
   assert.match((await box.cli("pi-brief", "init", "--yes")).stdout, /does not trust/);
   const pi = await box.pi({ args: ["--approve"] });
-  assert.equal((await pi.prompt("go")).values("git_branch").length, 1);
+  assert.equal((await pi.prompt("go")).values("git_status").length, 1);
 });
 
 test("where even text needs approval, what init wrote has it", async (t) => {

@@ -12,6 +12,9 @@ use super::verbs::items_of;
 const MANY_FILES: usize = 10_000;
 const STATUS_BYTES: usize = 1_000;
 
+/// A plain `git status` locks the index, which can make the user's own git command fail.
+const STATUS: &str = "git --no-optional-locks status --porcelain --branch";
+
 struct GitFact {
     label: &'static str,
     item: Value,
@@ -24,12 +27,17 @@ pub fn propose(inventory: &Inventory, context: &Context) -> Vec<Proposal> {
         return Vec::new();
     }
     let existing = Items::load(&mut context.reader());
-    let mut facts = vec![branch(), status(inventory)];
+    let is_large = inventory.files.len() > MANY_FILES || !inventory.unseen.is_empty();
+    let mut facts = vec![branch(), status(is_large)];
     facts.retain(|fact| !fact.is_among(&existing));
-    if facts.is_empty() {
+    if facts.is_empty() || has_both(&existing) {
         return Vec::new();
     }
     let labels: Vec<_> = facts.iter().map(|fact| fact.label).collect();
+    // The status begins with the branch, and a second command would slow each refresh.
+    if !is_large && facts.len() == 2 {
+        facts.remove(0);
+    }
     let addition = JsonAddition {
         load: |reader| drop(Items::load(reader)),
         add: Box::new(move |root, path| {
@@ -46,6 +54,10 @@ pub fn propose(inventory: &Inventory, context: &Context) -> Vec<Proposal> {
     }]
 }
 
+fn has_both(existing: &Items) -> bool {
+    existing.items.iter().flat_map(|item| item.template.commands()).any(|command| command == STATUS)
+}
+
 fn branch() -> GitFact {
     let content = "{{exec:git branch --show-current}}";
     GitFact {
@@ -55,14 +67,11 @@ fn branch() -> GitFact {
     }
 }
 
-fn status(inventory: &Inventory) -> GitFact {
-    // A plain `git status` locks the index, which can make the user's own git command fail.
-    let content = "{{exec:git --no-optional-locks status --porcelain --branch}}";
-    let is_large = inventory.files.len() > MANY_FILES || !inventory.unseen.is_empty();
+fn status(is_large: bool) -> GitFact {
     let item = json!({
         "id": "git_status",
         "channel": "trailing",
-        "content": content,
+        "content": format!("{{{{exec:{STATUS}}}}}"),
         "maxBytes": STATUS_BYTES,
         "refresh": if is_large { "prompt" } else { "write" },
     });
