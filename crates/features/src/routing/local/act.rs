@@ -204,6 +204,17 @@ fn is_chore(request: &Wording) -> bool {
     request.opens_with(SELF_EVIDENT) || (request.opens_with(RESTRUCTURING) && request.has(INTERNALS))
 }
 
+/// "Commit history viewer" names a thing by its last word, and "commit staged changes" does not.
+pub fn may_be_a_title(request: &Wording) -> bool {
+    let rest = request.object().before(PREPOSITION);
+    let ends_with_repository =
+        [TOOLING, PROSE, INTERNALS, FILLER, PATH].iter().any(|words| rest.ends_with(words));
+    request.opens_with(CHORE_OR_NOUN)
+        && rest.words.len() >= 2
+        && !rest.has_any(&[OBJECT_START, DETERMINER, FINITE_VERB, FAULT, SYMPTOM])
+        && !ends_with_repository
+}
+
 /// "Add tests for the form" and "Add that to the README", but not "Add a test mode".
 fn writes_no_code(request: &Wording) -> bool {
     let object = request.after(WRITING).before(PREPOSITION);

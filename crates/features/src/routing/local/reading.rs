@@ -69,6 +69,9 @@ impl<'a> Reading<'a> {
         if says_nothing || self.typed.iter().any(builds_something) || self.may_describe_the_product() {
             return Vec::new();
         }
+        if self.typed.iter().any(|clause| act::may_be_a_title(&clause.wording.request())) {
+            return Vec::new();
+        }
         if self.has_only(&[Act::Courtesy]) {
             return vec![Kind::Other];
         }

@@ -45,6 +45,14 @@ fn a_go_ahead_after_a_discussion_is_left_to_a_model() {
 }
 
 #[test]
+fn a_title_that_begins_like_a_chore_is_not_taken_for_one() {
+    for title in ["Commit history viewer", "Release notes generator", "Deploy status badge"] {
+        assert!(kind(title).is_none_or(|kind| kind.is_feature()), "{title}");
+    }
+    assert_eq!(kind("commit staged changes"), Some(Kind::Operations));
+}
+
+#[test]
 fn plain_requests_are_settled() {
     assert_eq!(kind("Fix the hang when the queue is empty"), Some(Kind::Bug));
     assert_eq!(kind("Audit the session handling"), Some(Kind::Review));

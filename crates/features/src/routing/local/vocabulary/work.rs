@@ -124,3 +124,5 @@ pub static SELF_EVIDENT: Phrases = phrases!(
     "commit, rebase, stash, refactor, git, gh, npm, npx, pnpm, yarn, pip, uv, cargo, pytest, ls, cd, pwd, \
      cat, curl, sudo, docker compose, python filename, node filename"
 );
+/// Each may also begin the name of a feature, as in "Release notes generator".
+pub static CHORE_OR_NOUN: Phrases = phrases!("commit, rebase, stash, merge, release, deploy, build, tag");
