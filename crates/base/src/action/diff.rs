@@ -5,7 +5,10 @@ use std::path::Path;
 use super::arguments::Arguments;
 use super::effects::{Content, Edit};
 use super::words::{Word, decode_escapes};
+use crate::files::Project;
+use crate::patterns::PathPatterns;
 
+const GIT_HEADER: &str = "diff --git ";
 const NO_FILE: &str = "/dev/null";
 
 /// A command that applies a diff.
@@ -19,6 +22,16 @@ pub struct Patching {
     /// The folder to put before each name.
     folder: String,
     is_reversed: bool,
+    program: Program,
+    /// Of `--include` and `--exclude`.
+    patterns: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Program {
+    Patch,
+    GitApply,
+    GitAm,
 }
 
 pub struct Patched {
@@ -38,7 +51,7 @@ struct FileDiff<'a> {
 
 impl Patching {
     /// `None` if it changes no file in the work tree.
-    pub fn of_git(words: &[Word]) -> Option<Self> {
+    pub fn of_git(verb: &str, words: &[Word]) -> Option<Self> {
         let arguments = Arguments::parse(words, "-p -C --directory --include --exclude --whitespace");
         let only_reports = arguments.has("--check --stat --numstat --summary") && !arguments.has("--apply");
         if only_reports || arguments.has("--cached --abort --skip --quit --continue") {
@@ -46,9 +59,13 @@ impl Patching {
         }
         let sources = arguments.operands.iter().filter(|word| word.text != "-");
         let patching = Self::new(&arguments);
+        let mut patterns: Vec<_> = arguments.values("--include").map(|word| word.text.clone()).collect();
+        patterns.extend(arguments.values("--exclude").map(|word| format!("!{}", word.text)));
         Some(Self {
             sources: sources.map(|word| (*word).clone()).collect(),
             dropped_folders: patching.dropped_folders.or(Some(1)),
+            program: if verb == "am" { Program::GitAm } else { Program::GitApply },
+            patterns,
             ..patching
         })
     }
@@ -75,10 +92,24 @@ impl Patching {
                 .map(|word| word.text.clone())
                 .unwrap_or_default(),
             is_reversed: arguments.has("-R --reverse"),
+            program: Program::Patch,
+            patterns: Vec::new(),
         }
     }
 
-    pub fn changes(&self, diff: &str) -> Vec<Patched> {
+    /// Whether the names count from the repository's root, and not from the current folder.
+    pub fn counts_from_root(&self, diff: &str) -> bool {
+        match self.program {
+            Program::Patch => false,
+            Program::GitApply => diff.lines().any(|line| line.starts_with(GIT_HEADER)),
+            Program::GitAm => true,
+        }
+    }
+
+    pub fn changes(&self, diff: &str, project: &Project) -> Vec<Patched> {
+        let patterns = PathPatterns::of_valid(&self.patterns);
+        let is_wanted =
+            |name: &&str| patterns.matches_file(&project.root.join(name), Some(&project.root), project);
         let mut files = file_diffs(diff);
         if files.is_empty() {
             files.push(FileDiff::default());
@@ -90,6 +121,9 @@ impl Patching {
             names.extend(file.bare_names.iter().map(String::as_str));
             if let Some(target) = &self.target {
                 names = vec![target];
+            }
+            if !patterns.is_empty() {
+                names.retain(is_wanted);
             }
             names.sort_unstable();
             names.dedup();
@@ -128,7 +162,7 @@ fn file_diffs(diff: &str) -> Vec<FileDiff<'_>> {
                 names: names.filter(|name| name != NO_FILE).collect(),
                 ..FileDiff::default()
             });
-        } else if let Some(both) = line.strip_prefix("diff --git ") {
+        } else if let Some(both) = line.strip_prefix(GIT_HEADER) {
             // Only this line names a binary or empty file, or one whose mode changes.
             let names = both.rfind(" b/").map(|at| file_name(&both[at + 1..]));
             files.push(FileDiff { names: names.into_iter().collect(), ..FileDiff::default() });

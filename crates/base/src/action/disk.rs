@@ -1,18 +1,18 @@
 //! Turns the paths in a command into files, with a look at the disk for globs, folders and listings.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::added::on_disk;
 use super::diff::{Patched, Patching};
 use super::effects::{Action, Content, Write};
 use super::file_use::{Copy, FileUse};
-use super::listing::{Listing, Marked, marked};
+use super::listing::{Candidate, Listing, Marked, marked};
+use super::walks::Walks;
 use super::words::Word;
-use crate::files::descent::{Entry, entries_below};
-use crate::files::{Workspace, resolve, slashed};
+use crate::files::descent::Entry;
+use crate::files::{Workspace, real_path, repository_root, resolve, slashed};
 
-/// The files and folders that are looked at for one call. Past this, a folder counts without what is in it.
-pub const MOST_ENTRIES: usize = 200_000;
 /// Of one glob that is only read.
 const MOST_READS: usize = 2_000;
 /// A line that copies or applies a file of its own writes that file shortly before.
@@ -23,7 +23,7 @@ pub struct Disk<'a> {
     pub workspace: &'a Workspace,
     pub folder: PathBuf,
     pub listings: &'a [Listing],
-    pub entries_left: &'a mut usize,
+    pub walks: &'a mut Walks,
 }
 
 impl Disk<'_> {
@@ -40,7 +40,11 @@ impl Disk<'_> {
         }
         for word in &used.trees {
             for path in self.paths(word) {
-                self.write_tree(&path, &path);
+                if path.is_symlink() && !word.text.ends_with('/') {
+                    self.action.add_write(path, &Content::Unknown, self.workspace);
+                } else {
+                    self.write_tree(&path, &path);
+                }
             }
         }
         if let Some(copy) = &used.copy {
@@ -98,7 +102,10 @@ impl Disk<'_> {
             Some(diff) if files.is_empty() => diff.to_owned(),
             _ => files.iter().map(|file| self.text_of(file)).collect(),
         };
-        for Patched { name, content } in patching.changes(&diff) {
+        if patching.counts_from_root(&diff) {
+            self.folder = repository_root(&self.folder).to_owned();
+        }
+        for Patched { name, content } in patching.changes(&diff, &self.workspace.project) {
             self.write(&Word::known(name), &content);
         }
     }
@@ -136,20 +143,11 @@ impl Disk<'_> {
         }
     }
 
-    /// The file or folder itself, and then all that is below it.
-    fn entries(&mut self, root: &Path) -> Vec<Entry> {
-        if self.action.is_recorded || *self.entries_left == 0 || !root.exists() {
-            return Vec::new();
+    fn entries(&mut self, root: &Path) -> Rc<[Entry]> {
+        if self.action.is_recorded || self.walks.uses_left() == 0 || !root.exists() {
+            return Rc::default();
         }
-        let path = self.action.names(root.to_owned(), self.workspace).pop().unwrap_or_default();
-        let mut entries = Vec::new();
-        let is_folder = path.is_dir();
-        if is_folder {
-            entries = entries_below(&path, &self.workspace.project, *self.entries_left);
-        }
-        entries.insert(0, Entry { path, is_folder, is_foreign: false });
-        *self.entries_left = self.entries_left.saturating_sub(entries.len());
-        entries
+        self.walks.entries(real_path(root), &self.workspace.project)
     }
 
     fn paths(&mut self, word: &Word) -> Vec<PathBuf> {
@@ -158,8 +156,8 @@ impl Disk<'_> {
 
     fn paths_in(&mut self, word: &Word, folder: &Path) -> Vec<PathBuf> {
         let Some(Marked { before, number, after }) = marked(&word.text) else {
-            let paths = self.expand(word, folder, MOST_READS.max(*self.entries_left));
-            *self.entries_left = self.entries_left.saturating_sub(paths.len());
+            let paths = self.expand(word, folder, MOST_READS.max(self.walks.uses_left()));
+            self.walks.count_uses(paths.len());
             return paths;
         };
         let names = self.listed(number);
@@ -168,26 +166,28 @@ impl Disk<'_> {
 
     /// The names that the listing's command would give.
     fn listed(&mut self, number: usize) -> Vec<String> {
-        let Some(listing) = self.listings.get(number).filter(|_| *self.entries_left > 0) else {
+        let Some(listing) = self.listings.get(number).filter(|_| self.walks.uses_left() > 0) else {
             return Vec::new();
         };
-        *self.entries_left -= 1;
+        self.walks.count_uses(1);
         // Its roots can only be earlier listings.
         let all = self.listings;
         self.listings = &all[..number];
-        let mut names = Vec::new();
+        let mut candidates = Vec::new();
+        if listing.roots.is_empty() {
+            candidates = Candidate::all_of("", &self.entries(&listing.folder));
+        }
         for word in &listing.roots {
             for root in self.paths_in(word, &listing.folder) {
                 let mut typed = word.text.clone();
                 if word.is_glob || marked(&typed).is_some() {
                     typed = slashed(root.strip_prefix(&listing.folder).unwrap_or(&root));
                 }
-                let entries = self.entries(&root);
-                names.extend(listing.select(&typed, entries, &self.workspace.project));
+                candidates.extend(Candidate::all_of(&typed, &self.entries(&root)));
             }
         }
         self.listings = all;
-        names
+        listing.select(candidates, &self.workspace.project)
     }
 
     fn expand(&self, word: &Word, folder: &Path, most: usize) -> Vec<PathBuf> {

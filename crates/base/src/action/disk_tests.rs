@@ -70,6 +70,10 @@ fn the_files_that_find_picks() {
         "find src -type f | while IFS= read -r file; do echo >> \"$file\"; done",
         "while read file; do rm $file; done < <(find gen -type f)",
         "for file in $(find . -name '*.ts' -mmin -60); do rm $file; done",
+        r#"find . -name '*.ts' -exec sh -c 'rm "$1"' _ {} \;"#,
+        r#"find gen -type f -exec sh -c 'for file; do rm "$file"; done' sh {} +"#,
+        "find . -type l -delete",
+        "find . -name '*.a' -delete; find . -name '*.log' -delete",
     ] {
         assert_foreseen(COMMIT, line);
     }
@@ -85,6 +89,14 @@ fn the_files_that_a_search_names() {
         "find . -name '*.ts' | xargs grep -lF 'd()' | xargs rm",
         "git grep -l old -- '*.ts' ':!src' | xargs rm",
         "git ls-files 'src/*.ts' | xargs rm",
+        "git grep -l old -- '*.ts' | grep -v '^gen/' | xargs rm",
+        "grep -rl old | grep '^gen/' | xargs rm",
+        "git ls-files gen | xargs rm",
+        "git ls-files --others --exclude-standard | xargs rm",
+        "git ls-files -m gen | xargs -r rm",
+        "git diff --name-only gen | xargs -r grep -l old | xargs -r rm",
+        "cd src && git grep -l old -- ../gen | xargs rm",
+        "grep -rlE 'import { x }' . | xargs -r rm",
     ] {
         assert_foreseen(COMMIT, line);
     }
@@ -96,6 +108,9 @@ fn the_files_that_git_clean_removes() {
         assert_foreseen(COMMIT, &format!("git clean {options}"));
     }
     assert_foreseen(COMMIT, "git -C gen clean -fdx");
+    assert_foreseen(COMMIT, "cd src; git clean -f :/");
+    assert_foreseen(COMMIT, "cd src; git clean -f ../new");
+    assert_foreseen(&format!("{COMMIT} && git update-index --split-index"), "git clean -fd");
     assert_foreseen(&format!("{COMMIT} && git update-index --index-version 4"), "git clean -fd");
     assert_foreseen(&format!("INIT=--object-format=sha256; {COMMIT}"), "git clean -fd");
 }
@@ -110,6 +125,8 @@ fn the_files_that_a_diff_changes() {
         "cat fix.diff | git apply -",
         "git apply -p2 --directory gen < fix.diff",
         "patch -p1 < fix.diff",
+        "git apply --exclude='gen/*' fix.diff",
+        &format!("cd gen && git apply <<'EOF'\ndiff --git a/gen/api.ts b/gen/api.ts\n{DIFF}EOF"),
         "patch -p1 --dry-run -i fix.diff",
         "patch src/main.ts fix.diff",
         &format!("git apply <<'EOF'\n{renaming}EOF"),

@@ -9,8 +9,9 @@ use super::words::Word;
 
 const READERS: &str = "cat tac nl less more bat wc od xxd hexdump strings diff cmp comm paste base64 md5sum \
                        sha1sum sha256sum shasum uniq source .";
-pub const SEARCH_VALUED: &str =
-    "-e -f -A -B -C -m -g -t -T --regexp --file --include --exclude --exclude-dir --glob --type --max-count";
+pub const SEARCH_VALUED: &str = "-e -f -A -B -C -d -g -j -m -t -T --regexp --file --include --exclude --exclude-dir \
+                                 --glob --iglob --type --type-not --max-count --max-depth --max-filesize --sort \
+                                 --sortr --threads --context --after-context --before-context";
 pub const SED_VALUED: &str = "-e -f --expression --file";
 pub const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace";
 
@@ -122,7 +123,7 @@ fn of_git(words: &[Word]) -> FileUse {
     let Some((verb, words)) = rest.split_first() else { return FileUse::default() };
     let used = match verb.text.as_str() {
         "rm" | "mv" => file_use(&verb.text, words),
-        "apply" | "am" => FileUse { patching: Patching::of_git(words), ..FileUse::default() },
+        "apply" | "am" => FileUse { patching: Patching::of_git(&verb.text, words), ..FileUse::default() },
         "restore" => {
             FileUse { trees: owned(&Arguments::parse(words, "-s --source").operands), ..FileUse::default() }
         }

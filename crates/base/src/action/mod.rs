@@ -18,6 +18,7 @@ mod sed;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod walks;
 mod words;
 mod wrappers;
 

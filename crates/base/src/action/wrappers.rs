@@ -13,6 +13,8 @@ pub struct Wrapped {
 pub enum Run {
     Words(Vec<Word>),
     Line(String),
+    /// As for `sh -c`, with the words that follow the line.
+    Script(String, Vec<Word>),
 }
 
 struct Wrapper {
@@ -160,7 +162,7 @@ impl Wrapper {
 fn of_shell(arguments: &[Word], input: Option<&str>) -> Option<Run> {
     let (options, rest) = Arguments::leading(arguments, "-o -O");
     match rest.first() {
-        Some(line) if options.has("-c") => Some(Run::Line(line.text.clone())),
+        Some(line) if options.has("-c") => Some(Run::Script(line.text.clone(), rest[1..].to_vec())),
         Some(_) => Some(Run::Words(rest.to_vec())),
         None => input.map(|script| Run::Line(script.to_owned())),
     }

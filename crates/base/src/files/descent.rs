@@ -10,6 +10,7 @@ use super::tree::Folder;
 /// Below each folder that is not the project's own, such as `node_modules` or a build's output.
 const MOST_OF_A_FOREIGN_FOLDER: usize = 2_000;
 
+#[derive(Clone)]
 pub struct Entry {
     pub path: PathBuf,
     pub is_folder: bool,

@@ -10,6 +10,11 @@ pub fn is_root(folder: &Path) -> bool {
     marker.is_file() || marker.join("HEAD").exists()
 }
 
+/// Of the repository that holds the folder. Outside one, the folder itself.
+pub fn root_above(folder: &Path) -> &Path {
+    folder.ancestors().find(|folder| is_root(folder)).unwrap_or(folder)
+}
+
 /// Whether the repository at `root` lists `folder` as one of its submodules.
 pub fn is_submodule(root: &Path, folder: &Path) -> bool {
     config_values(&root.join(".gitmodules"), "path").iter().any(|path| root.join(path) == folder)

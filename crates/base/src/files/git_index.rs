@@ -12,18 +12,31 @@ const HAS_MORE_FLAGS: u8 = 0x40;
 /// From this version on, a name is stored as its difference from the one before.
 const COMPRESSED: u32 = 4;
 
-/// The whole paths of the files that the repository at `root` tracks. `None` if its index cannot be read.
-pub fn tracked_files(root: &Path) -> Option<BTreeSet<PathBuf>> {
-    let file = git::git_dir(root).join("index");
-    let bytes = if file.is_file() { fs::read(file).ok()? } else { return None };
+/// The whole paths of the files that the repository at `root` tracks, as far as its index can be read.
+pub fn tracked_files(root: &Path) -> BTreeSet<PathBuf> {
     let format = git::config_values(&git::common_dir(root).join("config"), "objectFormat");
     let hash_bytes = if format.iter().any(|name| name == "sha256") { 32 } else { 20 };
+    let mut files = BTreeSet::new();
+    for entry in fs::read_dir(git::git_dir(root)).into_iter().flatten().flatten() {
+        // A split index has most of its names in a second file.
+        let is_index =
+            entry.file_name() == "index" || entry.file_name().to_string_lossy().starts_with("sharedindex.");
+        if is_index && entry.path().is_file() {
+            let names = fs::read(entry.path()).ok().and_then(|bytes| names_in(&bytes, hash_bytes));
+            files.extend(
+                names.into_iter().flatten().filter(|name| !name.is_empty()).map(|name| root.join(name)),
+            );
+        }
+    }
+    files
+}
 
+fn names_in(bytes: &[u8], hash_bytes: usize) -> Option<Vec<String>> {
     let number_at = |at: usize| Some(u32::from_be_bytes(*bytes.get(at..)?.first_chunk()?));
     let (version, count) = (number_at(4)?, number_at(8)?);
     let mut rest = bytes.strip_prefix(b"DIRC")?.get(8..)?;
     let mut name = Vec::new();
-    let mut files = BTreeSet::new();
+    let mut names = Vec::new();
     for _ in 0..count {
         let flags_at = STAT_BYTES + hash_bytes;
         let name_at = flags_at + if rest.get(flags_at)? & HAS_MORE_FLAGS == 0 { 2 } else { 4 };
@@ -34,9 +47,9 @@ pub fn tracked_files(root: &Path) -> Option<BTreeSet<PathBuf>> {
         name.extend(&rest[..length]);
         let padding = if version == COMPRESSED { 1 } else { 8 - (name_at + length) % 8 };
         rest = rest.get(length + padding..)?;
-        files.insert(root.join(&*String::from_utf8_lossy(&name)));
+        names.push(String::from_utf8_lossy(&name).into_owned());
     }
-    Some(files)
+    Some(names)
 }
 
 /// Seven bits to a byte, whose top bit says that another follows.

@@ -38,7 +38,7 @@ pub use causes::plain_cause;
 pub use cst::{append_object, list_property, objects_where, set_path, set_property};
 pub use edit::Editor;
 pub use findings::{AllowWith, Findings, REFUSED};
-pub use git::is_root as is_repository;
+pub use git::{is_root as is_repository, root_above as repository_root};
 pub use git_index::tracked_files;
 pub use lines::{append_line, private_file, read_lines};
 pub use links::may_be_secret;

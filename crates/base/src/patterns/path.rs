@@ -69,6 +69,16 @@ impl PathPatterns {
         Ok(())
     }
 
+    /// A malformed pattern is left out.
+    pub fn of_valid(typed: &[String]) -> Self {
+        let mut patterns = Self::default();
+        for pattern in typed {
+            let _ = patterns.add(pattern, TrailingStars::Kept);
+        }
+        patterns.complete();
+        patterns
+    }
+
     pub fn is_empty(&self) -> bool {
         self.globs.is_empty()
     }

@@ -40,6 +40,7 @@ enum Expression {
     Name(Glob),
     Path(Glob),
     Folder,
+    Link,
     Empty,
     Prune,
     Goal,
@@ -79,8 +80,11 @@ impl Find {
     pub fn listing(words: &[Word], goal: Goal, folder: &Path) -> Listing {
         let options = words.iter().take_while(|word| is_among(&word.text, "-H -L -P -E")).count();
         let is_root = |word: &&Word| !word.text.starts_with('-') && !is_among(&word.text, "( !");
-        let roots: Vec<_> = words[options..].iter().take_while(is_root).cloned().collect();
+        let mut roots: Vec<_> = words[options..].iter().take_while(is_root).cloned().collect();
         let words = &words[options + roots.len()..];
+        if roots.is_empty() {
+            roots.push(Word::known("."));
+        }
         let mut parser =
             Parser { words, goal, runs_seen: 0, has_action: false, least_depth: 0, most_depth: usize::MAX };
         let mut expression = if words.len() > MOST_WORDS { Expression::Goal } else { parser.alternatives() };
@@ -128,6 +132,7 @@ impl Expression {
             }
             Self::Path(glob) => glob.matches(&file.name),
             Self::Folder => file.entry.is_folder.into(),
+            Self::Link => file.entry.path.is_symlink().into(),
             Self::Empty => is_empty(file).into(),
             Self::Prune => {
                 outcome.is_pruned |= reached == Truth::Yes;
@@ -228,6 +233,8 @@ impl<'a> Parser<'a> {
                 Glob::new(test, value).map(Expression::Path)
             }
             ("-type", "d") => Some(Expression::Folder),
+            ("-type", "l") => Some(Expression::Link),
+            ("-type", "p" | "s" | "b" | "c") => Some(Expression::Fixed(Truth::No)),
             ("-type", "f") => Some(Expression::Not(Box::new(Expression::Folder))),
             ("-mindepth", depth) => {
                 self.least_depth = depth.parse().ok()?;

@@ -3,6 +3,7 @@
 
 mod clean;
 mod find;
+mod narrowing;
 mod search;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +17,6 @@ use super::file_use::GIT_VALUED;
 use super::words::Word;
 use crate::files::descent::Entry;
 use crate::files::{Project, resolve, slashed};
-use crate::patterns::{PathPatterns, TrailingStars};
 
 /// From Unicode's private use area, with the listing's number between them.
 const MARKER_START: char = '\u{E0A5}';
@@ -26,6 +26,7 @@ const MARKER_END: char = '\u{E0A6}';
 pub struct Listing {
     /// The one in which its command runs.
     pub folder: PathBuf,
+    /// With none it looks in its folder, and prints names without `./`.
     pub roots: Vec<Word>,
     pub selection: Selection,
     /// Of each `grep` that the names have gone through.
@@ -45,6 +46,8 @@ pub struct Candidate {
     pub name: String,
     /// Below its root, which is 0.
     pub depth: usize,
+    /// Git ignores it, though not the root that the command names.
+    pub is_ignored: bool,
 }
 
 /// A word that has a marker in it, such as `$file.bak`.
@@ -55,10 +58,7 @@ pub struct Marked<'a> {
 }
 
 impl Listing {
-    pub fn new(folder: &Path, mut roots: Vec<Word>, selection: Selection) -> Self {
-        if roots.is_empty() {
-            roots.push(Word::known("."));
-        }
+    pub fn new(folder: &Path, roots: Vec<Word>, selection: Selection) -> Self {
         Self { folder: folder.to_owned(), roots, selection, filters: Vec::new() }
     }
 
@@ -85,29 +85,38 @@ impl Listing {
         }
     }
 
-    /// The names that it gives for one root, spelt as `typed`. `entries` begins with that root.
-    pub fn select(&self, typed: &str, entries: Vec<Entry>, project: &Project) -> Vec<String> {
-        let Some(root) = entries.first().map(|entry| entry.path.clone()) else { return Vec::new() };
-        let mut candidates = Vec::new();
-        for entry in entries {
-            let below = entry.path.strip_prefix(&root).unwrap_or(&entry.path);
-            let depth = below.iter().count();
-            let name = match depth {
-                0 => typed.to_owned(),
-                _ => format!("{}/{}", typed.trim_end_matches('/'), slashed(below)),
-            };
-            candidates.push(Candidate { entry, name, depth });
-        }
+    /// The names that it gives.
+    pub fn select(&self, mut candidates: Vec<Candidate>, project: &Project) -> Vec<String> {
         match &self.selection {
             Selection::Find(find) => find.keep_found(&mut candidates),
-            Selection::Search(search) => search.keep_found(&mut candidates, &self.folder, project),
-            Selection::Clean(clean) => clean.keep_removed(&mut candidates, &self.folder, project),
+            Selection::Search(search) => search.keep_found(&mut candidates, project),
+            Selection::Clean(clean) => clean.keep_removed(&mut candidates, project),
         }
         let mut names: Vec<_> = candidates.into_iter().map(|candidate| candidate.name).collect();
         for filter in &self.filters {
             filter.keep_passing(&mut names);
         }
         names
+    }
+}
+
+impl Candidate {
+    /// `entries` begins with a root, which the command spells as `typed`.
+    pub fn all_of(typed: &str, entries: &[Entry]) -> Vec<Self> {
+        let Some(root) = entries.first() else { return Vec::new() };
+        let mut candidates = Vec::new();
+        for entry in entries {
+            let below = entry.path.strip_prefix(&root.path).unwrap_or(&entry.path);
+            let depth = below.iter().count();
+            let name = match (typed, depth) {
+                (_, 0) => typed.to_owned(),
+                ("", _) => slashed(below),
+                _ => format!("{}/{}", typed.trim_end_matches('/'), slashed(below)),
+            };
+            let is_ignored = entry.is_foreign && !root.is_foreign;
+            candidates.push(Self { entry: entry.clone(), name, depth, is_ignored });
+        }
+        candidates
     }
 }
 
@@ -122,16 +131,6 @@ fn git_verb<'a>(name: &str, words: &'a [Word], folder: &Path) -> Option<GitCall<
     let (verb, words) = rest.split_first().filter(|_| name == "git")?;
     let folder = options.values("-C").fold(folder.to_owned(), |folder, step| resolve(&folder, &step.text));
     Some(GitCall { verb: &verb.text, words, folder })
-}
-
-/// A malformed pattern is left out.
-fn path_patterns(typed: &[String]) -> PathPatterns {
-    let mut patterns = PathPatterns::default();
-    for pattern in typed {
-        let _ = patterns.add(pattern, TrailingStars::Kept);
-    }
-    patterns.complete();
-    patterns
 }
 
 pub fn marker(number: usize) -> String {

@@ -6,11 +6,12 @@ use std::path::Path;
 use ignore::types::TypesBuilder;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Candidate, Listing, Selection, path_patterns};
+use super::narrowing::{Narrowing, Pathspecs};
+use super::{Candidate, Listing, Selection};
 use crate::action::arguments::{Arguments, is_among};
 use crate::action::file_use::SEARCH_VALUED;
 use crate::action::words::Word;
-use crate::files::Project;
+use crate::files::{Project, real_path, tracked_files};
 
 /// A larger file counts as a match, unread.
 const MOST_BYTES_SEARCHED: u64 = 8 << 20;
@@ -20,11 +21,18 @@ const SWAPPED_IN_BASIC: &str = "(){}|+?";
 #[derive(Clone)]
 pub struct Search {
     text: Option<TextFilter>,
-    /// As in a rule's `paths`.
-    paths: Vec<String>,
+    narrowing: Narrowing,
     /// Ripgrep's names for kinds of file.
     types: Vec<String>,
     skips_ignored: bool,
+    /// Of git's commands.
+    tracking: Option<Tracking>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tracking {
+    Tracked,
+    Untracked,
 }
 
 /// What a `grep` looks for.
@@ -36,46 +44,73 @@ pub struct TextFilter {
 }
 
 impl Search {
-    /// `None` if the command prints anything but names.
+    /// `None` if the command prints anything but names, or if the disk does not tell which.
     pub(super) fn listing(program: &str, words: &[Word], folder: &Path) -> Option<Listing> {
+        if program == "git ls-files" {
+            return Self::of_index(words, folder);
+        }
         let arguments = Arguments::parse(words, SEARCH_VALUED);
-        let lists_all = program == "git ls-files" || arguments.has("--files");
+        let lists_all = arguments.has("--files");
         if !lists_all && !arguments.has("-l --files-with-matches --name-only") {
             return None;
         }
         let has_pattern_operand = !lists_all && !arguments.has("-e -f --regexp --file");
-        let operands = arguments.operands.iter().skip(usize::from(has_pattern_operand));
-        let mut roots: Vec<Word> = operands.map(|word| (*word).clone()).collect();
-
-        let mut paths: Vec<_> =
-            arguments.values("-g --glob --include").map(|word| word.text.clone()).collect();
-        paths.extend(arguments.values("--exclude --exclude-dir").map(|word| format!("!{}", word.text)));
-        if program.starts_with("git") {
-            paths.extend(roots.drain(..).map(|word| from_pathspec(&word.text)));
-        }
+        let operands = arguments.operands.get(usize::from(has_pattern_operand)..)?;
         // A file is named if any line lacks the text.
         let text = TextFilter::of(program, words).filter(|text| !lists_all && !text.is_inverted);
+        if program == "git grep" {
+            let Pathspecs { narrowing, roots } = Pathspecs::new(operands, folder);
+            let skips_ignored = arguments.has("--untracked");
+            let tracking = (!skips_ignored).then_some(Tracking::Tracked);
+            let search = Self { text, narrowing, types: Vec::new(), skips_ignored, tracking };
+            return Some(Listing::new(folder, roots, Selection::Search(search)));
+        }
+
+        let is_grep = is_among(program, "grep egrep fgrep");
+        if is_grep && operands.is_empty() && !arguments.has("-r -R --recursive") {
+            return None;
+        }
+        let mut patterns: Vec<_> =
+            arguments.values("-g --glob --iglob --include").map(|word| word.text.clone()).collect();
+        patterns.extend(arguments.values("--exclude --exclude-dir").map(|word| format!("!{}", word.text)));
         let search = Self {
             text,
-            paths,
+            narrowing: Narrowing { patterns, base: folder.to_owned() },
             types: arguments.values("-t --type").map(|word| word.text.clone()).collect(),
-            skips_ignored: !is_among(program, "grep egrep fgrep") && !arguments.has("-u --no-ignore"),
+            skips_ignored: !is_grep && !arguments.has("-u --no-ignore"),
+            tracking: None,
         };
+        let roots = operands.iter().map(|word| (*word).clone()).collect();
         Some(Listing::new(folder, roots, Selection::Search(search)))
     }
 
-    pub(super) fn keep_found(&self, candidates: &mut Vec<Candidate>, folder: &Path, project: &Project) {
+    fn of_index(words: &[Word], folder: &Path) -> Option<Listing> {
+        let arguments = Arguments::parse(words, "");
+        let is_plain = |name| is_among(name, "-z -c -o --cached --others --exclude-standard");
+        if !arguments.names().all(is_plain) {
+            return None;
+        }
+        let tracking = match (arguments.has("-c --cached"), arguments.has("-o --others")) {
+            (true, true) => None,
+            (false, true) => Some(Tracking::Untracked),
+            (_, false) => Some(Tracking::Tracked),
+        };
+        let skips_ignored = tracking != Some(Tracking::Tracked) && arguments.has("--exclude-standard");
+        let Pathspecs { narrowing, roots } = Pathspecs::new(&arguments.operands, folder);
+        let search = Self { text: None, narrowing, types: Vec::new(), skips_ignored, tracking };
+        Some(Listing::new(folder, roots, Selection::Search(search)))
+    }
+
+    pub(super) fn keep_found(&self, candidates: &mut Vec<Candidate>, project: &Project) {
         candidates.retain(|it| !it.entry.is_folder);
         if self.skips_ignored {
-            candidates.retain(|it| !it.entry.is_foreign);
+            candidates.retain(|it| !it.is_ignored);
         }
-        let paths = path_patterns(&self.paths);
-        if !paths.is_empty() {
-            let is_outside = |path: &Path| !path.starts_with(folder);
-            candidates.retain(|it| {
-                is_outside(&it.entry.path) || paths.matches_file(&it.entry.path, Some(folder), project)
-            });
+        if let Some(tracking) = self.tracking {
+            let tracked = tracked_files(&real_path(&self.narrowing.base));
+            candidates.retain(|it| tracked.contains(&it.entry.path) == (tracking == Tracking::Tracked));
         }
+        self.narrowing.keep_matching(candidates, project);
         let mut types = TypesBuilder::new();
         types.add_defaults();
         for name in &self.types {
@@ -88,17 +123,6 @@ impl Search {
             candidates.retain(|it| may_hold(&it.entry.path, &regex));
         }
     }
-}
-
-/// In git's patterns, `*` also stands for folders.
-pub(super) fn from_pathspec(typed: &str) -> String {
-    let excluded = [":!", ":^", ":(exclude)"].iter().find_map(|start| typed.strip_prefix(start));
-    let pattern = match excluded.unwrap_or(typed).trim_start_matches("./") {
-        "" | "." => "*".to_owned(),
-        path if path.starts_with('*') || path.contains("**") => path.to_owned(),
-        path => format!("/{}", path.replacen("/*", "/**/*", 1)),
-    };
-    if excluded.is_some() { format!("!{pattern}") } else { pattern }
 }
 
 fn may_hold(file: &Path, regex: &Regex) -> bool {
@@ -143,7 +167,11 @@ impl TextFilter {
     }
 
     fn regex(&self) -> Option<Regex> {
-        RegexBuilder::new(&self.pattern).case_insensitive(self.ignores_case).multi_line(true).build().ok()
+        let build = |pattern: &str| {
+            RegexBuilder::new(pattern).case_insensitive(self.ignores_case).multi_line(true).build()
+        };
+        // To grep, a brace that begins no count is plain text.
+        build(&self.pattern).or_else(|_| build(&self.pattern.replace('{', r"\{"))).ok()
     }
 }
 

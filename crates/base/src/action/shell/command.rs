@@ -97,6 +97,10 @@ impl Walker<'_> {
                 walker.deeper(|walker| match run {
                     Run::Words(words) => walker.run(&words, input.clone(), &mut own_state),
                     Run::Line(line) => walker.line(&line, &mut own_state),
+                    Run::Script(line, parameters) => {
+                        own_state.set_parameters(&parameters);
+                        walker.line(&line, &mut own_state)
+                    }
                 })
             });
         }

@@ -7,6 +7,7 @@ use tree_sitter::Parser;
 use super::heredoc;
 use super::status::Status;
 use super::walker::{ShellState, Stream, Syntax, Walker};
+use crate::action::words::Word;
 
 /// A longer value is treated as unknown, since `a=$a$a` doubles it each time.
 const LONGEST_VALUE: usize = 1 << 16;
@@ -181,6 +182,11 @@ impl Walker<'_> {
         self.may_change_something |= !variable.text().starts_with(char::is_lowercase);
         let mut values = self.words(&syntax.fields("value"), state);
         values.retain(|value| !value.has_unknown_part);
+        if syntax.field("value").is_none() {
+            values.extend(
+                state.variables.get("@").into_iter().flat_map(|all| all.split_whitespace()).map(Word::known),
+            );
+        }
         if values.is_empty() {
             state.variables.remove(variable.text());
             self.with_status(Status::HIDDEN, |walker| walker.statement(body, &[], None, state));

@@ -7,9 +7,10 @@ use tree_sitter::Node;
 
 use super::heredoc::Heredoc;
 use super::status::{Options, Status};
-use crate::action::disk::{Disk, MOST_ENTRIES};
+use crate::action::disk::Disk;
 use crate::action::effects::Action;
 use crate::action::listing::{Listing, marker};
+use crate::action::walks::Walks;
 use crate::action::words::Word;
 use crate::files::Workspace;
 
@@ -28,7 +29,7 @@ pub struct Walker<'a> {
     pub statements_seen: usize,
     pub heredocs: Vec<Heredoc>,
     pub listings: Vec<Listing>,
-    entries_left: usize,
+    walks: Walks,
     /// Of the statement at hand.
     pub status: Status,
     depth: usize,
@@ -47,6 +48,15 @@ pub struct ShellState {
 impl ShellState {
     pub fn new(folder: PathBuf) -> Self {
         Self { folder, earlier_folders: Vec::new(), variables: HashMap::new(), options: Options::default() }
+    }
+
+    /// `$0`, `$1` and so on.
+    pub fn set_parameters(&mut self, words: &[Word]) {
+        for (number, word) in words.iter().enumerate().filter(|(_, word)| !word.has_unknown_part) {
+            self.variables.insert(number.to_string(), word.text.clone());
+        }
+        let all: Vec<_> = words.iter().skip(1).map(|word| word.text.as_str()).collect();
+        self.variables.insert("@".to_owned(), all.join(" "));
     }
 }
 
@@ -94,7 +104,7 @@ impl<'a> Walker<'a> {
             statements_seen: 0,
             heredocs: Vec::new(),
             listings: Vec::new(),
-            entries_left: MOST_ENTRIES,
+            walks: Walks::default(),
             status: Status::WHOLE_LINE,
             depth: 0,
         }
@@ -106,7 +116,7 @@ impl<'a> Walker<'a> {
             workspace: self.workspace,
             folder: state.folder.clone(),
             listings: &self.listings,
-            entries_left: &mut self.entries_left,
+            walks: &mut self.walks,
         }
     }
 
