@@ -1,5 +1,5 @@
 // Finds and starts the program. This folder is CommonJS, which Node loads fastest.
-const { accessSync, constants } = require("node:fs");
+const { spawnSync } = require("node:child_process");
 const { join } = require("node:path");
 
 /** @param {string} platform */
@@ -9,20 +9,11 @@ const exe = process.platform === "win32" ? ".exe" : "";
 
 /** @param {string[]} leading Arguments to put before the user's. */
 function launch(...leading) {
-  const program = `${nativeDir}pi-brief${exe}`;
+  // `process.execve` would be quicker, but aborts without advice if the program is damaged.
   const words = [...leading, ...process.argv.slice(2)];
-  try {
-    // Node aborts if it fails to become the program.
-    accessSync(program, constants.X_OK);
-    if (process.platform !== "win32") process.execve?.(program, [program, ...words]);
-    const { status, error } = require("node:child_process").spawnSync(program, words, { stdio: "inherit" });
-    if (error) throw error;
-    process.exitCode = status ?? 1;
-  } catch (error) {
-    const { message } = /** @type {Error} */ (error);
-    console.error(`error: ${message}. ${require("./advice.cjs").advice(message)}`);
-    process.exitCode = 1;
-  }
+  const { status, error } = spawnSync(`${nativeDir}pi-brief${exe}`, words, { stdio: "inherit" });
+  if (error) console.error(`error: ${error.message}. ${require("./advice.cjs").advice(error.message)}`);
+  process.exitCode = status ?? 1;
 }
 
 module.exports = { exe, launch, nativeDir, nativeDirOf };
