@@ -409,7 +409,11 @@ test("the model cannot switch rules off in the user's settings, and the user can
   assert.equal(count(pi.notices.join("\n"), "they stay on"), 1);
   assert.match(await pi.command("/brief rules"), /generated/);
 
-  box.write({ "agent/pi-brief.json": { ...off, version: 1 } });
+  await pi.command("/brief suggester off");
+  await pi.prompt("still", write("gen/a"));
+  assert.ok(!box.has("work/gen/a"));
+
+  await pi.send("new_session");
   await pi.prompt("now", write("gen/a"));
   assert.ok(box.has("work/gen/a"));
 });
@@ -424,4 +428,18 @@ test("/brief shows a check whose text the model has from a refusal", async (t) =
     .texts.find((it) => it.title === "generated");
   assert.deepEqual([text, status, place.kind, reason], ["%generated", "delivered", "toolResult", "write of gen/a"]);
   assert.doesNotMatch(pi.notices.join("\n"), /removed it/);
+});
+
+test("the lists say what a check looks at, and a rule that can never be sent is announced", async (t) => {
+  const files = { ...GENERATED, ...project("types", ANY), ...project("parked", "alwaysApply: false") };
+  const { box, pi } = await begin(t, files);
+  const printed = async (...words) => Object.values(await box.cli("pi-brief", "rules", ...words)).join("\n");
+  assert.match(await printed("src/a.ts"), /types .* checks writes to src\/a\.ts/);
+  assert.match(await printed("types"), /^1 rule;/m);
+  assert.match(await printed("test", "--path", "src/a.ts"), /Add --content .*: types\./);
+  assert.match(await printed("test", "--command", "cat gen/a"), /only a write is stopped/);
+  assert.match(await printed("test", "src/a.ts"), /needs an option before it/);
+  await pi.prompt("one");
+  await pi.prompt("two");
+  assert.equal(count(pi.notices.join("\n"), "never sent, for lack of a trigger or description: parked"), 1);
 });

@@ -13,7 +13,7 @@ pub fn claim_thread() {
     IS_EVENT_LOOP.set(true);
 }
 
-/// Goes on at once on any other thread.
+/// Goes on at once on any other thread. It wakes nothing, so await it directly, and not in a set of futures.
 pub async fn leave() {
     poll_fn(|_| if IS_EVENT_LOOP.get() { Poll::Pending } else { Poll::Ready(()) }).await;
 }

@@ -47,6 +47,10 @@ fn reworded(error: &clap::Error) -> Option<String> {
         ErrorKind::MissingRequiredArgument => {
             format!("give {}", arguments.iter().map(|it| wanted(it)).collect::<Vec<_>>().join(" and "))
         }
+        // The command takes its values only after options, and one of those is required.
+        ErrorKind::UnknownArgument if context(ContextKind::Usage).concat().contains("<--") => {
+            format!("\"{}\" needs an option before it, or quotes around the whole value", arguments[0])
+        }
         ErrorKind::UnknownArgument => format!("\"{}\" is one word too many; leave it out", arguments[0]),
         ErrorKind::TooManyValues => format!("{argument} takes no value; leave out \"{value}\""),
         ErrorKind::ArgumentConflict => match context(ContextKind::PriorArg).first().map(|it| bare_name(it)) {

@@ -30,13 +30,13 @@ pub fn propose(inventory: &Inventory, context: &Context) -> Vec<Proposal> {
     let is_large = inventory.files.len() > MANY_FILES || !inventory.unseen.is_empty();
     let mut facts = vec![branch(), status(is_large)];
     facts.retain(|fact| !fact.is_among(&existing));
-    if facts.is_empty() || has_both(&existing) {
+    if facts.is_empty() || has_own_status(&existing) {
         return Vec::new();
     }
     let labels: Vec<_> = facts.iter().map(|fact| fact.label).collect();
     // The status begins with the branch, and a second command would slow each refresh.
-    if !is_large && facts.len() == 2 {
-        facts.remove(0);
+    if !is_large && labels.contains(&"status") {
+        facts.retain(|fact| fact.label != "branch");
     }
     let addition = JsonAddition {
         load: |reader| drop(Items::load(reader)),
@@ -54,7 +54,8 @@ pub fn propose(inventory: &Inventory, context: &Context) -> Vec<Proposal> {
     }]
 }
 
-fn has_both(existing: &Items) -> bool {
+/// That one names the branch too.
+fn has_own_status(existing: &Items) -> bool {
     existing.items.iter().flat_map(|item| item.template.commands()).any(|command| command == STATUS)
 }
 

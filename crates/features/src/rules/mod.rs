@@ -54,9 +54,10 @@ use base::{Context, Memory};
 
 use base::judgement::Judgement;
 use base::pack::{Pack, Packer, Spot};
+use formats::Activation;
 use live::Live;
 use options::{NAME, Options, SECTION};
-use rule::Home;
+use rule::{Home, Rule};
 use rulebook::Rulebook;
 use set::TextKind;
 use state::State;
@@ -203,6 +204,13 @@ impl Rules {
         });
         context.notices.condition(Level::Info, "project rules", loaded);
 
+        // Other agents' formats mean by this that the user attaches the rule.
+        let is_idle = |rule: &&Arc<Rule>| {
+            rule.header.activation == Activation::Manual && rule.format.name == formats::OWN.name
+        };
+        let idle: Vec<_> = self.book.layers.rules().filter(is_idle).map(|rule| rule.name.as_str()).collect();
+        let text = format!("never sent, for lack of a trigger or description: {}", idle.join(", "));
+        context.notices.condition(Level::Info, "idle rules", (!idle.is_empty()).then_some(text));
         let replaced = &self.book.loaded.replaced;
         let text = (!replaced.is_empty())
             .then(|| format!("this project replaces rules of your own: {}", replaced.join(", ")));

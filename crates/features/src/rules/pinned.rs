@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use base::files::{Scope, Source, read_text};
+use base::files::{Source, read_text};
 use base::ports::Level;
 use base::text::{sha256, unix_line_ends};
-use base::{Context, Memory, settings};
+use base::{Context, Memory};
 use parking_lot::Mutex;
 
 use super::formats::Format;
@@ -29,7 +29,7 @@ pub fn review(sets: &[Arc<RuleSet>], memory: &Memory<State>, context: &Context) 
     });
     let has_checks = sets.iter().any(|set| set.checks().next().is_some());
     if memory.read(State::stays_on) || (may_have_edited && has_checks) {
-        review_switch(may_have_edited, memory, context);
+        review_switch(memory, context);
     }
     if !may_have_edited {
         return;
@@ -60,16 +60,11 @@ pub fn review(sets: &[Arc<RuleSet>], memory: &Memory<State>, context: &Context) 
     }
 }
 
-/// The same for `rules.enabled`.
-fn review_switch(may_have_edited: bool, memory: &Memory<State>, context: &Context) {
-    let digest = sha256(on_disk(&context.workspace.path(Scope::Global, settings::FILE)));
-    let before = memory.update(|state| state.lasting.overruled_settings.take());
-    let is_users_doing = !may_have_edited && before.as_ref() != Some(&digest);
-    if is_users_doing || context.settings().is_enabled(NAME) {
-        return;
-    }
-    memory.update(|state| state.lasting.overruled_settings = Some(digest));
-    if before.is_none() {
+/// The same for `rules.enabled`. A further edit of its file is no consent, since that holds other settings too.
+fn review_switch(memory: &Memory<State>, context: &Context) {
+    let is_off = !context.settings().is_enabled(NAME);
+    let was_off = memory.update(|state| std::mem::replace(&mut state.lasting.overrules_settings, is_off));
+    if is_off && !was_off {
         let cure = if context.in_session { "/reload" } else { "A new session" };
         let text = format!(
             "pi-brief: rules were switched off in pi-brief.json during the run, and they stay on. {cure} accepts the change"

@@ -73,9 +73,9 @@ pub struct Lasting {
     /// The user has switched a rule since the session was opened.
     pub has_switched: bool,
     pub pinned: BTreeMap<String, Pinned>,
-    /// The digest of the user's `pi-brief.json`, if that switched rules off while the model was at work.
+    /// The settings switched rules off while the model was at work.
     #[serde(default)]
-    pub overruled_settings: Option<String>,
+    pub overrules_settings: bool,
 }
 
 /// A check as it was before its file changed.
@@ -111,7 +111,7 @@ pub struct Record {
 
 impl State {
     pub(super) fn stays_on(&self) -> bool {
-        self.lasting.overruled_settings.is_some()
+        self.lasting.overrules_settings
     }
 
     pub(super) fn model_has(&self, rule: &Rule) -> bool {

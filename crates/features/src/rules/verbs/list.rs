@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use base::action::Action;
 use base::args::verbs;
@@ -109,7 +110,10 @@ pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) 
     problems
         .extend(findings.refusals().chain(findings.reminders(context.allow_with())).map(Problem::warning));
 
-    let asked = path.map(|typed| {
+    let is_name = |word: &&str| survey.rules().any(|rule| rule.name == *word);
+    let asked_name = path.filter(is_name).filter(|word| !context.workspace.cwd.join(word).exists());
+    let is_listed = |rule: &&Arc<Rule>| asked_name.is_none_or(|name| rule.name == name);
+    let asked = path.filter(|_| asked_name.is_none()).map(|typed| {
         let mut action = Action::default();
         action.reads(typed, &context.workspace);
         (typed, action)
@@ -129,7 +133,7 @@ pub async fn run(path: Option<&str>, memory: &Memory<State>, context: &Context) 
         enabled: true,
         budget,
         over_budget: overflow::summary(&survey.book, &survey.sets, &evidence.over_budget, context),
-        rules: survey.rules().map(|rule| evidence.row(rule)).collect(),
+        rules: survey.rules().filter(is_listed).map(|rule| evidence.row(rule)).collect(),
         replaced: survey.book.loaded.replaced.clone(),
         not_read: survey.not_read.clone(),
         importable: survey.importable.clone(),
@@ -177,7 +181,11 @@ impl Evidence<'_> {
             return "not for this model".to_owned();
         }
         if let Some((typed, action)) = self.asked.as_ref().filter(|_| rule.is_note()) {
-            let matches = action.files().any(|file| rule.matches_path(file, &self.context.workspace.project));
+            let project = &self.context.workspace.project;
+            if rule.header.paths_only_narrow() && action.files().any(|file| rule.checks_path(file, project)) {
+                return format!("checks writes to {typed}");
+            }
+            let matches = action.files().any(|file| rule.matches_path(file, project));
             return format!("{} {typed}", if matches { "matches" } else { "does not match" });
         }
         let state = match rule.header.activation {

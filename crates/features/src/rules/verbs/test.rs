@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use base::error::Problem;
+use base::files::resolve;
 use base::report::Table;
 use base::{Context, Memory};
 use serde::Serialize;
@@ -20,6 +21,9 @@ use crate::rules::trial::Trial;
 pub struct Tested {
     enabled: bool,
     rules: Vec<Fired>,
+    /// The checks that would look at the lines of this write, which the trial does not give.
+    #[serde(skip)]
+    untried: Vec<String>,
     problems: Vec<Problem>,
 }
 
@@ -57,6 +61,15 @@ pub fn run(trial: &Trial, session: &Memory<State>, context: &Context) -> Tested 
     hits.all.retain(|hit| context.model.is_none() || hit.rule.fits(context.model.as_ref()));
     session.read(|state| hits.all.retain(|hit| !state.switched_off.contains(&hit.rule.name)));
     hits.all.sort_by_key(|hit| hit.effect);
+    let mut untried = Vec::new();
+    if let (Some(path), None) = (&trial.path, &trial.content) {
+        let file = resolve(&workspace.cwd, path);
+        let checks =
+            sets.iter().flat_map(|set| set.checks()).filter(|rule| !rule.header.check.content.is_empty());
+        untried.extend(
+            checks.filter(|rule| rule.checks_path(&file, &workspace.project)).map(|rule| rule.name.clone()),
+        );
+    }
     let findings = reader.finish();
     let mut problems = findings.problems.clone();
     problems
@@ -64,6 +77,7 @@ pub fn run(trial: &Trial, session: &Memory<State>, context: &Context) -> Tested 
     Tested {
         enabled: settings.is_enabled(NAME) || session.read(State::stays_on),
         rules: hits.all.into_iter().map(Fired::of).collect(),
+        untried,
         problems,
     }
 }
@@ -75,6 +89,9 @@ impl Fired {
             Effect::Ask => "you are asked first".to_owned(),
             Effect::Hold => "the call is held until the model has the rule".to_owned(),
             Effect::ShowLines => "the write lands, and the model is shown the lines".to_owned(),
+            Effect::Deliver if hit.rule.header.guards_paths() && hit.file.is_some() => {
+                "the model is told the rule; only a write is stopped".to_owned()
+            }
             Effect::Remind | Effect::Deliver => "the model is told the rule".to_owned(),
             Effect::Require => format!("{} must succeed before the run ends", required_commands(&hit.rule)),
             Effect::Satisfy => "it counts as the required command".to_owned(),
@@ -94,6 +111,9 @@ impl fmt::Display for Tested {
         } else {
             let cells = |fired: &Fired| [fired.name.clone(), fired.reason.clone(), fired.consequence.clone()];
             write!(f, "{}", Table::new(["RULE", "WHY", "WHAT HAPPENS"], self.rules.iter().map(cells)))?;
+        }
+        if !self.untried.is_empty() {
+            writeln!(f, "Add --content to try what looks at the lines: {}.", self.untried.join(", "))?;
         }
         self.problems.iter().try_for_each(|problem| writeln!(f, "{}", problem.with_level()))
     }
