@@ -27,8 +27,10 @@ fn without_leading_escapes(text: &str) -> Vec<u8> {
     for (line_break, _) in text.match_indices("\n\\") {
         let escaped = line_break + 2;
         // A quote may end a string here, in which a backslash escapes nothing.
-        if bytes.get(escaped).is_some_and(|byte| byte.is_ascii_graphic() && *byte != b'\'') {
-            bytes[line_break + 1..=escaped].fill(b'_');
+        match bytes.get(escaped) {
+            None | Some(b'\'' | b'\n') => {}
+            Some(byte) if byte.is_ascii() => bytes[line_break + 1..=escaped].fill(b'_'),
+            Some(_) => bytes[line_break + 1] = b'_',
         }
     }
     bytes
