@@ -24,3 +24,5 @@ mod wrappers;
 
 pub use added::AddedLines;
 pub use effects::{Action, Content, Edit, Invocation, Write};
+#[cfg(any(test, fuzzing))]
+pub(crate) use listing::fuzz::TARGET as LISTING_TARGET;

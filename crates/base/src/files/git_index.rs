@@ -64,3 +64,24 @@ fn take_number(bytes: &mut &[u8]) -> Option<usize> {
         number = number.checked_add(1)?.checked_mul(0x80)?;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2_000))]
+
+        #[test]
+        fn a_damaged_index_gives_all_its_names_or_none(
+            version in 2_u8..5,
+            count in 0_u8..4,
+            rest in prop::collection::vec(prop::sample::select(vec![0, 0, 1, b'a', 0x40, 0x80, 0xff]), 0..300),
+        ) {
+            let bytes = [b"DIRC", &[0, 0, 0, version, 0, 0, 0, count][..], &rest].concat();
+            prop_assert!(names_in(&bytes, 20).is_none_or(|names| names.len() == usize::from(count)));
+        }
+    }
+}

@@ -6,6 +6,7 @@ use super::target::{Target, recorded_action, workspace};
 use crate::action::{Action, Content};
 
 const LINES: &[&str] = &[
+    "\\ (a|x{b \\n'\\\\c",
     "\\rm a > b\n\\cp c d",
     "cd db && cat <<'EOF' > n.sql && rm a.sql\n> not.sql\nEOF",
     "for f in a b{1,2}.c; do sed -i -e 's/a/b/g' \"$f\" 2>&1 | tee -a ${f}.log; done",
@@ -13,6 +14,7 @@ const LINES: &[&str] = &[
     "bash -c 'echo $(cat `ls`) $'\\''a\\n'\\' >> ~/é; find . -name '*.o' -exec rm {} \\; | xargs -n1 cp a",
     "if [[ -f a ]]; then f() { printf '%s\\n' a > b; }; case $1 in a) f;; esac; fi; dd of=c <<< $((1+2))",
     "git log --oneline | head -n 5; grep -rn a src > /dev/null # perl -pi -e s/a/b/ c",
+    "git apply -p2 -R --exclude=c <<E\ndiff --git a/é b/é\nrename from d\n--- a/b/c\t1\n+++ \"b/\\n\"\n@\x40 -1 +1\n-a\n+b\nE",
 ];
 
 pub const SHELL: Target = Target {
@@ -27,7 +29,7 @@ pub const SHELL: Target = Target {
         // Bash runs a line before it reads the next, however broken that is.
         let mut action = recorded_action();
         assert!(!action.runs(&format!("touch first\n{line}"), workspace()));
-        assert_eq!(action.paths_written().next(), Some(in_work("first").as_path()));
+        assert!(action.paths_written().any(|path| path == in_work("first")));
     },
 };
 

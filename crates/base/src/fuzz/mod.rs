@@ -13,6 +13,7 @@ pub use target::{Suite, Target, recorded_action, try_briefly, with_file, workspa
 pub const TARGETS: &[Target] = &[
     actions::SHELL,
     actions::QUOTING,
+    crate::action::LISTING_TARGET,
     actions::PATCH,
     actions::SCRIPT,
     files::FRONT_MATTER,

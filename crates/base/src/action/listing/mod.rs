@@ -3,6 +3,8 @@
 
 mod clean;
 mod find;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod narrowing;
 mod search;
 
