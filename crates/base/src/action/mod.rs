@@ -10,7 +10,7 @@ mod disk_tests;
 mod effects;
 mod file_use;
 mod formatters;
-mod listing;
+pub(crate) mod listing;
 mod patch;
 mod read_only;
 mod script;
@@ -19,10 +19,8 @@ mod shell;
 #[cfg(test)]
 mod tests;
 mod walks;
-mod words;
+pub(crate) mod words;
 mod wrappers;
 
 pub use added::AddedLines;
 pub use effects::{Action, Content, Edit, Invocation, Write};
-#[cfg(any(test, fuzzing))]
-pub(crate) use listing::fuzz::TARGET as LISTING_TARGET;

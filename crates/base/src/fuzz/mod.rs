@@ -4,6 +4,7 @@
 mod actions;
 mod files;
 mod listeners;
+mod listings;
 mod target;
 mod typed;
 
@@ -13,7 +14,7 @@ pub use target::{Suite, Target, recorded_action, try_briefly, with_file, workspa
 pub const TARGETS: &[Target] = &[
     actions::SHELL,
     actions::QUOTING,
-    crate::action::LISTING_TARGET,
+    listings::LISTING,
     actions::PATCH,
     actions::SCRIPT,
     files::FRONT_MATTER,

@@ -3,8 +3,6 @@
 
 mod clean;
 mod find;
-#[cfg(any(test, fuzzing))]
-pub mod fuzz;
 mod narrowing;
 mod search;
 

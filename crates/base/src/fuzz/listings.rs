@@ -1,15 +1,15 @@
-//! Tries a command's words on made-up files.
+//! The target for commands that pick files. It tries them on made-up ones.
 
-use super::{Candidate, Listing};
+use super::target::{Target, workspace};
+use crate::action::listing::{Candidate, Listing};
 use crate::action::words::Word;
 use crate::files::descent::Entry;
-use crate::fuzz::{Target, workspace};
 
 const NAMES: [&str; 5] = ["", "a", "a/b.ts", "a/é [c]", "d.md"];
 /// With one of these, an expression does more than choose between files.
 const NO_PLAIN_TEST: [&str; 9] = ["(", ")", "depth", "-prune", "-print", "-ls", "-delete", "-exec", "-ok"];
 
-pub const TARGET: Target = Target {
+pub const LISTING: Target = Target {
     name: "listing",
     seeds: &[
         "-iname *.[t-z]s -o ! -path ./a/* -type f -mtime +3",
