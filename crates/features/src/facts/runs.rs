@@ -107,12 +107,10 @@ impl Runs {
 
     pub fn begin_prompt(&mut self, round: Round, prompt_came_with_session: bool) {
         for History { job, progress } in &mut self.0 {
+            let shares_first_run = prompt_came_with_session && round.prompt == 1 && progress.is_running();
             match job.policy.refresh {
                 Refresh::Change => progress.changes.suspect(Doubt::Prompt),
-                // The run from the session's start is for a prompt that came with the session.
-                Refresh::Write if round.prompt > 1 || !prompt_came_with_session => {
-                    progress.changes.count += 1
-                }
+                Refresh::Write if !shares_first_run => progress.changes.count += 1,
                 _ => {}
             }
             progress.expire(round.began - LONGEST_TYPING, round.prompt - 1);
