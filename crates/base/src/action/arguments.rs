@@ -40,6 +40,12 @@ impl<'a> Arguments<'a> {
         named.filter_map(|(_, value)| value.as_ref())
     }
 
+    /// The values of these options as patterns, with a `!` before each that excludes.
+    pub fn path_patterns(&self, including: &'static str, excluding: &'static str) -> Vec<String> {
+        let included = self.values(including).map(|word| word.text.clone());
+        included.chain(self.values(excluding).map(|word| format!("!{}", word.text))).collect()
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.options.iter().map(|(name, _)| name.as_str())
     }

@@ -59,13 +59,11 @@ impl Patching {
         }
         let sources = arguments.operands.iter().filter(|word| word.text != "-");
         let patching = Self::new(&arguments);
-        let mut patterns: Vec<_> = arguments.values("--include").map(|word| word.text.clone()).collect();
-        patterns.extend(arguments.values("--exclude").map(|word| format!("!{}", word.text)));
         Some(Self {
             sources: sources.map(|word| (*word).clone()).collect(),
             dropped_folders: patching.dropped_folders.or(Some(1)),
             program: if verb == "am" { Program::GitAm } else { Program::GitApply },
-            patterns,
+            patterns: arguments.path_patterns("--include", "--exclude"),
             ..patching
         })
     }

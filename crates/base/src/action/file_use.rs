@@ -4,6 +4,7 @@ use super::arguments::{Arguments, is_among};
 use super::diff::Patching;
 use super::effects::Content;
 use super::formatters::formatted;
+use super::git_call::GitCall;
 use super::sed;
 use super::words::Word;
 
@@ -13,7 +14,6 @@ pub const SEARCH_VALUED: &str = "-e -f -A -B -C -d -g -j -m -t -T --regexp --fil
                                  --glob --iglob --type --type-not --max-count --max-depth --max-filesize --sort \
                                  --sortr --threads --context --after-context --before-context";
 pub const SED_VALUED: &str = "-e -f --expression --file";
-pub const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace";
 
 #[derive(Default)]
 pub struct FileUse {
@@ -119,11 +119,10 @@ fn copy(words: &[Word]) -> Option<Copy> {
 }
 
 fn of_git(words: &[Word]) -> FileUse {
-    let (options, rest) = Arguments::leading(words, GIT_VALUED);
-    let Some((verb, words)) = rest.split_first() else { return FileUse::default() };
-    let used = match verb.text.as_str() {
-        "rm" | "mv" => file_use(&verb.text, words),
-        "apply" | "am" => FileUse { patching: Patching::of_git(&verb.text, words), ..FileUse::default() },
+    let Some(GitCall { options, verb, words }) = GitCall::of(words) else { return FileUse::default() };
+    let used = match verb {
+        "rm" | "mv" => file_use(verb, words),
+        "apply" | "am" => FileUse { patching: Patching::of_git(verb, words), ..FileUse::default() },
         "restore" => {
             FileUse { trees: owned(&Arguments::parse(words, "-s --source").operands), ..FileUse::default() }
         }

@@ -10,6 +10,7 @@ mod disk_tests;
 mod effects;
 mod file_use;
 mod formatters;
+mod git_call;
 pub(crate) mod listing;
 mod patch;
 mod read_only;

@@ -2,7 +2,8 @@
 
 use super::arguments::{Arguments, is_among};
 use super::effects::Invocation;
-use super::file_use::{GIT_VALUED, SED_VALUED};
+use super::file_use::SED_VALUED;
+use super::git_call::GitCall;
 use super::words::Word;
 
 /// No argument makes one of these write a file or run a program.
@@ -38,9 +39,8 @@ impl Invocation {
 }
 
 fn is_git_query(words: &[Word]) -> bool {
-    let (options, rest) = Arguments::leading(words, GIT_VALUED);
-    let Some((verb, words)) = rest.split_first() else { return false };
-    is_among(&verb.text, GIT_VERBS)
+    let Some(GitCall { options, verb, words }) = GitCall::of(words) else { return false };
+    is_among(verb, GIT_VERBS)
         && options.names().all(|name| is_among(name, "-C -P --no-pager --no-optional-locks"))
         && !has_option(words, "-O", &["--output", "--open-files-in-pager", "--ext-diff"])
 }

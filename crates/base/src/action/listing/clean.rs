@@ -35,7 +35,7 @@ impl Clean {
         let removes = if arguments.has("-X") {
             Removes::OnlyIgnored
         } else {
-            narrowing.patterns.extend(arguments.values("-e --exclude").map(|word| format!("!{}", word.text)));
+            narrowing.patterns.extend(arguments.path_patterns("", "-e --exclude"));
             if arguments.has("-x") { Removes::Both } else { Removes::NotIgnored }
         };
         let clean = Self { removes, enters_untracked_folders, narrowing };

@@ -12,8 +12,8 @@ pub use clean::Clean;
 pub use find::{Find, Goal, RUNNERS};
 pub use search::{Search, TextFilter};
 
-use super::arguments::{Arguments, is_among};
-use super::file_use::GIT_VALUED;
+use super::arguments::is_among;
+use super::git_call::GitCall;
 use super::words::Word;
 use crate::files::descent::Entry;
 use crate::files::{Project, resolve, slashed};
@@ -64,10 +64,11 @@ impl Listing {
 
     /// The files whose names the command prints.
     pub fn printed_by(name: &str, words: &[Word], folder: &Path) -> Option<Self> {
-        match (name, git_verb(name, words, folder)) {
-            ("find", _) => Some(Find::listing(words, Goal::Printed, folder)),
-            (_, Some(GitCall { verb: verb @ ("grep" | "ls-files"), words, folder })) => {
-                Search::listing(&format!("git {verb}"), words, &folder)
+        match name {
+            "find" => Some(Find::listing(words, Goal::Printed, folder)),
+            "git" => {
+                let git = GitCall::of(words).filter(|git| is_among(git.verb, "grep ls-files"))?;
+                Search::listing(&format!("git {}", git.verb), git.words, &folder_of(&git, folder))
             }
             _ if is_among(name, "grep egrep fgrep rg ag") => Search::listing(name, words, folder),
             _ => None,
@@ -76,11 +77,14 @@ impl Listing {
 
     /// The files that the command picks and removes.
     pub fn removed_by(name: &str, words: &[Word], folder: &Path) -> Option<Self> {
-        match (name, git_verb(name, words, folder)) {
-            ("find", _) if words.iter().any(|word| word.text == "-delete") => {
+        match name {
+            "find" if words.iter().any(|word| word.text == "-delete") => {
                 Some(Find::listing(words, Goal::Deleted, folder))
             }
-            (_, Some(GitCall { verb: "clean", words, folder })) => Clean::listing(words, &folder),
+            "git" => {
+                let git = GitCall::of(words).filter(|git| git.verb == "clean")?;
+                Clean::listing(git.words, &folder_of(&git, folder))
+            }
             _ => None,
         }
     }
@@ -120,17 +124,8 @@ impl Candidate {
     }
 }
 
-struct GitCall<'a> {
-    verb: &'a str,
-    words: &'a [Word],
-    folder: PathBuf,
-}
-
-fn git_verb<'a>(name: &str, words: &'a [Word], folder: &Path) -> Option<GitCall<'a>> {
-    let (options, rest) = Arguments::leading(words, GIT_VALUED);
-    let (verb, words) = rest.split_first().filter(|_| name == "git")?;
-    let folder = options.values("-C").fold(folder.to_owned(), |folder, step| resolve(&folder, &step.text));
-    Some(GitCall { verb: &verb.text, words, folder })
+fn folder_of(git: &GitCall, current: &Path) -> PathBuf {
+    git.options.values("-C").fold(current.to_owned(), |folder, step| resolve(&folder, &step.text))
 }
 
 pub fn marker(number: usize) -> String {

@@ -57,7 +57,7 @@ impl Search {
         let has_pattern_operand = !lists_all && !arguments.has("-e -f --regexp --file");
         let operands = arguments.operands.get(usize::from(has_pattern_operand)..)?;
         // A file is named if any line lacks the text.
-        let text = TextFilter::of(program, words).filter(|text| !lists_all && !text.is_inverted);
+        let text = TextFilter::of(program, &arguments).filter(|text| !lists_all && !text.is_inverted);
         if program == "git grep" {
             let Pathspecs { narrowing, roots } = Pathspecs::new(operands, folder);
             let skips_ignored = arguments.has("--untracked");
@@ -70,9 +70,7 @@ impl Search {
         if is_grep && operands.is_empty() && !arguments.has("-r -R --recursive") {
             return None;
         }
-        let mut patterns: Vec<_> =
-            arguments.values("-g --glob --iglob --include").map(|word| word.text.clone()).collect();
-        patterns.extend(arguments.values("--exclude --exclude-dir").map(|word| format!("!{}", word.text)));
+        let patterns = arguments.path_patterns("-g --glob --iglob --include", "--exclude --exclude-dir");
         let search = Self {
             text,
             narrowing: Narrowing { patterns, base: folder.to_owned() },
@@ -132,8 +130,7 @@ fn may_hold(file: &Path, regex: &Regex) -> bool {
 
 impl TextFilter {
     /// `None` if the words do not tell.
-    pub fn of(program: &str, words: &[Word]) -> Option<Self> {
-        let arguments = Arguments::parse(words, SEARCH_VALUED);
+    pub fn of(program: &str, arguments: &Arguments) -> Option<Self> {
         let mut typed: Vec<&Word> = arguments.values("-e --regexp").collect();
         if typed.is_empty() {
             typed.push(arguments.operands.first()?);

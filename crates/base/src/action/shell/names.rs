@@ -2,6 +2,7 @@
 
 use super::walker::{ShellState, Stream, Walker};
 use crate::action::arguments::{Arguments, is_among};
+use crate::action::file_use::SEARCH_VALUED;
 use crate::action::listing::{Find, Goal, Listing, RUNNERS, TextFilter, marked};
 use crate::action::words::Word;
 use crate::action::wrappers::{Run, Wrapped};
@@ -23,7 +24,7 @@ impl Walker<'_> {
             None => {
                 let mut listing = self.listings.get(marked(input?)?.number)?.clone();
                 if is_among(name, "grep egrep fgrep rg") {
-                    listing.filters.extend(TextFilter::of(name, arguments));
+                    listing.filters.extend(TextFilter::of(name, &Arguments::parse(arguments, SEARCH_VALUED)));
                 } else if !is_among(name, PASSING_ON) {
                     return None;
                 }
