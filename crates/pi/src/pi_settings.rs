@@ -51,14 +51,18 @@ pub fn discover() -> Result<Discovered, Problem> {
     })
 }
 
-/// The sources in the `packages` of the user's own settings, in their order.
+/// The sources under one key of a settings file, in their order.
+pub fn sources(settings: &Value, key: &str) -> Vec<String> {
+    settings[key].as_array().into_iter().flatten().filter_map(source_of).map(str::to_owned).collect()
+}
+
+/// An entry is a text, or an object with filters.
+pub fn source_of(entry: &Value) -> Option<&str> {
+    entry.as_str().or(entry["source"].as_str())
+}
+
 pub fn users_packages(agent_dir: &Path) -> Vec<String> {
-    let settings: Value = json::load(&agent_dir.join("settings.json")).ok().flatten().unwrap_or_default();
-    let packages = settings["packages"].as_array().into_iter().flatten();
-    packages
-        .filter_map(|package| package.as_str().or(package["source"].as_str()))
-        .map(str::to_owned)
-        .collect()
+    sources(&json::load(&agent_dir.join("settings.json")).ok().flatten().unwrap_or_default(), "packages")
 }
 
 /// Whether an entry of Pi's `packages` or `extensions`, or a `-e` option, loads this package.

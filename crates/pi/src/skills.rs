@@ -9,6 +9,8 @@ use globset::Glob;
 use ignore::WalkBuilder;
 use serde_json::Value;
 
+use crate::pi_settings::source_of;
+
 const SKILL_FILE: &str = "SKILL.md";
 const SHARED_FOLDER: &str = ".agents/skills";
 /// Links may lead in a circle, or to a whole disk.
@@ -50,7 +52,7 @@ fn of_scope<'a>(config_dir: &Path, shared: impl Iterator<Item = &'a Path>) -> Ve
 }
 
 fn of_package(entry: &Value, config_dir: &Path) -> Vec<PathBuf> {
-    let Some(source) = entry.as_str().or(entry["source"].as_str()) else { return Vec::new() };
+    let Some(source) = source_of(entry) else { return Vec::new() };
     let root = package_root(source, config_dir);
     let manifest = load_json(&root.join("package.json"));
     let declared = strings(&manifest["pi"]["skills"]);

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::inspector::Inspector;
-use crate::pi_settings::names_package;
+use crate::pi_settings::{self, names_package};
 use crate::skills;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,10 +90,7 @@ fn listed_sources(workspace: &Workspace) -> Vec<String> {
             continue;
         };
         for key in ["packages", "extensions"] {
-            for entry in settings[key].as_array().into_iter().flatten() {
-                let source = entry.as_str().or(entry["source"].as_str());
-                sources.extend(source.map(str::to_owned));
-            }
+            sources.extend(pi_settings::sources(&settings, key));
         }
     }
     sources
