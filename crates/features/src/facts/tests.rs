@@ -65,12 +65,19 @@ async fn an_added_command_runs_and_its_unapproved_neighbour_does_not() {
 
 #[tokio::test]
 async fn a_command_that_is_removed_while_it_runs_does_not_run_again() {
-    let mut slow = item("a", "{{exec:echo >> runs; until [ -e go ]; do sleep 0.01; done}}");
-    slow["refresh"] = json!("write");
-    let mut facts = Harness::<Facts>::open(&[(GLOBAL, &file(&[slow]))]).await;
-    facts.scratch.write(GLOBAL, "{}");
-    facts.prompt("hi").await;
-    facts.scratch.write("work/go", "");
-    facts.context.background.idle().await;
-    assert_eq!(std::fs::read_to_string(facts.context.workspace.cwd.join("runs")).unwrap(), "\n");
+    for refresh in ["change", "write"] {
+        let mut slow = item("a", "{{exec:echo >> runs; until [ -e go ]; do sleep 0.01; done}}");
+        slow["refresh"] = json!(refresh);
+        let mut facts = Harness::<Facts>::open(&[(GLOBAL, &file(&[slow]))]).await;
+        let runs = facts.context.workspace.cwd.join("runs");
+        // A scan may come before the command.
+        while !runs.exists() {
+            tokio::task::yield_now().await;
+        }
+        facts.scratch.write(GLOBAL, "{}");
+        facts.prompt("hi").await;
+        facts.scratch.write("work/go", "");
+        facts.context.background.idle().await;
+        assert_eq!(std::fs::read_to_string(runs).unwrap(), "\n", "{refresh}");
+    }
 }
