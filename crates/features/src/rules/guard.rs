@@ -14,8 +14,7 @@ use super::hits::Hit;
 use super::markup::quoted_lines;
 use super::options::NAME;
 use super::rule::Rule;
-use super::rulebook;
-use super::set::RuleSet;
+use super::rulebook::{self, Rulebook};
 use super::state::State;
 use super::texts::{self, Cause};
 
@@ -81,11 +80,15 @@ pub fn refuse(hits: &[Hit], cause: Cause, caller: Caller, state: &mut State, con
 }
 
 /// The rules whose text the model has from a refusal.
-pub fn quoted(sets: &[Arc<RuleSet>], memory: &Memory<State>) -> Vec<Quoted> {
+pub fn quoted(book: &Rulebook, memory: &Memory<State>, context: &Context) -> Vec<Quoted> {
+    if memory.read(|state| state.explained.is_empty()) {
+        return Vec::new();
+    }
+    let sets = book.sets(memory, context);
     memory.read(|state| {
         let mut quoted = Vec::new();
         for (name, digest) in &state.explained {
-            let Some(rule) = rulebook::named(sets, name).filter(|rule| rule.digest() == *digest) else {
+            let Some(rule) = rulebook::named(&sets, name).filter(|rule| rule.digest() == *digest) else {
                 continue;
             };
             let reason = state.records.get(&rule.name).map_or("it refused a call", |it| &it.last_reason);

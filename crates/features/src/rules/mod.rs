@@ -157,7 +157,7 @@ impl Feature for Rules {
                 )
             }),
         };
-        let quoted = guard::quoted(&self.book.sets(memory, context), memory);
+        let quoted = guard::quoted(&self.book, memory, context);
         Some(Brief { texts, quoted, expects_texts: !self.book.layers.is_empty(), ..Brief::default() })
     }
 

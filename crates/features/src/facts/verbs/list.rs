@@ -65,10 +65,10 @@ pub async fn run(context: &Context, plurals: Plurals) -> Listing {
     memory.update(|state| state.open(context.now()));
 
     let row = |item: &Item, state| Row { spec: item.spec.clone(), source: item.scope, state };
+    let zone = base::time_zone();
     let mut items = Vec::new();
     for item in &library.items {
-        let parts =
-            memory.read(|state| expand(item, item.spec.policy(&defaults), state, &base::time_zone())).shown;
+        let parts = memory.read(|state| expand(item, item.spec.policy(&defaults), state, &zone)).shown;
         let mut state = State::Ok(as_text(&parts));
         for part in &parts {
             if let Part::Failed { line, failure } = part {

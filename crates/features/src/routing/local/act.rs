@@ -206,11 +206,13 @@ fn is_chore(request: &Wording) -> bool {
 
 /// "Commit history viewer" names a thing by its last word, and "commit staged changes" does not.
 pub fn may_be_a_title(request: &Wording) -> bool {
+    if !request.opens_with(CHORE_OR_NOUN) {
+        return false;
+    }
     let rest = request.object().before(PREPOSITION);
     let ends_with_repository =
         [TOOLING, PROSE, INTERNALS, FILLER, PATH].iter().any(|words| rest.ends_with(words));
-    request.opens_with(CHORE_OR_NOUN)
-        && rest.words.len() >= 2
+    rest.words.len() >= 2
         && !rest.has_any(&[OBJECT_START, DETERMINER, FINITE_VERB, FAULT, SYMPTOM])
         && !ends_with_repository
 }
