@@ -121,7 +121,7 @@ function costOfMatches(requests, pattern) {
   }, 0);
 }
 
-/** The slower of the two commands that `init` sets up, as a shell runs it. A loop in Bash leaves out Node's slow spawning. */
+/** The command that `init` sets up, as a shell runs it. A loop in Bash leaves out Node's slow spawning. */
 function statusCommandMs(box) {
   const { items } = JSON.parse(box.read("work/.pi/pi-persist.json"));
   const [, line] = items.find(({ id }) => id === "git_status").content.match(/{{exec:(.*)}}/);
